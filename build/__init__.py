@@ -1,0 +1,1 @@
+"""Examples to a release, and what is done with a release."""

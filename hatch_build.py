@@ -1,0 +1,18 @@
+"""Puts the root's files into the wheel's package. An editable install must not hold copies: they would shadow it."""
+
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+ROOT_FILES = {
+    "pixelworld.py": "pixelworld/__init__.py",
+    "errors.py": "pixelworld/errors.py",
+    "dataset_card.md": "pixelworld/dataset_card.md",
+    "py.typed": "pixelworld/py.typed",
+}
+
+
+class RootFiles(BuildHookInterface):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        if version == "standard":
+            build_data["force_include"].update(ROOT_FILES)

@@ -1,0 +1,76 @@
+"""PixelWorld: benchmarks as paired text and pixels. The `datasets` builder and the public API."""
+
+import importlib
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+# In a checkout, the folders beside this file are the package.
+__path__ = [str(Path(__file__).resolve().parent)]
+
+if TYPE_CHECKING:
+    from pixelworld.build.builder import PixelWorld, load
+    from pixelworld.build.transform import RenderTransform
+    from pixelworld.errors import PixelWorldError
+    from pixelworld.evaluation.grading import grade
+    from pixelworld.evaluation.masks import auto_mask, variance_mask
+    from pixelworld.renderers.api import render_table, render_text
+    from pixelworld.renderers.blocks import Code, Picture, Table, Text
+    from pixelworld.renderers.errors import RenderError
+    from pixelworld.renderers.style import Style
+    from pixelworld.tasks.base import Example, Part, Task, Upstream
+
+__all__ = [
+    "Code",
+    "Example",
+    "Part",
+    "Picture",
+    "PixelWorld",
+    "PixelWorldError",
+    "RenderError",
+    "RenderTransform",
+    "Style",
+    "Table",
+    "Task",
+    "Text",
+    "Upstream",
+    "auto_mask",
+    "grade",
+    "load",
+    "render_table",
+    "render_text",
+    "variance_mask",
+]
+
+# Imported on first use, so that a command or a worker does not pay for `datasets` unless it needs it.
+_HOMES = {
+    "build.builder": ("PixelWorld", "load"),
+    "build.transform": ("RenderTransform",),
+    "errors": ("PixelWorldError",),
+    "evaluation.grading": ("grade",),
+    "evaluation.masks": ("auto_mask", "variance_mask"),
+    "renderers.api": ("render_table", "render_text"),
+    "renderers.blocks": ("Code", "Picture", "Table", "Text"),
+    "renderers.errors": ("RenderError",),
+    "renderers.style": ("Style",),
+    "tasks.base": ("Example", "Part", "Task", "Upstream"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"pixelworld.{home}"), name)
+    raise AttributeError(f"module 'pixelworld' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
+
+
+if __name__ == "__main__":
+    raise SystemExit(importlib.import_module("pixelworld.cli.main").main())
+if __name__ != "pixelworld":
+    # `datasets` 3 runs a copy of this file as a loading script, and looks for the builder among its globals.
+    globals()["PixelWorld"] = __getattr__("PixelWorld")

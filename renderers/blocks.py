@@ -1,0 +1,57 @@
+"""What can be shown. Plain data: nothing here draws."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """Prose, drawn exactly as typed."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Code:
+    """Drawn in a monospaced face. `language` is a Pygments name, used only for highlighting."""
+
+    text: str
+    language: str = "python"
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """A grid. Strings are drawn as they are, `None` as `null`, and anything else as `str` gives it."""
+
+    columns: Sequence[object]
+    rows: Sequence[Sequence[object]]
+
+    def cells(self) -> list[list[str]]:
+        """The header and every row, as the strings that are shown."""
+        return [["null" if cell is None else str(cell) for cell in row] for row in (self.columns, *self.rows)]
+
+    @property
+    def text(self) -> str:
+        """The same cells as tokens: a Markdown table, in which `|` and line breaks are escaped."""
+        lines = [[_markdown_cell(cell) for cell in row] for row in self.cells()]
+        lines.insert(1, ["---"] * len(self.columns))
+        return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    """An encoded image file. It becomes an image of its own, between the pages drawn before and after it."""
+
+    data: bytes
+
+
+Block = Text | Code | Table | Picture
+
+
+def transcript(blocks: Iterable[Block]) -> str:
+    """The blocks as tokens. Each starts on a new line, as it does on the page; pictures add nothing."""
+    return "\n".join(block.text for block in blocks if not isinstance(block, Picture))
+
+
+def _markdown_cell(cell: str) -> str:
+    return cell.replace("|", "\\|").replace("\r\n", "<br>").replace("\n", "<br>").replace("\r", "<br>")

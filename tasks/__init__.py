@@ -1,0 +1,1 @@
+"""One file per benchmark: its source, prompt, gold answer and metric."""

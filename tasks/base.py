@@ -1,0 +1,164 @@
+"""A benchmark is a declaration and one pure function from a source record to an example."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+from ..renderers.blocks import Block, Picture, Table, transcript
+
+PEAP_PROMPT = "Please follow the instruction in the image."
+
+Modality = Literal["text", "peap", "semi"]
+PromptKind = Literal["direct", "cot"]
+Record = dict[str, Any]
+
+# How one reply is graded. Stored as meta["metric"], so that a row can be graded without its task.
+Metric = Literal[
+    "choice",  # `choices` are the options' texts, and `answer` is the right one's letter
+    "label",  # `choices` are the words that the prompt offers, and `answer` is one of them
+    "similarity",  # a real number from 0 to 5
+    "number",  # equal as numbers
+    "exact",  # equal to one of `answers`, case and outer spaces aside
+    "entity",  # ReCoRD's exact match and F1 over `answers`; `choices` are the candidates
+    "rouge_l",  # the best over `answers`
+    "anls",  # the best over `answers`
+    "math",  # MathVerse: a choice where `choices` is filled, else a free-form expression
+    "python",  # meta: "imports" (run before the reply), "setup" (after it), "tests"
+    "chart",  # `answer` assigns y_references; meta: "table" ({"columns", "data"}), "chart_type"
+]
+
+# How a subset's grades become its score. Stored as meta["measure"].
+Measure = Literal[
+    "mean",
+    "matthews",  # meta["positive"] names class 1
+    "accuracy_f1",  # likewise
+    "accuracy_macro_f1",
+    "pearson_spearman",
+    "multirc",  # meta["positive"], and meta["group"] for the question that a candidate belongs to
+]
+
+
+@dataclass(frozen=True)
+class View:
+    """One modality's request: tokens to send, beside the images that `blocks` become."""
+
+    prompt: str
+    blocks: Sequence[Block] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Example:
+    """One question. `blocks` is the whole prompt; `views` overrides what a modality makes of it."""
+
+    blocks: Sequence[Block]
+    answer: str
+    target: str = ""  # the whole reply to train on; "Answer: ..." if empty
+    answers: Sequence[str] = ()  # every accepted answer; just `answer` if empty
+    choices: Sequence[str] = ()
+    metric: Metric = "exact"
+    measure: Measure = "mean"
+    meta: Mapping[str, Any] = field(default_factory=dict)
+    source_id: str | None = None  # the upstream position if None
+    key: str | None = None  # stands for `source_id` in the row's id, where that is not unique
+    question: str | None = None  # what must not be in both train and test; the whole text if None
+    views: Mapping[str, View] = field(default_factory=dict)
+
+    @property
+    def text(self) -> str:
+        return self.views["text"].prompt if "text" in self.views else transcript(self.blocks)
+
+    def view(self, modality: Modality) -> View:
+        if modality in self.views:
+            return self.views[modality]
+        if modality == "peap":
+            return View(PEAP_PROMPT, self.blocks)
+        if modality == "semi":
+            shown = [block for block in self.blocks if isinstance(block, Table | Picture)]
+            return View(transcript(block for block in self.blocks if not isinstance(block, Table)), shown)
+        return View(self.text)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Upstream:
+    """A Hub repository at a pinned revision."""
+
+    repo: str
+    revision: str = "main"
+    licence: str = "not stated"
+    citation: str = ""
+    redistributable: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Part:
+    """Where one subset of one split lies upstream."""
+
+    files: Sequence[str]  # glob patterns inside the repository
+    subset: str = "main"
+    split: str = "test"
+    source_split: str = "test"
+    columns: Sequence[str] = ()  # the columns that are read, and so must exist; all if empty
+    where: Mapping[str, object] = field(default_factory=dict)  # keeps the records with these values
+    expected: int | None = None  # records on the Hub
+    optional: bool = False  # its absence is recorded, and the task is built without it
+
+
+@dataclass(frozen=True)
+class Files:
+    """A part's files on this machine, whichever source they came from."""
+
+    root: Path  # the repository's folder
+    paths: tuple[str, ...]  # relative to `root`, sorted
+    digest: str  # of their contents
+    revision: str
+    sample: bool = False
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a record's converter may know beside the record."""
+
+    subset: str
+    split: str
+    prompt: PromptKind
+
+
+class Reader(Protocol):
+    """Reads any slice of a part's records, in flat memory, so that every shard can be built by itself."""
+
+    def count(self, files: Files, part: Part) -> int: ...
+
+    def read(self, files: Files, part: Part, start: int, stop: int) -> Iterator[tuple[str, Record]]:
+        """Records `start` to `stop`, each after its upstream position."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An example with its place in a release."""
+
+    id: str
+    task: str
+    subset: str
+    source_id: str
+    source_split: str
+    example: Example
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    """A benchmark. Raise `version` whenever a prompt or a gold answer changes."""
+
+    name: str
+    upstream: Upstream
+    parts: Sequence[Part]
+    convert: Callable[[Record, Context], Example | None]  # None leaves out an unlabelled record
+    version: int = 1
+    title: str = ""
+    modalities: Sequence[Modality] = ("text", "peap")
+    default_prompt: PromptKind = "direct"
+    average: Literal["rows", "subsets"] = "rows"  # what weighs equally in the task's score
+    reader: Reader | None = None  # Parquet, JSON Lines and JSON files are read without one
+    notes: str = ""  # for the card: where this task departs from the paper
+    shard_rows: int = 2000  # fewer where rows hold large pictures
+    row_bytes: int = 0  # the typical size of a row's source pictures, for the plan's estimate

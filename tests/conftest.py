@@ -1,0 +1,45 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """Real upstream data and model replies, which are not part of the repository."""
+    folder = os.environ.get("PIXELWORLD_TEST_DATA")
+    if not folder:
+        pytest.skip("PIXELWORLD_TEST_DATA is unset: it names a folder with hub/ and responses/")
+    return Path(folder).resolve()
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run the command in this process."""
+    from pixelworld.cli.main import main
+
+    def run(*args):
+        argv = [str(arg) for arg in args]
+        try:
+            status = main(argv)
+        except SystemExit as stop:
+            status = stop.code
+        return subprocess.CompletedProcess(argv, status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def sample_release(tmp_path_factory):
+    """The sample of every task. Copy it before changing it."""
+    out = tmp_path_factory.mktemp("sample") / "pixelworld"
+    command = ["render", "--source", "sample", "--tasks", "all", "--splits", "test,train", "--out", out]
+    done = subprocess.run([sys.executable, "-m", "pixelworld", *command], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return out
