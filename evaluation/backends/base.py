@@ -4,6 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
+from ...errors import PixelWorldError
+
+
+class RequestError(PixelWorldError):
+    """This request failed, and others may succeed. Its row stays unanswered, and the next run asks again."""
+
 
 @dataclass(frozen=True)
 class Message:
@@ -32,4 +38,7 @@ class Backend(Protocol):
     concurrency: int  # calls that may run at once
 
     def generate(self, requests: Sequence[Request]) -> list[Reply]:
-        """One reply for each request, in order. A failure raises; it is never returned as a reply."""
+        """One reply for each request, in order. A failure raises; it is never returned as a reply.
+
+        Any `PixelWorldError` but `RequestError` says that no request can succeed, and stops the run.
+        """
