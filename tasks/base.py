@@ -1,10 +1,11 @@
 """A benchmark is a declaration and one pure function from a source record to an example."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
+from ..errors import SourceError
 from ..renderers.blocks import Block, Picture, Table, transcript
 
 PEAP_PROMPT = "Please follow the instruction in the image."
@@ -37,6 +38,10 @@ Measure = Literal[
     "pearson_spearman",
     "multirc",  # meta["positive"], and meta["group"] for the question that a candidate belongs to
 ]
+
+
+class AbsentPartError(SourceError):
+    """The source was reached, and does not hold this part's files."""
 
 
 @dataclass(frozen=True)
@@ -81,10 +86,11 @@ class Example:
 
 @dataclass(frozen=True, kw_only=True)
 class Upstream:
-    """A Hub repository at a pinned revision."""
+    """A Hub repository at a pinned revision, or a folder of the user's own."""
 
-    repo: str
+    repo: str = ""
     revision: str = "main"
+    folder: str | Path | None = None  # read in place of a repository; relative to the file that defines the task
     licence: str = "not stated"
     citation: str = ""
     redistributable: bool = True
@@ -102,6 +108,7 @@ class Part:
     where: Mapping[str, object] = field(default_factory=dict)  # keeps the records with these values
     expected: int | None = None  # records on the Hub
     optional: bool = False  # its absence is recorded, and the task is built without it
+    whole: bool = False  # every file is needed even with a limit, as in a join
 
 
 @dataclass(frozen=True)
@@ -113,6 +120,8 @@ class Files:
     digest: str  # of their contents
     revision: str
     sample: bool = False
+    complete: bool = True  # False where a limit left some of the part's files unfetched
+    further: tuple[str, ...] = ()  # those of `Task.further_files` that the source has, relative to `root`
 
 
 @dataclass(frozen=True)
@@ -145,6 +154,14 @@ class Entry:
     example: Example
 
 
+@dataclass(frozen=True)
+class Origin:
+    """The user's Python file that defines a task."""
+
+    path: Path
+    digest: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Task:
     """A benchmark. Raise `version` whenever a prompt or a gold answer changes."""
@@ -159,6 +176,9 @@ class Task:
     default_prompt: PromptKind = "direct"
     average: Literal["rows", "subsets"] = "rows"  # what weighs equally in the task's score
     reader: Reader | None = None  # Parquet, JSON Lines and JSON files are read without one
+    # Paths in the repository that the first `limit` records (all if None) refer to, such as videos.
+    further_files: Callable[[Files, Part, int | None], Iterable[str]] | None = None
     notes: str = ""  # for the card: where this task departs from the paper
     shard_rows: int = 2000  # fewer where rows hold large pictures
     row_bytes: int = 0  # the typical size of a row's source pictures, for the plan's estimate
+    origin: Origin | None = None  # set by the registry

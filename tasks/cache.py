@@ -1,0 +1,59 @@
+"""Where the written sample and the digests of large files are kept. All of it can be deleted at any time."""
+
+import atexit
+import functools
+import hashlib
+import os
+import re
+import shutil
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+# Below this size, hashing a file costs no more than looking its digest up.
+REMEMBER_ABOVE_BYTES = 4 << 20
+
+
+def cache_folder(name: str) -> Path:
+    """A writable folder under $PIXELWORLD_CACHE, by default ~/.cache/pixelworld."""
+    with suppress(OSError, RuntimeError):
+        root = os.environ.get("PIXELWORLD_CACHE") or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "pixelworld")
+        folder = Path(root).expanduser().resolve() / name
+        folder.mkdir(parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return folder
+    return _temporary_folder(name)
+
+
+@functools.cache
+def _temporary_folder(name: str) -> Path:
+    folder = tempfile.mkdtemp(prefix=f"pixelworld-{name}-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
+
+
+def file_stamp(path: Path) -> tuple[int, ...]:
+    """Changes whenever the file is written or replaced, even by a tool that restores its modification time."""
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
+
+def file_digest(path: Path) -> str:
+    """The SHA-256 of a file. A large one is read only once while it stays unchanged."""
+    stamp = file_stamp(path)
+    if stamp[0] <= REMEMBER_ABOVE_BYTES:
+        return _sha256(path)
+    note = cache_folder("digests") / hashlib.sha256(repr((path.resolve(), stamp)).encode()).hexdigest()
+    with suppress(OSError, ValueError):
+        # A note that another process is still writing is too short, and is passed over.
+        if re.fullmatch("[0-9a-f]{64}", digest := note.read_text("ascii")):
+            return digest
+    digest = _sha256(path)
+    with suppress(OSError):
+        note.write_text(digest, "ascii")
+    return digest
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,185 @@
+"""Counts and slices the records of one Parquet, JSON Lines or JSON file, without changing a value."""
+
+import bisect
+import codecs
+import functools
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any, Protocol
+
+import pyarrow.parquet as pq
+
+from .base import Record
+from .cache import file_stamp
+
+Where = tuple[tuple[str, object], ...]
+
+BATCH_BYTES = 8 << 20
+BATCH_ROWS = 1024
+CHECKPOINT_RECORDS = 256
+
+
+class RecordFile(Protocol):
+    """One file, seen through a filter."""
+
+    total: int  # records in the file
+    kept: int  # records that pass the filter
+    columns: Sequence[str] | None  # None if an empty file does not say
+
+    def read(self, columns: Sequence[str], start: int, stop: int) -> Iterator[tuple[int, Record]]:
+        """Kept records `start` to `stop`, each after its position among all the file's records."""
+
+
+class MissingColumnsError(ValueError):
+    def __init__(self, missing: Sequence[str], found: Sequence[str], place: str = "it") -> None:
+        super().__init__(f"{place} has no column {', '.join(map(repr, missing))} (found: {', '.join(found)})")
+
+
+def require_columns(wanted: Sequence[str], found: Sequence[str], place: str = "it") -> None:
+    if missing := [column for column in wanted if column not in found]:
+        raise MissingColumnsError(missing, found, place)
+
+
+def open_records(path: Path, where: Mapping[str, object]) -> RecordFile:
+    """The file's index. It is built once in a process, so later slices go straight to their place."""
+    return _open_records(path, tuple(where.items()), file_stamp(path))
+
+
+@functools.lru_cache(maxsize=1024)
+def _open_records(path: Path, where: Where, stamp: tuple[int, ...]) -> RecordFile:
+    match path.suffix.lower():
+        case ".parquet":
+            return _Parquet(path, where)
+        case ".jsonl" | ".ndjson":
+            return _JsonLines(path, where)
+        case ".json":
+            return _JsonList(path, where)
+    raise ValueError("only .parquet, .jsonl and .json files are read without a Reader of the task's own")
+
+
+def _passes(record: Record, where: Where) -> bool:
+    return all(record[column] == value for column, value in where)
+
+
+class _Parquet:
+    def __init__(self, path: Path, where: Where) -> None:
+        self._path, self._where = path, where
+        with self._open() as file:
+            self.columns: Sequence[str] | None = file.schema_arrow.names
+            require_columns([column for column, _ in where], file.schema_arrow.names)
+            self._sizes = [file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)]
+            self._kept = self._sizes
+            if where:
+                self._kept = [sum(1 for _ in self._kept_rows(file, group)) for group in range(file.num_row_groups)]
+        self.total, self.kept = sum(self._sizes), sum(self._kept)
+
+    def _open(self) -> Any:
+        # With a buffer, a column is read page by page instead of a row group at a time.
+        return pq.ParquetFile(self._path, buffer_size=1 << 20, pre_buffer=False)
+
+    def _kept_rows(self, file: Any, group: int) -> Iterator[int]:
+        if not self._where:
+            return iter(range(self._sizes[group]))
+        batches = file.iter_batches(BATCH_ROWS, [group], [column for column, _ in self._where], use_threads=False)
+        records = (record for batch in batches for record in batch.to_pylist())
+        return (row for row, record in enumerate(records) if _passes(record, self._where))
+
+    def read(self, columns: Sequence[str], start: int, stop: int) -> Iterator[tuple[int, Record]]:
+        position = 0
+        with self._open() as file:
+            for group, (size, kept) in enumerate(zip(self._sizes, self._kept, strict=True)):
+                if max(start, 0) < min(stop, kept):
+                    rows = islice(self._kept_rows(file, group), max(start, 0), stop)
+                    for row, record in self._take(file, group, columns, rows):
+                        yield position + row, record
+                position, start, stop = position + size, start - kept, stop - kept
+
+    def _take(self, file: Any, group: int, columns: Sequence[str], rows: Iterator[int]) -> Iterator[tuple[int, Record]]:
+        row_bytes = file.metadata.row_group(group).total_byte_size // self._sizes[group] + 1
+        batch_rows = max(1, min(BATCH_ROWS, BATCH_BYTES // row_bytes))
+        row, offset = next(rows, None), 0
+        for batch in file.iter_batches(batch_rows, [group], list(columns) or None, use_threads=False):
+            wanted = []
+            while row is not None and row < offset + len(batch):
+                wanted.append(row)
+                row = next(rows, None)
+            if wanted:
+                span = batch.slice(wanted[0] - offset, wanted[-1] - wanted[0] + 1).to_pylist()
+                yield from ((kept_row, span[kept_row - wanted[0]]) for kept_row in wanted)
+            if row is None:
+                return
+            offset += len(batch)
+
+
+class _JsonLines:
+    def __init__(self, path: Path, where: Where) -> None:
+        self._path, self._where = path, where
+        self._checkpoints: list[tuple[int, int, int, int]] = []  # kept records, position, byte offset, line number
+        self.columns: Sequence[str] | None = None
+        self.total = self.kept = 0
+        for offset, number, line in self._lines(0, 1):
+            if self.total % CHECKPOINT_RECORDS == 0:
+                self._checkpoints.append((self.kept, self.total, offset, number))
+            if self.columns is None:
+                self.columns = list(self._parse(line, number, ()))
+            self.total += 1
+            self.kept += not where or _passes(self._parse(line, number, ()), where)
+
+    def _lines(self, offset: int, first_number: int) -> Iterator[tuple[int, int, bytes]]:
+        with self._path.open("rb") as file:
+            file.seek(offset)
+            for number, line in enumerate(file, first_number):
+                if line.removeprefix(codecs.BOM_UTF8).strip():
+                    yield offset, number, line
+                offset += len(line)
+
+    def _parse(self, line: bytes, number: int, columns: Sequence[str]) -> Record:
+        try:
+            record = json.loads(line.decode("utf-8-sig"))
+        except ValueError as error:
+            raise ValueError(f"line {number} is not JSON in UTF-8 ({getattr(error, 'msg', error)})") from error
+        return _checked(record, columns, self._where, f"line {number}")
+
+    def read(self, columns: Sequence[str], start: int, stop: int) -> Iterator[tuple[int, Record]]:
+        if start >= min(stop, self.kept):
+            return
+        nearest = bisect.bisect_right(self._checkpoints, start, key=lambda checkpoint: checkpoint[0]) - 1
+        kept, first_position, offset, first_number = self._checkpoints[nearest]
+        for position, (_, number, line) in enumerate(self._lines(offset, first_number), first_position):
+            if self._where and not _passes(self._parse(line, number, ()), self._where):
+                continue
+            if kept >= start:
+                yield position, self._parse(line, number, columns)
+            kept += 1
+            if kept >= min(stop, self.kept):
+                return
+
+
+class _JsonList:
+    """A JSON list cannot be sliced, so it is parsed whole. Large data belongs in the other two formats."""
+
+    def __init__(self, path: Path, where: Where) -> None:
+        self._path, self._where = path, where
+        records = self._load()
+        self.columns: Sequence[str] | None = list(records[0]) if records else None
+        self.total, self.kept = len(records), sum(_passes(record, where) for record in records)
+
+    def _load(self) -> list[Record]:
+        records = json.loads(self._path.read_bytes())
+        if not isinstance(records, list):
+            raise ValueError("it does not hold a JSON list")
+        return [_checked(record, (), self._where, f"item {position}") for position, record in enumerate(records)]
+
+    def read(self, columns: Sequence[str], start: int, stop: int) -> Iterator[tuple[int, Record]]:
+        kept = (item for item in enumerate(self._load()) if _passes(item[1], self._where))
+        for position, record in islice(kept, start, stop):
+            yield position, _checked(record, columns, (), f"item {position}")
+
+
+def _checked(record: object, columns: Sequence[str], where: Where, place: str) -> Record:
+    if not isinstance(record, dict):
+        raise ValueError(f"{place} is not a JSON object")
+    require_columns([*columns, *(column for column, _ in where)], list(record), place)
+    return record

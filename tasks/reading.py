@@ -1,0 +1,129 @@
+"""The one path from a part's files to its examples, whether they came from the Hub, a folder or the sample."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import get_args
+
+import pyarrow as pa
+
+from ..errors import PixelWorldError, SourceError
+from ..renderers.blocks import Block, Code, Text
+from .base import Context, Entry, Example, Files, Measure, Metric, Part, PromptKind, Reader, Record, Task
+from .formats import MissingColumnsError, RecordFile, open_records, require_columns
+
+
+class FileReader:
+    """Reads Parquet, JSON Lines and JSON files one after another. A picture stays `{"bytes", "path"}`.
+
+    A task's own Reader can build on it, with `dataclasses.replace` on `files` and `part` to choose what is read.
+    """
+
+    def count(self, files: Files, part: Part) -> int:
+        return sum(self._open(files, part, path).kept for path in files.paths)
+
+    def read(self, files: Files, part: Part, start: int, stop: int) -> Iterator[tuple[str, Record]]:
+        records_before = 0
+        for path in files.paths:
+            if stop <= 0:
+                return
+            file = self._open(files, part, path)
+            if start < file.kept:
+                with _naming(files, path):
+                    for position, record in file.read(part.columns, max(start, 0), stop):
+                        yield str(records_before + position), record
+            records_before, start, stop = records_before + file.total, start - file.kept, stop - file.kept
+
+    def _open(self, files: Files, part: Part, path: str) -> RecordFile:
+        with _naming(files, path):
+            file = open_records(files.root / path, part.where)
+            if file.columns is not None:
+                require_columns(part.columns, file.columns)
+            return file
+
+
+def count(task: Task, part: Part, files: Files) -> int:
+    """The part's records in `files`, unlabelled ones included."""
+    with blaming(task, f"cannot count {part.subset}/{part.split}"):
+        return _reader(task).count(files, part)
+
+
+def entries(task: Task, part: Part, files: Files, prompt: PromptKind, start: int, stop: int) -> Iterator[Entry | None]:
+    """One item for each record from `start` to `stop`: its entry, or None if it is unlabelled."""
+    context = Context(part.subset, part.split, prompt)
+    prefix = f"{'sample/' if files.sample else ''}{task.name}/{part.subset}/{part.split}"
+    for position, record in _records(task, part, files, start, stop):
+        with blaming(task, f"cannot convert {prefix}/{position} (upstream row {position}{_upstream_id(record)})"):
+            example = task.convert(record, context)
+            if example is not None:
+                _check(example)
+        if example is None:
+            yield None
+            continue
+        source_id = position if example.source_id is None else str(example.source_id)
+        key = source_id if example.key is None else example.key
+        yield Entry(f"{prefix}/{key}", task.name, part.subset, source_id, part.source_split, example)
+
+
+def override_hint(task: Task) -> str:
+    """The remedy for data that is not what a task expects."""
+    if task.upstream.folder is not None:
+        return f"Mend the data, or the task{f' in {task.origin.path}' if task.origin else ''}."
+    return f"Choose another revision with --revision {task.name}=REV, or a folder of copies with --source DIR."
+
+
+def _reader(task: Task) -> Reader:
+    return task.reader or FileReader()
+
+
+def _records(task: Task, part: Part, files: Files, start: int, stop: int) -> Iterator[tuple[str, Record]]:
+    with blaming(task, f"cannot read {part.subset}/{part.split}"):
+        yield from _reader(task).read(files, part, start, stop)
+
+
+def _upstream_id(record: Record) -> str:
+    names = [name for name in record if name in ("id", "idx") or name.endswith(("_id", "Id"))]
+    return f", {names[0]} {record[names[0]]}" if names else ""
+
+
+def _check(example: Example) -> None:
+    """Catch here, where the record is known, what would fail later in a shard or in scoring."""
+    if not isinstance(example, Example):
+        raise TypeError(f"convert returned a {type(example).__name__}, not an Example or None")
+    if not all(isinstance(block, Block) for block in example.blocks):
+        raise TypeError("blocks must be a list of Text, Code, Table and Picture")
+    if isinstance(example.answers, str) or isinstance(example.choices, str):
+        raise TypeError("answers and choices must be lists of strings")
+    texts = [block.text for block in example.blocks if isinstance(block, Text | Code)]
+    for value in (*texts, example.answer, example.target, *example.answers, *example.choices):
+        if not isinstance(value, str):
+            raise TypeError(f"texts, answers and choices must be strings, and {value!r} is not")
+    for value, allowed in ((example.metric, get_args(Metric)), (example.measure, get_args(Measure))):
+        if value not in allowed:
+            raise ValueError(f"{value!r} is not one of {', '.join(allowed)}")
+
+
+class _FileError(SourceError):
+    """A file's fault, to which the task and the remedy are still to be added."""
+
+
+@contextmanager
+def _naming(files: Files, path: str) -> Iterator[None]:
+    try:
+        yield
+    except MissingColumnsError as error:
+        raise _FileError(f"{files.root / path}: {error}") from error
+    except (OSError, ValueError, pa.ArrowException) as error:
+        raise _FileError(f"{files.root / path} is unreadable: {str(error).rstrip('.')}") from error
+
+
+@contextmanager
+def blaming(task: Task, action: str) -> Iterator[None]:
+    """Turn a failure into a SourceError that names the task and the remedy."""
+    try:
+        yield
+    except _FileError as error:
+        raise SourceError(f"{task.name}: {error}. {override_hint(task)}") from error
+    except PixelWorldError:
+        raise
+    except Exception as error:  # converters and readers may be the user's code, and records may hold anything
+        raise SourceError(f"{task.name}: {action}: {type(error).__name__}: {error}. {override_hint(task)}") from error

@@ -1,0 +1,80 @@
+"""Every task by name, and the tasks in a user's own file."""
+
+import difflib
+import importlib
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from ..errors import UsageError
+from .base import Task
+from .user_file import load_tasks
+
+PAPER = (
+    *("glue", "superglue", "mmlu_pro", "arc", "gsm8k", "mbpp", "tablebench"),
+    *("mathverse", "mmmu_pro", "slidevqa", "wiki_ss"),
+)
+PIXEL_REASONER = ("vstar", "tallyqa", "mvbench", "infovqa")
+GROUPS = {"paper": PAPER, "pixel_reasoner": PIXEL_REASONER, "all": PAPER + PIXEL_REASONER}
+
+
+class _BuiltInTasks(Mapping[str, Task]):
+    """Imports a task's module when the task is first asked for."""
+
+    def __getitem__(self, name: str) -> Task:
+        if name not in self:
+            raise KeyError(name)
+        task: Task = importlib.import_module(f".{name}", __package__).TASK
+        return task
+
+    def __contains__(self, name: object) -> bool:
+        return name in GROUPS["all"]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(GROUPS["all"])
+
+    def __len__(self) -> int:
+        return len(GROUPS["all"])
+
+
+TASKS: Mapping[str, Task] = _BuiltInTasks()
+
+
+def select(names: Sequence[str] = ()) -> list[Task]:
+    """The tasks that names, groups and paths of Python files stand for, each once. The paper's if none is given."""
+    chosen: dict[str, Task] = {}
+    for name in names or ["paper"]:
+        for task in _expand(name):
+            first = chosen.setdefault(task.name, task)
+            if reference(first) != reference(task):
+                raise UsageError(f"two tasks share a name: {reference(first)} and {reference(task)}. Rename one.")
+    return list(chosen.values())
+
+
+def reference(task: Task) -> str:
+    """A string from which `resolve` gets the task back in another process."""
+    return f"{task.origin.path}::{task.origin.digest}::{task.name}" if task.origin else task.name
+
+
+def resolve(task_reference: str) -> Task:
+    if task_reference in TASKS:
+        return TASKS[task_reference]
+    path = task_reference.rsplit("::", 2)[0]
+    for task in _expand(path):
+        if reference(task) == task_reference:
+            return task
+    raise UsageError(f"{path} was edited while its task was being built. Run the command again.")
+
+
+def _expand(name: str) -> list[Task]:
+    if name.endswith(".py"):
+        return load_tasks(Path(name), reserved=[*TASKS, *GROUPS])
+    if name in GROUPS:
+        return [TASKS[member] for member in GROUPS[name]]
+    if name in TASKS:
+        return [TASKS[name]]
+    nearest = difflib.get_close_matches(name.lower(), [*TASKS, *GROUPS], n=1)
+    hint = f" Did you mean {nearest[0]}?" if nearest else ""
+    raise UsageError(
+        f"there is no task {name!r}.{hint} Tasks: {', '.join(TASKS)}. Groups: {', '.join(GROUPS)}. "
+        "A task of your own is given as the path of its .py file."
+    )

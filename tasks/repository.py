@@ -1,0 +1,74 @@
+"""What a source must know about one repository, and the simplest kind: a folder."""
+
+import re
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Protocol
+
+
+class Repository(Protocol):
+    root: Path  # where fetched files lie
+    revision: str
+    description: str  # for messages
+
+    def find(self, pattern: str) -> list[str]:
+        """The paths that match a glob pattern, sorted."""
+
+    def has(self, path: str) -> bool: ...
+
+    def download_bytes(self, path: str) -> int:
+        """What fetching the file would transfer: 0 if it is on this machine."""
+
+    def is_local(self, path: str) -> bool: ...
+
+    def peek(self, path: str) -> tuple[Sequence[str] | None, int | None]:
+        """The columns and the row count of a file that is not local, as far as a small read tells them."""
+
+    def fetch(self, paths: Sequence[str]) -> None: ...
+
+
+def matching(paths: Iterable[str], pattern: str) -> list[str]:
+    """As in a shell, `*` stays inside one folder, `**` spans folders, and neither matches a hidden name."""
+    return sorted(path for path in paths if _matches(path.split("/"), pattern.removeprefix("./").split("/")))
+
+
+def _matches(names: Sequence[str], patterns: Sequence[str]) -> bool:
+    if not names or not patterns:
+        return not names and not patterns
+    visible = not names[0].startswith(".") or patterns[0].startswith(".")
+    if patterns[0] == "**":
+        rest = patterns[1:] or ["*"]
+        return _matches(names, rest) or (visible and _matches(names[1:], patterns))
+    return visible and fnmatchcase(names[0], patterns[0]) and _matches(names[1:], patterns[1:])
+
+
+def stays_inside(path: str) -> bool:
+    """Paths can come from data, and must not lead out of the repository."""
+    return not Path(path).is_absolute() and ".." not in re.split(r"[/\\]", path)
+
+
+class Folder:
+    def __init__(self, root: Path, revision: str = "local") -> None:
+        self.root, self.revision, self.description = root, revision, str(root)
+
+    def find(self, pattern: str) -> list[str]:
+        if not stays_inside(pattern):
+            return []
+        found = self.root.glob(f"{pattern}/*" if pattern.endswith("**") else pattern)
+        return matching((path.relative_to(self.root).as_posix() for path in found if path.is_file()), pattern)
+
+    def has(self, path: str) -> bool:
+        return stays_inside(path) and (self.root / path).is_file()
+
+    def download_bytes(self, path: str) -> int:
+        return 0
+
+    def is_local(self, path: str) -> bool:
+        return True
+
+    def peek(self, path: str) -> tuple[Sequence[str] | None, int | None]:
+        return None, None
+
+    def fetch(self, paths: Sequence[str]) -> None:
+        """The files are read where they lie."""
