@@ -1,0 +1,111 @@
+"""Load a transformers model and its processor, or say why not."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+import transformers
+
+from ...errors import PixelWorldError, UsageError
+
+_KINDS: dict[type, str] = {bool: "true or false", int: "a whole number", dict: "a JSON object"}
+
+
+def load_config(name: str) -> Any:
+    with _explained(name):
+        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+    if type(config) not in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING or config.is_encoder_decoder:
+        raise UsageError(
+            f"{name} is a {config.model_type} model, not one that chats about images. "
+            "Choose an image-text-to-text model, such as Qwen/Qwen2-VL-2B-Instruct."
+        )
+    return config
+
+
+def load_processor(name: str, options: Sequence[str]) -> Any:
+    with _explained(name):
+        processor = transformers.AutoProcessor.from_pretrained(name, trust_remote_code=False)
+    if not hasattr(processor, "image_processor") or not getattr(processor, "chat_template", None):
+        raise UsageError(f"{name} has no image processor with a chat template. Choose its instruction-tuned version.")
+    if options:
+        settings = processor.image_processor.to_dict()
+        for option in options:
+            _set_option(settings, option)
+        with _explained(f"{name} with {' '.join(options)}"):
+            processor.image_processor = type(processor.image_processor).from_dict(settings)
+    processor.tokenizer.padding_side = "left"
+    if processor.tokenizer.pad_token is None:
+        processor.tokenizer.pad_token = processor.tokenizer.eos_token
+    return processor
+
+
+def load_model(name: str, tokenizer: Any, device: str | None) -> Any:
+    device = _usable_device(device)
+    with _explained(name):
+        # Most CPUs only emulate half precision, many times slower.
+        model = transformers.AutoModelForImageTextToText.from_pretrained(
+            name, dtype=torch.float32 if device == "cpu" else "auto", device_map=device, trust_remote_code=False
+        )
+    # Checkpoints ship sampling settings and repetition penalties. Only their stop tokens belong in greedy decoding.
+    shipped = model.generation_config.eos_token_id
+    stops = {*(shipped if isinstance(shipped, list) else [shipped]), tokenizer.eos_token_id} - {None}
+    model.generation_config = transformers.GenerationConfig(
+        do_sample=False, eos_token_id=sorted(stops), pad_token_id=tokenizer.pad_token_id
+    )
+    return model.eval()
+
+
+def _usable_device(device: str | None) -> str:
+    if device is None:
+        accelerator = torch.accelerator.current_accelerator() if torch.accelerator.is_available() else None
+        return str(accelerator or "cpu")
+    if device == "auto":
+        return device if torch.accelerator.is_available() else "cpu"
+    try:
+        torch.zeros(1, device=device).item()
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise UsageError(f"cannot use the device {device!r}: {_gist(error)}. Try cpu, cuda, cuda:1 or auto.") from error
+    return device
+
+
+def _set_option(settings: dict[str, Any], option: str) -> None:
+    key, equals, text = option.partition("=")
+    *parents, leaf = key.split(".")
+    holder: Any = settings
+    for parent in parents:
+        holder = holder.get(parent) if isinstance(holder, dict) else None
+    if not equals or not isinstance(holder, dict) or leaf not in holder:
+        known = [
+            f"{name}.{inner}" if inner else name
+            for name, value in settings.items()
+            for inner in (value if isinstance(value, dict) else [""])
+        ]
+        raise UsageError(f"{option!r} is not KEY=VALUE for this image processor. Its keys: {', '.join(sorted(known))}")
+    try:
+        value = json.loads(text.lower())
+    except ValueError:
+        value = text
+    if type(holder[leaf]) in _KINDS and type(value) is not type(holder[leaf]):
+        raise UsageError(f"{option!r}: {key} takes {_KINDS[type(holder[leaf])]}, such as {json.dumps(holder[leaf])}")
+    holder[leaf] = value
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError as error:
+        raise PixelWorldError(f"{name} does not fit in the device's memory. Try --device auto.") from error
+    except ImportError as error:
+        raise UsageError(f"{name} needs a package that is not installed: {_gist(error)}") from error
+    except Exception as error:  # the Hub client, safetensors and each model raise their own
+        raise UsageError(
+            f"cannot load {name}: {_gist(error)}. Give a model's folder or its name on the Hub; "
+            "a gated one needs `hf auth login`, and one with its own code needs a server and --base-url."
+        ) from error
+
+
+def _gist(error: Exception) -> str:
+    return " ".join(str(error).split())[:300].rstrip(".")
