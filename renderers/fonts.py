@@ -1,0 +1,92 @@
+"""Loads faces, by catalogue name or from a file that the user names. The host's fonts are never looked at."""
+
+import functools
+import hashlib
+import importlib
+import importlib.util
+from pathlib import Path
+from typing import NamedTuple
+
+import uharfbuzz as hb
+
+from .errors import RenderError
+from .faces import FONT_FILES
+
+EM = 2048  # text is shaped in integer units of this em, once for all sizes
+FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
+_BLANK_BY_DESIGN = "\u2800"  # the empty Braille cell
+
+
+class Extents(NamedTuple):
+    left: int
+    right: int
+    top: int
+    bottom: int  # how far below the baseline
+
+
+class Face:
+    def __init__(self, name: str, data: bytes) -> None:
+        self.name = name
+        self.data = data
+        self.from_user = name not in FONT_FILES
+        self.outlines = hb.Face(data)
+        self.font = hb.Font(self.outlines)
+        self.font.scale = (EM, EM)
+        self.extents = functools.cache(self._measure)
+
+    def _measure(self, glyph: int) -> Extents | None:
+        box = self.font.get_glyph_extents(glyph)
+        if box is None or not (box.width and box.height):
+            return None
+        return Extents(box.x_bearing, box.x_bearing + box.width, box.y_bearing, -box.y_bearing - box.height)
+
+    def draws(self, character: str) -> bool:
+        """Some fonts map characters to empty glyphs, which would lose them in silence."""
+        glyph = self.font.get_nominal_glyph(ord(character))
+        return bool(glyph) and (self.extents(glyph) is not None or character == _BLANK_BY_DESIGN)
+
+
+# Shaped text names a face by its place here.
+LOADED: list[Face] = []
+
+
+@functools.cache
+def load_face(name: str) -> Face:
+    face = Face(name, _packaged_bytes(name) if name in FONT_FILES else _user_bytes(name))
+    if not face.outlines.glyph_count:
+        raise RenderError(f"{name} is not a TrueType or OpenType font. Name a .ttf or .otf file.")
+    LOADED.append(face)
+    return face
+
+
+def font_hashes() -> dict[str, str]:
+    """The SHA-256 that each packaged font is held to when it is loaded."""
+    return {name: file.sha256 for name, file in FONT_FILES.items()}
+
+
+@functools.cache
+def user_font_hash(path: str) -> str:
+    return hashlib.sha256(load_face(path).data).hexdigest()
+
+
+def _user_bytes(path: str) -> bytes:
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise RenderError(f"The font file {path} cannot be read ({error.strerror}). Check its path.") from error
+
+
+def _packaged_bytes(name: str) -> bytes:
+    file = FONT_FILES[name]
+    remedy = "Reinstall the pinned fonts: pip install --force-reinstall -r requirements.txt"
+    # Found without importing the package: importing matplotlib costs every worker half a second.
+    spec = importlib.util.find_spec(file.package)
+    path = Path(spec.origin).parent / file.path if spec and spec.origin else None
+    if path is None or not path.is_file():
+        raise RenderError(f"The font {name} ({file.path} of the package {file.package}) is missing. {remedy}")
+    data: bytes = (
+        importlib.import_module(f"{file.package}.{path.stem}").fontbuffer if path.suffix == ".py" else path.read_bytes()
+    )
+    if hashlib.sha256(data).hexdigest() != file.sha256:
+        raise RenderError(f"The font {name} at {path} is not the pinned file, so pixels would differ. {remedy}")
+    return data

@@ -1,0 +1,132 @@
+"""The look of one row, and the strips and sheets that its content is laid out on. All in pixels."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .fonts import EM
+from .limits import check_limit
+from .lines import Line
+from .shaping import OVERHANG, Substitution
+
+Box = tuple[int, int, int, int]
+_TOP, _BOTTOM = attrgetter("top"), attrgetter("bottom")
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    """A style's ranges, settled for one row."""
+
+    font: str
+    code_font: str
+    size: int
+    line_height: int
+    padding: int
+    width: int
+    max_width: int  # tables widen the page this far before their cells wrap
+    height: int
+    max_height: int
+    grid: int = 1  # the page's sides are multiples of this
+
+    @property
+    def margin(self) -> int:
+        """At the sides: the padding, or the room that overhanging ink needs."""
+        return max(self.padding, self.pixels(OVERHANG) + 1)
+
+    def pixels(self, units: int) -> int:
+        return -(-units * self.size // EM)
+
+    def units(self, pixels: int) -> int:
+        return pixels * EM // self.size
+
+
+class PlacedLine(NamedTuple):
+    line: Line
+    x: int
+    top: int
+    baseline: int
+    bottom: int
+
+    def moved(self, right: int, down: int) -> "PlacedLine":
+        return PlacedLine(self.line, self.x + right, self.top + down, self.baseline + down, self.bottom + down)
+
+    @property
+    def substitutions(self) -> list[Substitution]:
+        return [found for run in self.line.runs if run.substitutions for found in run.substitutions]
+
+
+class Stamp(NamedTuple):
+    """A ready bitmap, 0 for ink and 255 for none: a table's rule, or a whole table from another engine."""
+
+    x: int
+    y: int
+    pixels: NDArray[np.uint8]
+    words: tuple[tuple[str, Box], ...] = ()  # boxes inside the bitmap
+    substitutions: tuple[Substitution, ...] = ()
+
+
+@dataclass(slots=True)
+class Strip:
+    """A band of content that is never split between pages."""
+
+    width: int
+    height: int
+    items: list[PlacedLine | Stamp]
+    header: "Strip | None" = None  # drawn before this strip if it opens a page or its table
+    opens_table: bool = False
+
+
+@dataclass(slots=True)
+class Sheet:
+    """One page, laid out. Items are in reading order."""
+
+    width: int
+    height: int
+    items: list[PlacedLine | Stamp] = field(default_factory=list)
+
+
+def line_strip(line: Line, look: Look) -> Strip:
+    """A line grows where its ink is taller than the line height, so lines never overlap or get cut."""
+    ascent = (look.line_height * 10 + look.size * 6) // 20
+    descent = look.line_height - ascent
+    if line.runs:
+        ascent = max(ascent, look.pixels(max(map(_TOP, line.runs)) + 2))
+        descent = max(descent, look.pixels(max(map(_BOTTOM, line.runs)) + 2))
+    items: list[PlacedLine | Stamp] = [PlacedLine(line, 0, 0, ascent, ascent + descent)] if line.runs else []
+    return Strip(look.pixels(line.width), ascent + descent, items)
+
+
+def moved(items: Iterable[PlacedLine | Stamp], right: int, down: int) -> list[PlacedLine | Stamp]:
+    return [
+        item.moved(right, down) if isinstance(item, PlacedLine) else item._replace(x=item.x + right, y=item.y + down)
+        for item in items
+    ]
+
+
+def paginate(strips: Iterable[Strip], look: Look) -> Iterator[Sheet]:
+    """A page grows to `max_height`, and further only for a single strip that is taller."""
+    margin, end = look.margin, look.max_height - look.padding
+    items: list[PlacedLine | Stamp] = []
+    y, width = look.padding, 0
+    for strip in strips:
+        header = strip.header if strip.opens_table else None
+        if y > look.padding and y + strip.height + (header.height if header else 0) > end:
+            yield _sheet(items, width, y, look)
+            items, y, width, header = [], look.padding, 0, strip.header
+        for part in (header, strip) if header else (strip,):
+            items += moved(part.items, margin, y)
+            y += part.height
+            width = max(width, part.width)
+    yield _sheet(items, width, y, look)
+
+
+def _sheet(items: list[PlacedLine | Stamp], width: int, bottom: int, look: Look) -> Sheet:
+    sides = max(look.width, width + 2 * look.margin), max(look.height, bottom + look.padding)
+    sheet = Sheet(-(-sides[0] // look.grid) * look.grid, -(-sides[1] // look.grid) * look.grid, items)
+    check_limit("pixels a side", max(sheet.width, sheet.height))
+    check_limit("pixels a page", sheet.width * sheet.height)
+    return sheet

@@ -1,0 +1,237 @@
+"""Breaks a paragraph into lines, and orders each line's runs for display."""
+
+import bisect
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from . import characters
+from .characters import BREAKING_SPACES, GLUING_SPACES
+from .shaping import OVERHANG, Run, Shaper
+
+Color = tuple[int, ...]
+TAB_SPACES = 4
+# A longer token is never shaped whole, which keeps the time linear in an unbroken text.
+_LONGEST_WORD = 400
+_TOKEN = re.compile(f"[^{BREAKING_SPACES}]+")
+_GLUE = re.compile(f"[{GLUING_SPACES}]")
+_UNUSUAL_SPACE = re.compile(f"[{BREAKING_SPACES[1:]}{GLUING_SPACES}]")
+
+
+@dataclass(slots=True)
+class Line:
+    """Runs in reading order, each with the x of its origin in units of `EM`."""
+
+    runs: list[Run]
+    xs: list[int]
+    width: int
+    joined: Sequence[bool] = ()  # for each run, whether it goes on with the word before it; empty if none does
+    colors: Sequence[Color | None] = ()
+
+
+class Formula(NamedTuple):
+    start: int
+    end: int
+    run: Run
+
+
+class _Item(NamedTuple):
+    start: int
+    end: int
+    advance: int
+    run: Run | None  # None for white space
+
+
+def break_lines(
+    text: str, shaper: Shaper, room: int, colors: Sequence[Color | None] = (), formulas: Sequence[Formula] = ()
+) -> Iterator[Line]:
+    """The lines of one paragraph. `colors` has one entry for each character."""
+    lines = None if colors or formulas else plain_lines(text, shaper, room)
+    return iter(lines) if lines else Paragraph(text, shaper, room, colors, formulas).lines()
+
+
+def plain_lines(text: str, shaper: Shaper, room: int) -> list[Line] | None:
+    """The fast path: what `Paragraph` gives for ordinary words between spaces, or None for any other text."""
+    if "\t" in text or not (text.isascii() or _is_plain(text)):
+        return None
+    space = shaper.space
+    lines: list[Line] = []
+    runs: list[Run] = []
+    xs: list[int] = []
+    pen = end = 0
+    for word in text.split(" "):
+        if word:
+            if len(word) > _LONGEST_WORD or not (run := shaper[word]).plain:
+                return None
+            if pen + run.advance > room:
+                pen -= end + space
+                if not runs or pen + run.advance > room:
+                    return None
+                lines.append(Line(runs, xs, end))
+                runs, xs = [], []
+            runs.append(run)
+            xs.append(pen)
+            pen = end = pen + run.advance
+        pen += space
+    lines.append(Line(runs, xs, end))
+    return lines
+
+
+def _is_plain(text: str) -> bool:
+    return not (
+        _UNUSUAL_SPACE.search(text) or characters.UNSPACED.search(text) or characters.RIGHT_TO_LEFT.search(text)
+    )
+
+
+class Paragraph:
+    """The general path. A word moves whole to the next line if it fits there; otherwise it is broken where Unicode
+    allows, or at worst between two letters. A line break stands for one space, and any further ones are kept."""
+
+    def __init__(
+        self,
+        text: str,
+        shaper: Shaper,
+        room: int,
+        colors: Sequence[Color | None] = (),
+        formulas: Sequence[Formula] = (),
+    ) -> None:
+        self.text, self.shaper, self.room, self.colors = text, shaper, room, colors
+        self.formulas = {formula.start: formula for formula in formulas}
+        self.base_level, self.levels = (
+            characters.bidi_levels(text) if characters.RIGHT_TO_LEFT.search(text) else (0, [])
+        )
+        edges = {edge for glue in _GLUE.finditer(text) for edge in glue.span()}
+        edges.update(edge for formula in formulas for edge in formula[:2])
+        for values in (self.levels, colors):
+            edges.update(at for at in range(1, len(values)) if values[at] != values[at - 1])
+        self.edges = sorted(edges)
+        self.items: list[_Item] = []
+        self.pen = 0
+
+    def lines(self) -> Iterator[Line]:
+        # Spaces inside a formula do not part tokens.
+        masked = list(self.text)
+        for start, end, _ in self.formulas.values():
+            masked[start:end] = "x" * (end - start)
+        gap_start = 0
+        for token in _TOKEN.finditer("".join(masked)):
+            yield from self._place(gap_start, *token.span())
+            gap_start = token.end()
+        yield self._finish_line()
+
+    def _place(self, gap_start: int, start: int, end: int) -> Iterator[Line]:
+        gap = self._gap(gap_start, start)
+        items = self._items(start, end) if end - start <= _LONGEST_WORD else None
+        width = _width(items) if items else self.room + 1
+        if self.items and self.pen + _width(gap) + width > self.room:
+            moves_whole = width <= self.room and not characters.UNSPACED.search(self.text, start, end)
+            if moves_whole or self.pen + _width(gap) >= self.room:
+                yield self._finish_line()
+                gap = self._gap(gap_start + 1, start)
+        for item in gap:
+            if self.pen + item.advance > self.room:
+                yield self._finish_line()
+            self._add([item])
+        if items and self.pen + width <= self.room:
+            self._add(items)
+        else:
+            yield from self._place_broken(start, end)
+
+    def _place_broken(self, start: int, end: int) -> Iterator[Line]:
+        token = self.text[start:end]
+        allowed = {start + offset for offset in characters.break_opportunities(token)}
+        cuts = [start, *(start + offset for offset in characters.grapheme_ends(token))]
+        if self.formulas:
+            whole = [self.formulas[at] for at in range(start, end) if at in self.formulas]
+            inside = {at for formula in whole for at in range(formula.start + 1, formula.end)}
+            allowed.update(edge for formula in whole for edge in formula[:2])
+            cuts = sorted({*cuts, *(edge for formula in whole for edge in formula[:2])} - inside)
+        # Letters measured one by one say roughly where a line ends; shaping the line then makes sure.
+        reach = list(itertools.accumulate((_width(self._items(*cut)) for cut in itertools.pairwise(cuts)), initial=0))
+        first = 0
+        while True:
+            last = bisect.bisect_right(reach, reach[first] + self.room - self.pen) - 1
+            follows_words = any(item.run for item in self.items)
+            items: list[_Item] = []
+            while last > first and not items:
+                breaks = (index for index in range(last, first, -1) if cuts[index] in allowed)
+                last = next(breaks, first if follows_words else last)
+                if last > first:
+                    items = self._items(cuts[first], cuts[last])
+                    if self.pen + _width(items) > self.room:
+                        items, last = [], last - 1
+            if not items and not self.items:
+                # One letter is wider than the line. The page widens.
+                last = first + 1
+                items = self._items(cuts[first], cuts[last])
+            if items:
+                self._add(items)
+                first = last
+                if cuts[first] == end:
+                    return
+            yield self._finish_line()
+
+    def _gap(self, start: int, end: int) -> list[_Item]:
+        items, pen, tab = [], self.pen, TAB_SPACES * self.shaper.space
+        for at in range(start, end):
+            if self.text[at] == "\t":
+                # The next stop that is at least half a space away, so that a tab always shows.
+                advance = ((pen + self.shaper.space // 2) // tab + 1) * tab - pen
+            else:
+                advance = self.shaper.space_width(self.text[at])
+            items.append(_Item(at, at + 1, advance, None))
+            pen += advance
+        return items
+
+    def _items(self, start: int, end: int) -> list[_Item]:
+        if start in self.formulas and self.formulas[start].end == end:
+            return [_Item(start, end, self.formulas[start].run.advance, self.formulas[start].run)]
+        inner = self.edges[bisect.bisect_right(self.edges, start) : bisect.bisect_left(self.edges, end)]
+        if inner:
+            items: list[_Item] = []
+            for piece_start, piece_end in itertools.pairwise([start, *inner, end]):
+                if not items or piece_start >= items[-1].end:
+                    formula = self.formulas.get(piece_start)
+                    items += self._items(piece_start, formula.end if formula else piece_end)
+            return items
+        text = self.text[start:end]
+        if text in GLUING_SPACES:
+            return [_Item(start, end, self.shaper.space_width(text), None)]
+        run = self.shaper.shape(text, True) if self.levels and self.levels[start] % 2 else self.shaper[text]
+        return [_Item(start, end, run.advance, run)]
+
+    def _add(self, items: list[_Item]) -> None:
+        self.items += items
+        self.pen += _width(items)
+
+    def _finish_line(self) -> Line:
+        items, self.items, self.pen = self.items, [], 0
+        while items and items[-1].run is None:
+            items.pop()
+        pen = max(self.room - _width(items), 0) if self.base_level else 0
+        origins = {}
+        for item in self._display_order(items):
+            origins[item.start] = pen
+            pen += item.advance
+        drawn = [(item, item.run) for item in items if item.run]
+        shift = max([0, *(-OVERHANG - origins[item.start] - run.left for item, run in drawn)])
+        xs = [origins[item.start] + shift for item, _ in drawn]
+        runs = [run for _, run in drawn]
+        width = max([pen + shift, *(x + run.right - OVERHANG for x, run in zip(xs, runs, strict=True))])
+        joined = [False, *(after.start == before.end for (before, _), (after, _) in itertools.pairwise(drawn))]
+        return Line(runs, xs, width, joined, [self.colors[item.start] for item, _ in drawn] if self.colors else ())
+
+    def _display_order(self, items: list[_Item]) -> list[_Item]:
+        """Rule L2 of UAX 9: from the highest level down, reverse every stretch at that level or above."""
+        if not self.levels:
+            return items
+        for level in range(max((self.levels[item.start] for item in items), default=0), 0, -1):
+            stretches = itertools.groupby([(self.levels[item.start] >= level, item) for item in items], lambda p: p[0])
+            items = [item for deep, stretch in stretches for _, item in list(stretch)[:: -1 if deep else 1]]
+        return items
+
+
+def _width(items: Sequence[_Item]) -> int:
+    return sum(item.advance for item in items)

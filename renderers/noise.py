@@ -1,0 +1,97 @@
+"""Lays lighting and grain over a page."""
+
+import functools
+import itertools
+from decimal import Context, Decimal, localcontext
+from typing import NamedTuple
+
+import numpy as np
+
+from .lighting import CELL, light_cells
+from .painting import Pixels
+from .seeding import draws
+from .style import Style
+
+# Drawing fresh normal numbers would cost several times the rest of the page. Grain is cut from one pool instead,
+# which holds more pixels than a page of the preset styles, so that none repeats within a page.
+_POOL_PIXELS = 1 << 20
+_BAND_BYTES = 1 << 17  # a band of the page stays in the CPU's cache through all the steps
+
+
+class _Grain(NamedTuple):
+    """clip(value + noise, 0, 255) in bytes: clamp the value between `low` and `high`, then add with wrap-around."""
+
+    low: Pixels
+    high: Pixels
+    noise: Pixels
+
+
+def add_noise(page: Pixels, style: Style, label: str) -> Pixels:
+    """`page` is grey or RGBX, and may be changed in place. With grain the result is RGBX."""
+    height, width = page.shape[:2]
+    light = light_cells(width, height, style.noises, style.darkening, label)
+    if light is not None:
+        page = _lit(page, light)
+    if "grain" in style.noises and style.grain_sigma:
+        return _grained(page, _grain_pool(style.grain_sigma), label)
+    return page
+
+
+def _lit(page: Pixels, light: Pixels) -> Pixels:
+    height, width = page.shape[:2]
+    # Multiplying by 0x01010101 repeats a byte four times, much faster than `repeat` does.
+    field = (light * np.uint32(0x01010101)).view(np.uint8)[:, :width].repeat(CELL, axis=0)[:height]
+    channels = page if page.ndim == 2 else page[..., :3]
+    product = np.multiply(channels, field if page.ndim == 2 else field[..., None], dtype=np.uint16)
+    product += 255
+    product >>= 8
+    channels[...] = product
+    return page
+
+
+def _grained(page: Pixels, pool: _Grain, label: str) -> Pixels:
+    height, width = page.shape[:2]
+    grey = page.reshape(-1) if page.ndim == 2 else None
+    result = np.empty((height, width, 4), np.uint8) if page.ndim == 2 else page
+    flat, size = result.reshape(-1), len(pool.noise)
+    done = 0
+    for lap in itertools.count():
+        # A page larger than the pool takes it again from a new offset.
+        offset, lap_end = draws("grain", label, lap)[0] % _POOL_PIXELS * 4, min(done + size, len(flat))
+        while done < lap_end:
+            count = min(_BAND_BYTES, lap_end - done, size - offset)
+            band, cut = flat[done : done + count], slice(offset, offset + count)
+            if grey is not None:
+                words = band.view(np.uint32)
+                words[:] = grey[done // 4 : (done + count) // 4]
+                words *= np.uint32(0x01010101)
+            np.minimum(band, pool.high[cut], out=band)
+            np.maximum(band, pool.low[cut], out=band)
+            band += pool.noise[cut]
+            done, offset = done + count, (offset + count) % size
+        if done == len(flat):
+            break
+    return result
+
+
+@functools.lru_cache(2)
+def _grain_pool(sigma: float) -> _Grain:
+    # PCG64's raw stream is stable across NumPy versions; its normal numbers are not promised to be.
+    uniform = np.random.PCG64(20250131).random_raw(_POOL_PIXELS).astype("<u8").view("<u2")
+    values = _normal_quantiles(sigma)
+    pool = _Grain(
+        *(table.astype(np.uint8)[uniform] for table in (np.maximum(-values, 0), 255 - np.maximum(values, 0), values))
+    )
+    pool.low[3::4], pool.high[3::4], pool.noise[3::4] = 255, 255, 0
+    return pool
+
+
+def _normal_quantiles(sigma: float) -> np.ndarray[tuple[int], np.dtype[np.int16]]:
+    """65,536 equally likely whole values of a normal distribution. `Decimal.exp` is the same on every machine."""
+    values = range(-255, 256)
+    with localcontext(Context(prec=20)):
+        totals = list(
+            itertools.accumulate((-Decimal(value * value) / (2 * Decimal(sigma) ** 2)).exp() for value in values)
+        )
+        edges = [round(total / totals[-1] * 65536) for total in totals]
+    return np.array(values, np.int16).repeat(np.diff(edges, prepend=0))

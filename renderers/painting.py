@@ -1,0 +1,93 @@
+"""Sheets to pixels, before any noise."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .fonts import EM
+from .geometry import PlacedLine, Sheet, Stamp
+from .glyphs import COLUMN_BIAS, PHASE_BITS, atlas_for
+from .lines import Color, Line
+
+Pixels = NDArray[np.uint8]
+_BLACK_ON_WHITE = ((0, 0, 0), (255, 255, 255))
+_LINES_AT_ONCE = 12  # keeps the lists of inked pixels inside the CPU's cache
+
+
+def paint_ink(sheet: Sheet, size: int) -> Pixels:
+    """The sheet as black on white."""
+    page = np.full((sheet.height, sheet.width), 255, np.uint8)
+    lines = []
+    for item in sheet.items:
+        if isinstance(item, Stamp):
+            _stamp(page, item.x, item.y, item.pixels)
+        else:
+            lines.append(item)
+            if item.line.joined:
+                _stamp_formulas(page, item, size)
+    batch = max(_LINES_AT_ONCE, len(lines) * 8 * size // sheet.height)
+    for start in range(0, len(lines), batch):
+        _paint_lines(page, lines[start : start + batch], size)
+    return page
+
+
+def paint(sheet: Sheet, size: int, colors: tuple[Color, Color]) -> Pixels:
+    """A grey page for black on white, and otherwise one of red, green, blue and 255."""
+    highlighted = any(isinstance(item, PlacedLine) and item.line.colors for item in sheet.items)
+    if colors == _BLACK_ON_WHITE and not highlighted:
+        return paint_ink(sheet, size)
+    page = np.empty((sheet.height, sheet.width, 4), np.uint8)
+    page[:] = (*colors[1], 255)
+    for color, layer in (_layers(sheet) if highlighted else {None: sheet}).items():
+        grey = paint_ink(layer, size)
+        inked = (grey < 255).nonzero()
+        kept = grey[inked].astype(np.uint16)[:, None]
+        page[inked] = (
+            page[inked] * kept + np.array((*(color or colors[0]), 255), np.uint16) * (255 - kept) + 127
+        ) // 255
+    return page
+
+
+def _layers(sheet: Sheet) -> dict[Color | None, Sheet]:
+    layers: dict[Color | None, Sheet] = defaultdict(lambda: Sheet(sheet.width, sheet.height))
+    for item in sheet.items:
+        if isinstance(item, PlacedLine) and item.line.colors:
+            for run, x, color in zip(item.line.runs, item.line.xs, item.line.colors, strict=True):
+                layers[color].items.append(item._replace(line=Line([run], [x], 0)))
+        else:
+            layers[None].items.append(item)
+    return layers
+
+
+def _stamp(page: Pixels, x: int, y: int, pixels: Pixels) -> None:
+    area = page[y : y + pixels.shape[0], x : x + pixels.shape[1]]
+    np.minimum(area, pixels, out=area)
+
+
+def _stamp_formulas(page: Pixels, placed: PlacedLine, size: int) -> None:
+    for run, x in zip(placed.line.runs, placed.line.xs, strict=True):
+        if run.stamp is not None:
+            _stamp(page, placed.x + x * size // EM, placed.baseline + -run.top * size // EM, run.stamp)
+
+
+def _paint_lines(page: Pixels, lines: Sequence[PlacedLine], size: int) -> None:
+    width = page.shape[1]
+    shaped: list[bytes] = []
+    xs: list[int] = []
+    corners: list[int] = []
+    for line, x, _, baseline, _ in lines:
+        shaped += [run.glyphs for run in line.runs]
+        xs += line.xs
+        corners += [baseline * width + x - COLUMN_BIAS] * len(line.xs)
+    glyphs = np.frombuffer(b"".join(shaped), np.int32).reshape(-1, 3)
+    origins = np.array((xs, corners)).repeat(np.array(list(map(len, shaped))) // 12, axis=1)
+    steps = ((origins[0] + glyphs[:, 1]) * (size << PHASE_BITS) + EM // 2) // EM
+    starts = origins[1] + (steps >> PHASE_BITS) - (glyphs[:, 2] * size + EM // 2) // EM * width
+    keys = glyphs[:, 0] << PHASE_BITS | steps & (1 << PHASE_BITS) - 1
+    bitmaps = list(map(atlas_for(size).__getitem__, keys.tolist()))
+    inked = np.frombuffer(b"".join(bitmaps), np.int32)
+    places = starts.repeat(np.array(list(map(len, bitmaps)), np.intp) >> 2)
+    places += (inked >> 20) * width + (inked >> 8 & 0xFFF)
+    np.minimum.at(page.reshape(-1), places, inked.astype(np.uint8))

@@ -1,0 +1,159 @@
+"""Text to positioned glyphs: font fallback, visible escapes, and HarfBuzz."""
+
+import functools
+import itertools
+import unicodedata
+from array import array
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+import uharfbuzz as hb
+from numpy.typing import NDArray
+
+from . import characters
+from .faces import FALLBACK_FACES
+from .fonts import EM, LOADED, Face, load_face
+
+# Ink may pass a line's ends by this much; margins are never narrower.
+OVERHANG = EM * 15 // 100
+# A raised or lowered glyph is placed on a whole pixel, which can move it by up to half a pixel of the smallest size.
+_ROUNDING_ROOM = EM // 11
+# One glyph for each typed character: "fi" and "->" stay two.
+_NO_LIGATURES = {"liga": False, "clig": False, "calt": False}
+_CACHED_WORDS, _CACHED_LENGTH = 20_000, 40
+_LONGEST_CLUSTER = 64
+
+
+class Substitution(NamedTuple):
+    code_point: str
+    reason: Literal["control", "no_glyph"]
+
+
+@dataclass(slots=True)
+class Run:
+    """Shaped text of one direction and colour, measured in units of `EM` from its origin on the baseline."""
+
+    text: str
+    advance: int
+    glyphs: bytes = b""  # int32 triples: face index << 16 | glyph, x, y
+    left: int = 0
+    right: int = 0
+    top: int = 0
+    bottom: int = 0
+    substitutions: tuple[Substitution, ...] = ()
+    plain: bool = False  # one ordinary word, whose ink stays near its advance
+    stamp: NDArray[np.uint8] | None = None  # a typeset formula, instead of glyphs
+
+
+class _Segment(NamedTuple):
+    face: Face
+    text: str
+    substitution: Substitution | None = None
+
+
+class Shaper(dict[str, Run]):
+    """`shaper[word]` is the word, shaped from left to right with one main face. Short words are cached."""
+
+    def __init__(self, face: Face) -> None:
+        super().__init__()
+        self.face = face
+        self._has_ascii = all(face.draws(chr(code)) for code in range(33, 127))
+        self._segments_of = functools.lru_cache(4096)(self._cluster_segments)
+        self.space_width = functools.cache(self._space_width)
+        self.space = self.space_width(" ")
+
+    def __missing__(self, text: str) -> Run:
+        run = self.shape(text)
+        if len(text) <= _CACHED_LENGTH:
+            if len(self) >= _CACHED_WORDS:
+                self.clear()
+            self[text] = run
+        return run
+
+    def shape(self, text: str, right_to_left: bool = False) -> Run:
+        simple = self._has_ascii and text.isascii() and text.isprintable()
+        segments = [_Segment(self.face, text)] if simple else self._segments(text)
+        glyphs: list[int] = []
+        pen = left = right = top = bottom = 0
+        for face, part, substitution in reversed(segments) if right_to_left else segments:
+            buffer = self._shaped(face, part, right_to_left and substitution is None)
+            face_bits, extents = LOADED.index(face) << 16, face.extents
+            for info, position in zip(buffer.glyph_infos, buffer.glyph_positions or (), strict=True):
+                if ink := extents(glyph := info.codepoint):
+                    x, y = pen + position.x_offset, position.y_offset
+                    glyphs += (face_bits | glyph, x, y)
+                    ink_left, ink_right, ink_top, ink_bottom = ink
+                    if y:
+                        ink_top, ink_bottom = ink_top + y + _ROUNDING_ROOM, ink_bottom - y + _ROUNDING_ROOM
+                    # Comparisons, as four calls of min and max would double the cost of a new word.
+                    if x + ink_left < left:
+                        left = x + ink_left
+                    if x + ink_right > right:
+                        right = x + ink_right
+                    if ink_top > top:
+                        top = ink_top
+                    if ink_bottom > bottom:
+                        bottom = ink_bottom
+                pen += position.x_advance
+        substitutions = () if simple else tuple(segment.substitution for segment in segments if segment.substitution)
+        plain = left >= -OVERHANG and right <= pen + OVERHANG
+        return Run(text, pen, array("i", glyphs).tobytes(), left, max(right, pen), top, bottom, substitutions, plain)
+
+    def _shaped(self, face: Face, text: str, right_to_left: bool) -> hb.Buffer:
+        buffer = hb.Buffer()
+        buffer.add_str(text)
+        buffer.direction = "rtl" if right_to_left else "ltr"
+        buffer.language = "und"  # HarfBuzz would take the locale's
+        buffer.guess_segment_properties()
+        needs_ligatures = not text.isascii() and (face.name == "noto-emoji" or characters.SCRIPT.search(text))
+        hb.shape(face.font, buffer, None if needs_ligatures else _NO_LIGATURES)
+        return buffer
+
+    def _space_width(self, space: str) -> int:
+        if space == "\u00a0":
+            return self.space
+        return int(self._shaped(self.face, space, False).glyph_positions[0].x_advance) or EM // 4
+
+    def _segments(self, text: str) -> list[_Segment]:
+        text = characters.INVISIBLE.sub(lambda found: found[0] * bool(characters.SHAPING_HINT.match(found[0])), text)
+        clusters = (text[start:end] for start, end in itertools.pairwise([0, *characters.grapheme_ends(text)]))
+        parts = itertools.chain.from_iterable(
+            self._segments_of(cluster) if len(cluster) <= _LONGEST_CLUSTER else self._cluster_segments(cluster)
+            for cluster in clusters
+        )
+        segments: list[_Segment] = []
+        for (face, escaped), group in itertools.groupby(parts, lambda part: (part.face, bool(part.substitution))):
+            segments += group if escaped else [_Segment(face, "".join(part.text for part in group))]
+        return segments
+
+    def _cluster_segments(self, cluster: str) -> tuple[_Segment, ...]:
+        """A letter and its marks go to one face where any has them all, so that the marks find their letter."""
+        visible = characters.INVISIBLE.sub("", cluster)
+        if not characters.CONTROL.search(cluster):
+            spellings = (set(visible), set(unicodedata.normalize("NFC", visible)))
+            meaningless = characters.MEANINGLESS.search(cluster)
+            for face in self._candidates(cluster):
+                if (face.from_user or not meaningless) and any(all(map(face.draws, each)) for each in spellings):
+                    return (_Segment(face, cluster),)
+        if len(cluster) > 1:
+            return tuple(itertools.chain.from_iterable(map(self._segments_of, visible)))
+        name = f"U+{ord(cluster):04X}"
+        substitution = Substitution(name, "control" if characters.CONTROL.match(cluster) else "no_glyph")
+        return (_Segment(load_face("dejavu-sans"), f"⟨{name}⟩", substitution),)
+
+    def _candidates(self, cluster: str) -> Iterator[Face]:
+        if self.face.from_user:
+            yield self.face
+        if script := characters.SCRIPT.match(cluster):
+            yield load_face(f"noto-{script.lastgroup}")
+        if characters.EMOJI.match(cluster):
+            yield load_face("noto-emoji")
+        yield self.face
+        yield from map(load_face, FALLBACK_FACES)
+
+
+@functools.lru_cache(32)
+def shaper_for(font: str) -> Shaper:
+    return Shaper(load_face(font))
