@@ -1,0 +1,1 @@
+"""From a reply to the answer that it states. Every reader returns None where there is none, and never guesses."""

@@ -1,0 +1,186 @@
+"""The option that a reply chooses: by its letter, or by its text."""
+
+import re
+from collections.abc import Callable, Sequence
+from string import ascii_uppercase
+
+from .statements import CONCLUDING, PIECE, Statement, declines, is_cut_off, plain, sentences, stated
+
+_PREAMBLE = re.compile(
+    r"(?:[-\s$\"'*_,:{]|(?:therefore|thus|then|most likely|likely|probably|clearly|indeed|the|option|choice|letter)\b)*",
+    re.I,
+)
+_LETTER = re.compile(r"(?P<open>[(\[<] ?)?(?P<letter>[A-Za-z])(?![\w'’^])(?P<close> ?[)\]>])?[$\"'*_}]*")
+_JOINER = re.compile(r"(?:\s*(?:,|;|&|/|\band\b|\bor\b))+\s*(?:option )?\$?|\s+(?=\(?[A-Z]\)?(?:\s[A-Z])*$)", re.I)
+_AFTER_LETTER = re.compile(r"\s*(?:$|[\n,;/&(\[]|[.:。](?![A-Z]\.)|[-—] )|\s+(?:and|or|because|since|as|which|is)\b")
+_MARKED = re.compile(r"(?<![\w)}])\(([A-Z])\)|\b(?i:option|choice)\W{1,4}([A-Z])\b|\*\*([A-Z])(?:\*\*|[.):] )")
+_LISTED = re.compile(r"[-*\s]{0,8}(?:Option )?\(?([A-Z])[.):]")
+_BEST = (
+    r"(?:correct|right|best|closest|nearest|final|only correct|most (?:likely|appropriate|accurate|plausible|suitable))"
+)
+_PICK = re.compile(
+    rf"\b(?:{_BEST} (?:\w{{1,12}} )?(?:option|choice|letter|answer|match|one|statement|response|alternative|cause|effect)"
+    r"(?: [^.:\n]{1,120}?)??(?: is| would be|:)|my (?:choice|pick) is|(?:I|I'd|I'll|we)(?: would| will)? "
+    r"(?:choose|pick|select|go with)|(?:corresponds to|matches)(?= \W{0,3}(?:option|choice))):?"
+    rf"|(?=(?:\b(?:option|choice) \W{{0,3}}|\(|\b)(?-i:[A-Z])\W{{0,3}} is (?:the )?(?:{_BEST}|answer)\b)",
+    re.I,
+)
+_REJECTED = re.compile(r"\b(?:not|incorrect|wrong|false|eliminat\w+|rule[sd]? out|neither|whether|if)\b|n't\b", re.I)
+
+
+def letters(answer: str) -> str:
+    """One or several letters, in the form that they are compared in."""
+    return ", ".join(sorted(set(re.findall(r"\b[A-Z]\b", answer.upper())))) or answer
+
+
+def read_choice(
+    text: str, options: Sequence[str], question: str = "", same: Callable[[str, str], bool] | None = None
+) -> str | None:
+    """The letter, or letters as "A, C". `same` tells whether an answer is an option in another form."""
+    reader = _Reader(options, question, same)
+    return stated(text, reader.statement, reader.unmarked)
+
+
+def _key(text: str) -> str:
+    return " ".join(re.sub(r"[$\"]", "", plain(text[:PIECE])).casefold().split()).strip(" .")
+
+
+class _Reader:
+    def __init__(self, options: Sequence[str], question: str, same: Callable[[str, str], bool] | None) -> None:
+        self.options = dict(zip(ascii_uppercase, options, strict=False))
+        self.keys = {letter: _key(option) for letter, option in self.options.items()}
+        self.valid = set(self.options or ascii_uppercase[:10])
+        self.question = question
+        self.same = same
+
+    def statement(self, statement: Statement) -> str | None:
+        if _is_listing(statement.text.split("\n")) and statement.text.count("\n") > 1:
+            return None
+        found = self.opening(statement.text)
+        if found is None and not declines(statement.text):
+            found = self.within((sentences(statement.text) or [""])[0])
+        return found or None
+
+    def opening(self, piece: str) -> str | None:
+        """The option that a piece starts with; "" where it wavers between several."""
+        bare = piece[_PREAMBLE.match(piece).end() :]  # type: ignore[union-attr]
+        first = _LETTER.match(bare)
+        if first and first["letter"].upper() in self.valid and not bare[first.end() :].strip(" ."):
+            return first["letter"].upper()
+        whole = {_key(piece), _key(piece).strip("[]()'"), _key(piece.split("\n")[0])}
+        if named := [letter for letter, key in self.keys.items() if key and key in whole]:
+            return named[0] if len(named) == 1 else ""
+        if first and self.is_letter(first, bare[first.end() :]):
+            return self.with_others(first["letter"].upper(), bare[first.end() :])
+        if re.fullmatch(r"[A-Z]{2,3}\.?", bare) and set(run := bare.rstrip(".")) <= self.valid:
+            return letters(" ".join(run)) if list(run) == sorted(set(run)) else None
+        if self.same:
+            return _only([letter for letter, option in self.options.items() if self.same(piece, option)])
+        return None
+
+    def is_letter(self, match: re.Match[str], rest: str) -> bool:
+        letter = match["letter"]
+        if letter.upper() not in self.valid:
+            return False
+        if match["close"]:
+            return True
+        if letter.islower():
+            return bool(re.match(r"[.:]\s|\s*\n", rest))
+        if _AFTER_LETTER.match(rest) or (self.keys.get(letter) and _key(rest).startswith(self.keys[letter])):
+            return True
+        # "A" and "I" are words, and "B = 3" is algebra.
+        return letter not in "AI" and bool(re.match(r" +[\w$\"\\]", rest))
+
+    def with_others(self, letter: str, rest: str) -> str:
+        chosen = {letter}
+        own = self.keys.get(letter, "")
+        if own and _key(rest).lstrip(".:,- ") == own:
+            return letter
+        while (joiner := _JOINER.match(rest)) and (other := _LETTER.match(rest, joiner.end())):
+            rest = rest[other.end() :]
+            ends = re.match(r"\s*(?:$|[\n.,;/&)\]]|and\b|or\b|are\b|[A-Z]\b)", rest)
+            if other["letter"] not in self.valid or not ends:
+                break
+            if re.search(r"or|/", joiner[0], re.I):
+                return ""
+            chosen.add(other["letter"])
+        also = re.search(r"\b(or|and)(?: maybe| possibly| perhaps)? (?:option )?\(([A-Z])\)", rest.split(". ")[0])
+        if also and also[2] in self.valid and also[0].casefold() not in own and not _REJECTED.search(rest):
+            return "" if also[1] == "or" else letters(" ".join({*chosen, also[2]}))
+        return letters(" ".join(chosen))
+
+    def within(self, sentence: str) -> str | None:
+        """The one option that a sentence names and does not reject."""
+        if sentence.endswith("?"):
+            return None
+        marked = {"".join(groups) for groups in _MARKED.findall(sentence)} & self.valid
+        key = _key(sentence)
+        if not marked:
+            named = {
+                letter: option
+                for letter, option in self.keys.items()
+                if len(option) > (not option.isdigit())
+                and option in key
+                and re.search(rf"(?<![\w.,/^-]){re.escape(option)}(?![\w/^]|[.,]\d)", key)
+            }
+            # "red" inside "dark red" names nothing.
+            marked = {a for a in named if not any(named[a] in named[b] and a != b for b in named)}
+        if (letter := _only(list(marked))) is None:
+            return None
+        around = key.replace(self.keys.get(letter) or "\0", "")
+        return None if _REJECTED.search(re.split(r"\b(?:because|since)\b", around)[0]) else letter
+
+    def unmarked(self, text: str) -> str | None:
+        lines = [line.strip()[:PIECE] for line in text.split("\n") if line.strip()]
+        found = sentences(text, self.question)
+        if not lines:
+            return None
+        for pick in list(_PICK.finditer(text))[:-20:-1]:
+            before = re.split(r"[.,;\n]", text[max(0, pick.start() - 60) : pick.start()])[-1]
+            piece = plain(text[pick.end() : pick.end() + PIECE])
+            if not _REJECTED.search(before) and not _is_listing(piece.split("\n")) and (got := self.opening(piece)):
+                return got
+        if not _is_listing(lines) and (got := self.alone(lines[0], whole=len(lines) == 1)) is not None:
+            return got or None
+        if not found or declines(found[-1]) or is_cut_off(found):
+            return None
+        listed = [line for line in lines[-8:] if _LISTED.match(line)]
+        if len(listed) > 1 and listed[-1] == lines[-1]:
+            return None
+        if (got := self.alone(lines[-1])) is not None:
+            return got or None
+        if got := self.within(found[-1]):
+            return got
+        if self.same and (got := _only([a for a, option in self.options.items() if self.same(found[-1], option)])):
+            return got
+        concluding = [sentence for sentence in found[-3:-1] if CONCLUDING.match(sentence)]
+        if concluding:
+            return self.within(concluding[-1])
+        return self.within(found[0]) if len(found) <= 4 and not listed else None
+
+    def alone(self, line: str, whole: bool = False) -> str | None:
+        """A line that is an answer and no sentence, such as "C" or "(C) Paris"."""
+        piece = plain(line)
+        if (
+            re.match(r"\W*(?:(?:Option|Choice) \(?[A-Z]\)? |[A-Z],? )[a-z]", piece)
+            and _key(piece) not in self.keys.values()
+        ):
+            return self.opening(piece) if whole and re.match(r"[A-Z],? (?:because|since|and|or)\b", piece) else None
+        if (
+            re.match(r"\W*[A-Z]\W+(?:is )?(?:not|incorrect|wrong)\b", piece)
+            and _key(piece[2:]) not in self.keys.values()
+        ):
+            return None
+        return self.opening(piece)
+
+
+def _is_listing(lines: Sequence[str]) -> bool:
+    """Whether the lines open by going through the options."""
+    listed = [match[1] for line in lines[:40] if (match := _LISTED.match(line))]
+    if re.match(r"\W*A[.):].*\sB[.):].*\sC[.):]", lines[0][:PIECE]):
+        return True
+    return bool(_LISTED.match(lines[0])) and listed[:2] == ["A", "B"]
+
+
+def _only(found: Sequence[str]) -> str | None:
+    return found[0] if len(found) == 1 else None

@@ -1,0 +1,60 @@
+"""A free-form answer to a mathematical problem."""
+
+import re
+from collections.abc import Sequence
+
+from .statements import CONCLUDING, Statement, declines, is_cut_off, plain, sentences, stated
+
+_MATHEMATICAL = re.compile(r"\d|\\[a-z]|[π√∞]|\b[a-z] ?[=<>]")
+_VERB = re.compile(r"\b(?:is|are|be|equals|equal to|measures|get|gives|obtain|of approximately|of about)\b:?|: ")
+_SEVERAL_PARTS = re.compile(r"\b(?:domain|range|increasing|decreasing|local m|when\b.*\bwhen)", re.I)
+_HEDGE = re.compile(r"^(?:\W*(?:approximately|about|roughly|exactly|equal to|given by|at|therefore|thus)\b[:,]?)+ ?")
+_REMARK = re.compile(
+    r",? \(?(?:rounded|correct to|to (?:the nearest|\w+ (?:decimal|d\.p|signif))|when rounded|which|because|since)\b.*"
+)
+
+
+def read_formula(text: str, golds: Sequence[str] = (), question: str = "") -> str | None:
+    """The answer as it is written. A reply that is a gold answer to the letter is left alone."""
+    if (whole := text.strip().removeprefix("Answer:").strip()) and whole in map(str.strip, golds):
+        return whole
+
+    def statement(said: Statement) -> str | None:
+        found = sentences(said.text)
+        if not found or declines(said.text) or (said.below and len(found) > 3):
+            return None
+        piece = ", ".join(found) if _SEVERAL_PARTS.search(said.text) else found[0]
+        return None if said.in_prose and not _is_answer(piece) else value_in(piece)
+
+    return stated(text, statement, lambda text: _unmarked(text, question))
+
+
+def value_in(sentence: str) -> str:
+    """The part of a sentence that gives the value: "So the area is about 9.4 cm^2." gives "9.4 cm^2"."""
+    bold = [part for part in re.findall(r"\*\*([^*]+)\*\*", sentence) if _MATHEMATICAL.search(part)]
+    piece = plain(bold[0] if len(bold) == 1 else sentence).rstrip(". ")
+    if _SEVERAL_PARTS.search(plain(sentence)) and len(re.findall(r"[(\[][^()\[\]]*,", sentence)) > 1:
+        return plain(sentence).rstrip(". ")
+    piece = _REMARK.sub("", piece)
+    parts = [part for part in _VERB.split(piece) if part.strip()] or [piece]
+    mathematical = [part for part in parts if _MATHEMATICAL.search(part)]
+    return _HEDGE.sub("", re.sub(r"^(?:So|Thus|Hence|Therefore)\b,?", "", (mathematical or parts)[-1]).strip()).strip()
+
+
+def _is_answer(piece: str) -> bool:
+    return bool(_MATHEMATICAL.search(piece)) or len(piece.split()) <= 3
+
+
+def _unmarked(text: str, question: str) -> str | None:
+    found = sentences(text, question)
+    if not found or declines(found[-1]) or found[-1].endswith("?"):
+        return None
+    if is_cut_off(found) and not CONCLUDING.match(found[-1]):
+        return None
+    if len(found) > 1 and all(_SEVERAL_PARTS.search(sentence) for sentence in found[-2:]):
+        if not re.search(r"[(\[].*,.*[)\]].*[a-z]{5}.*[(\[]", found[-1][-200:]):
+            return value_in(", ".join(found[-2:]))
+    for sentence in found[:-3:-1]:
+        if _is_answer(value := value_in(sentence)) and value:
+            return value
+    return None

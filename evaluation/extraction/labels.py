@@ -1,0 +1,138 @@
+"""The label that a reply gives, among the words that its prompt offers."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from .statements import CONCLUDING, Statement, declines, is_cut_off, plain, sentences, stated
+
+# For each kind of two-way question: the words that affirm it, and those that deny it without a "not".
+_POLES = (
+    (r"entail(?:ment|s|ed)?|impl(?:y|ies|ied)|follows?", r"contradict(?:ion|s|ory|ed)?|neutral"),
+    (
+        r"acceptable|grammatical(?:ly (?:correct|acceptable))?|well formed",
+        r"(?:grammatically )?unacceptable|ungrammatical|grammatically incorrect|ill formed",
+    ),
+    (
+        r"equivalent|paraphrases?|duplicates?|(?:the )?same (?:meaning|thing|question|sense)",
+        r"inequivalent|different(?: meanings?)?(?=\W*$)",
+    ),
+)
+_TRUTH = (r"true|correct(?=\W*$)", r"false|untrue|incorrect(?=\W*$)")
+_YES_NO = tuple(rf"{word}(?= ?(?:$|[^\w\s]|\n| (?:or|and|because|since|as|it|they|the)\b))" for word in ("yes", "no"))
+_SYNONYMS = {
+    "entailment": r"entail(?:ment|s|ed)?",
+    "contradiction": r"contradict(?:ion|s|ory|ed)?",
+    "neutral": r"neutral|neither(?: entail\w* nor contradict\w*| contradict\w* nor entail\w*|(?=\W*$))",
+}
+_NEGATION = re.compile(r"(?:\b(?:not|no|non|never|neither|nor|cannot|hardly|without)|n't)(?: (?!only\b)\w+){0,3} \W?$")
+_SUPPOSED = re.compile(r"\b(?:whether|if|either)\b[^,;:]*$")
+_ASIDE = re.compile(r"\b(?:because|since|although|though|despite|rather than|instead of|even if)\b[^,;]*|\([^()]*\)")
+_VERDICT = re.compile(r"\b(?:label|sentiment|relationship|relation|classification|verdict)(?: is|:) ")
+
+
+def read_label(text: str, labels: Sequence[str], question: str = "") -> str | None:
+    reader = _reader(tuple(labels), question.strip().split("\n")[0])
+    return stated(text, reader.statement, lambda text: reader.unmarked(text, question))
+
+
+def _words(text: str) -> str:
+    return re.sub(r"[ \t]+", " ", re.sub(r"_|(?<=\w)-(?=\w)", " ", plain(text).casefold())).strip()
+
+
+class _Reader:
+    def __init__(self, labels: tuple[str, ...], instruction: str) -> None:
+        self.labels = labels
+        self.exact = {_words(label): label for label in labels}
+        patterns = {label: [re.escape(word)] for word, label in self.exact.items()}
+        if sides := _sides(self.exact):
+            # Under "yes" and "no", only the instruction tells what words such as "paraphrase" would mean.
+            topic = _words(sides[0]) + (f" {_words(instruction)}" if _words(sides[0]) in ("yes", "true") else "")
+            poles = [pole for pole in _POLES if re.search(rf"\b(?:{pole[0].removesuffix('|follows?')})\b", topic)]
+            for side, label in enumerate(sides):
+                patterns[label] = [] if _words(label) in ("yes", "no") else patterns[label]
+                patterns[label] += [pole[side] for pole in (*poles, _TRUTH, _YES_NO)]
+        else:
+            for word, label in self.exact.items():
+                patterns[label] += [_SYNONYMS[word]] if word in _SYNONYMS else []
+        # The longest label first, so that "very good" is not read as "very".
+        self.order = sorted(patterns, key=len, reverse=True)
+        groups = (f"({'|'.join(patterns[label])})" for label in self.order)
+        self.pattern = re.compile(rf"(?<!\w)(?:{'|'.join(groups)})(?!\w)")
+
+    def mentions(self, words: str) -> list[str]:
+        """The labels that the words assert, with negations resolved."""
+        found, start = [], 0
+        for match in self.pattern.finditer(words):
+            label = self.order[(match.lastindex or 1) - 1]
+            negated = _NEGATION.search(words[start : match.start()])
+            start = match.end()
+            if _SUPPOSED.search(words[: match.start()]):
+                continue
+            if not negated:
+                found.append(label)
+            elif len(self.labels) == 2 and not re.search(r"\b(?:neither|nor)\b", negated[0]):
+                found.append(self.labels[label == self.labels[0]])
+        return found
+
+    def opening(self, piece: str) -> str | None:
+        """A label that stands by itself at the start; "" where others are offered with it."""
+        words = _words(piece)
+        if words in self.exact:
+            return self.exact[words]
+        words = words.lstrip("\"'[(<{$ ")
+        match = self.pattern.match(words)
+        if not match:
+            return None
+        label, rest = self.order[(match.lastindex or 1) - 1], words[match.end() :]
+        offer = re.match(r"[\"']?(?: ?[,/|] ?(?:or )?| or | and )[\"']?", rest)
+        other = self.pattern.match(rest, offer.end()) if offer else None
+        if other and self.order[(other.lastindex or 1) - 1] != label:
+            return ""
+        return label if re.match(r" ?(?:$|[^\w\s?]|\n)| (?:because|since|as)\b", rest) else None
+
+    def within(self, sentence: str) -> str | None:
+        if sentence.endswith("?") or declines(sentence):
+            return None
+        words = _words(sentence)
+        if (cue := _VERDICT.search(words)) and (found := self.opening(words[cue.end() :])) is not None:
+            return found or None
+        main = _ASIDE.sub("", words)
+        for part in (main, re.split(r"\b(?:but|so|therefore)\b", main)[-1]):
+            if len(said := set(self.mentions(part))) == 1:
+                return said.pop()
+        return None
+
+    def statement(self, statement: Statement) -> str | None:
+        found = self.opening(statement.text)
+        if found is None:
+            found = self.within((sentences(statement.text) or [""])[0])
+        return found or None
+
+    def unmarked(self, text: str, question: str) -> str | None:
+        found = sentences(text, question)
+        if not found:
+            return None
+        if len(found) > 1 and all(_words(sentence).strip("-. ") in self.exact for sentence in found[:2]):
+            return self.opening(found[0]) if _words(found[0]) == _words(found[1]) else None  # the list of labels
+        for sentence in (found[-1], found[0]):
+            if label := self.opening(sentence):
+                return label
+        if declines(found[-1]):
+            return None
+        concluding = [sentence for sentence in found[:-4:-1] if CONCLUDING.match(sentence)]
+        for sentence in (*concluding, found[0], *([] if is_cut_off(found) else found[-1:])):
+            if label := self.within(sentence):
+                return label
+        return None
+
+
+_reader = lru_cache(maxsize=64)(_Reader)
+
+
+def _sides(labels: dict[str, str]) -> tuple[str, str] | None:
+    """The affirming and the denying label, where there are just these two."""
+    denials = [word for word in labels if re.match(r"no$|false$|no[nt]? |un(?:acceptable|grammatical)$", word)]
+    if len(labels) != 2 or len(denials) != 1:
+        return None
+    return next(label for word, label in labels.items() if word != denials[0]), labels[denials[0]]

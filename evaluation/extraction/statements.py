@@ -1,0 +1,189 @@
+"""Where a reply states its answer, whatever kind of answer that is.
+
+Patterns that see a whole reply have bounded repeats, and all others see bounded pieces, so that time stays linear.
+"""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+PIECE = 600  # characters of a statement or sentence that a short answer is looked for in
+_LAST_STATEMENTS = 40
+
+_THOUGHT = r"(?:think|thinking|thought|thoughts|reasoning|reflection|scratchpad|analysis|seed:think|tool_call)"
+_THOUGHT_TAG = re.compile(
+    rf"(?P<open><{_THOUGHT}>|\[THINK\]|◁think▷|<\|begin_of_thought\|>|<\|channel\|>analysis)"
+    rf"|</{_THOUGHT}>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<\|channel\|>final<\|message\|>|(?P<answer><answer>)",
+    re.I,
+)
+_CONTROL_TOKEN = re.compile(r"<\|(?!(?:begin|end)_of_box)\w{1,30}\|>|<end_of_(?:utterance|turn)>|</s>|<eos>")
+
+_MARKUP = r"[*_`\"'} \t]{0,8}"
+_MARKER = re.compile(
+    r"(?P<braces>\\(?:boxed|fbox) ?\{)"
+    r"|(?P<tag><(?:final_)?answer>|<\|begin_of_box\|>)"
+    r"|(?P<field>[\"'](?:final[_ ]?)?(?:answer|label|prediction)[\"']\s{0,4}:\s{0,12})"
+    rf"|(?P<label>(?<![a-z])(?:answers?(?:\(s\))?|ans|答案){_MARKUP}[:：=]"
+    rf"|^[#*_ \t]{{0,10}}(?:(?:final|correct) )?answer{_MARKUP}(?:$|[-–—] )"
+    r"|^#### ?(?=[-$]{0,2}\d[\d,.]{0,30} ?$))"
+    r"|(?P<prose>\banswers?(?: (?:to|for) (?:the|this|your) (?:question|problem)| here| choice| option| letter)?"
+    rf"{_MARKUP} (?:is|are|(?:would|should|must|will|seems to|appears to) be)\b{_MARKUP}:?|答案[是为]：?)",
+    re.I | re.M,
+)
+_CLOSING_TAG = re.compile(r"</(?:final_)?answer>|<\|end_of_box\|>", re.I)
+_BRACE = re.compile(r"\\.|[{}]")
+_FILLER_LINE = re.compile(r"(?:[\s*_:$#>\"'-]|\\[\[\]()]|`{1,3}\w{0,12}$)*+")
+_SUPPOSED = re.compile(
+    r"\b(?:if|whether|unless|suppose|assum\w+|(?:might|may|could) (?:think|say|argue)|(?:not|n't) (?:think|mean))\b"
+    r"[^.,:;!?\n]*$|\b(?:wrong|incorrect|tempting|previous|earlier|initial) $",
+    re.I,
+)
+_PLACEHOLDER = re.compile(
+    r"[\[<({$]{0,2}(?:(?:insert |put )?(?:your|the) )?(?:(?:final|correct|chosen|short|single|option|option's) )?"
+    r"(?:answer|letter|number|label|option|choice|value|entity|score)(?: (?:goes )?here)?[\]>)}]{0,2}\W{0,4}"
+    r"|(?:<(?:your|the|a|an|one|letter|number|answer|label)\b[^<>]*>|\[your [^\]]*\]|\$LETTER|AnswerName1).*"
+    r"|[.…_\\?\s]*",
+    re.I | re.S,
+)
+_REFUSAL = re.compile(
+    r"\b(?:I|we)(?:'m| am| are)? (?:really |simply )?(?:can ?not|can't|unable to|not able to|won't|couldn't|could not)"
+    r" (?:\w+ly )?(?:help|assist|answer|provide|comply|determine|tell|say|read|view|solve|give|count|decide|identify)"
+    r"|\bI (?:do not|don't) know\b|\bI(?:'m| am) not sure\b",
+    re.I,
+)
+_ABSTENTION = re.compile(
+    r"^\W*(?:n/a|unknown|unclear|unsure|undetermined|no answer|none of (?:the|these))\b"
+    r"|\b(?:(?:can ?not|can't) be|(?:impossible|not possible|unable|no way) to) (?:determine|answer|tell|say|count)"
+    r"|\b(?:not (?:\w+ )?enough|insufficient) (?:information|data)|\bno (?:correct|valid) (?:answer|option)"
+    r"|\bnone of (?:the|these) (?:\w+ )?(?:options|choices|answers)",
+    re.I,
+)
+_SENTENCE_END = re.compile(r"(?<=[.!?。])[ \t]+(?=[A-Z*])(?<!\b[A-Z]\. )(?<!\b(?:Mr|Dr|Ms|St|vs)\. )(?<!Mrs\. )|\n")
+_PLEASANTRY = re.compile(r"\W*(?:I hope|hope th|let me know|please let|feel free|if you (?:have|need|want))", re.I)
+CONCLUDING = re.compile(r"\W*(?:so|thus|hence|therefore|overall|in (?:total|all|conclusion|summary))\b", re.I)
+_WRAPPER = re.compile(r"\\(?:text(?:bf|it|rm)?|math(?:rm|bf|it|sf)|boxed|fbox|mbox|operatorname) ?\{([^{}]*)\}")
+
+
+@dataclass(frozen=True)
+class Statement:
+    """What follows one "Answer:", or stands in one box, answer tag or JSON field."""
+
+    text: str
+    in_prose: bool = False  # "the answer is ...", which need not be followed by an answer
+    below: bool = False  # it starts on a later line than its marker
+
+
+def visible(response: str) -> str:
+    """The reply without its thinking. A block that is never closed was cut off, and holds no answer."""
+    kept: list[str] = []
+    start: int | None = 0
+    for tag in _THOUGHT_TAG.finditer(response):
+        if tag["answer"]:
+            start = tag.start() if start is None else start
+        elif tag["open"]:
+            if start is not None:
+                kept.append(response[start : tag.start()])
+            start = None
+        else:
+            if start is not None:  # the chat template opened the block
+                kept.clear()
+            start = tag.end()
+    if start is not None:
+        kept.append(response[start:])
+    return _CONTROL_TOKEN.sub("", "".join(kept)).replace("\r\n", "\n")
+
+
+def statements(text: str) -> Iterator[Statement]:
+    """The last first, without echoes of the answer template."""
+    for marker in list(_MARKER.finditer(text))[: -_LAST_STATEMENTS - 1 : -1]:
+        rest = text[marker.end() :]
+        if marker["braces"]:
+            found = Statement(_braced(rest))
+        elif marker["tag"]:
+            found = Statement(_CLOSING_TAG.split(rest, 1)[0].strip())
+        elif marker["field"]:
+            found = Statement(_field(rest))
+        elif marker["prose"] and _SUPPOSED.search(text[max(0, marker.start() - 80) : marker.start()]):
+            continue
+        else:
+            found = _line(rest, in_prose=bool(marker["prose"]))
+        if len(found.text) > PIECE or not _PLACEHOLDER.fullmatch(plain(found.text)):
+            yield found
+
+
+def stated(text: str, read: Callable[[Statement], str | None], otherwise: Callable[[str], str | None]) -> str | None:
+    """The last statement that `read` understands, unless a later one withdraws it. With none, `otherwise` decides."""
+    for statement in statements(text):
+        piece = Statement(plain(statement.text[:PIECE]), statement.in_prose, statement.below)
+        if (answer := read(piece)) is not None:
+            return answer
+        if declines(piece.text):
+            return None
+    return otherwise(text)
+
+
+def refuses(text: str) -> bool:
+    return bool(_REFUSAL.search(text[:PIECE].replace("’", "'")))
+
+
+def declines(text: str) -> bool:
+    return refuses(text) or bool(_ABSTENTION.search(text[:PIECE]))
+
+
+def sentences(text: str, question: str = "") -> list[str]:
+    """Without closing pleasantries, lines of mere markup, and sentences that only repeat the question."""
+    pieces = (piece.strip() for piece in _SENTENCE_END.split(text))
+    found = [piece[-PIECE:] for piece in pieces if not _FILLER_LINE.fullmatch(piece)]
+    if len(found) > 200:
+        found = found[:100] + found[-100:]
+    asked = " ".join(question.split())
+    return [piece for piece in found if not _PLEASANTRY.match(piece) and not (piece.count(" ") > 4 and piece in asked)]
+
+
+def is_cut_off(found: list[str]) -> bool:
+    """Whether reasoning stops in the middle of a sentence."""
+    return len(found) > 2 and bool(re.search(r"(?:[-+=×/,:(]|\b[a-z]+ [a-z]+ [a-z]+|\b(?:the|a|of|is|to))$", found[-1]))
+
+
+def plain(piece: str) -> str:
+    """Without Markdown emphasis, LaTeX wrappers and typographic variants."""
+    for _ in range(3):
+        piece = _WRAPPER.sub(r"\1", piece)
+    piece = re.sub(r"\*\*+|(?<!\w)__|__(?!\w)|`+|(?<!\\)\\[()\[\]]|</?(?:b|strong|em)>", "", piece)
+    return piece.translate(_TYPOGRAPHY).strip(" \t\n*:>" if not re.match(r"\s*>[ =]?\d", piece) else None)
+
+
+_TYPOGRAPHY = str.maketrans("’‘“”−–（）\u00a0\u202f\u2009", "''\"\"--()   ")
+
+
+def _braced(rest: str) -> str:
+    depth = 1
+    for brace in _BRACE.finditer(rest, 0, 4 * PIECE):
+        depth += {"{": 1, "}": -1}.get(brace[0], 0)
+        if depth == 0:
+            return rest[: brace.start()].strip()
+    return ""
+
+
+def _field(rest: str) -> str:
+    try:
+        value = json.JSONDecoder(strict=False, parse_float=str, parse_int=str).raw_decode(rest[: 10 * PIECE])[0]
+    except (ValueError, RecursionError):
+        quoted = re.match(r"([\"'])(.*?)\1\s?(?:[,}\n]|$)", rest[:PIECE])
+        return quoted[2] if quoted else re.split(r"[}\n]", rest[:PIECE])[0].strip(" ,")
+    return ", ".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)
+
+
+def _line(rest: str, in_prose: bool) -> Statement:
+    """The rest of the line; if that is empty, the next paragraph."""
+    lines = rest.split("\n", 60)[:60]
+    if not _FILLER_LINE.fullmatch(lines[0]) or lines[0].strip() == "-":
+        return Statement(_CLOSING_TAG.split(lines[0], 1)[0].strip(), in_prose)
+    paragraph: list[str] = []
+    for line in lines[1:]:
+        if not _FILLER_LINE.fullmatch(line):
+            paragraph.append(line.strip())
+        elif paragraph:
+            break
+    return Statement("\n".join(paragraph), in_prose, below=True)

@@ -1,0 +1,231 @@
+"""One row and one reply in, one grade out. The row's `meta` names its metric, so no task is looked up."""
+
+import json
+import math
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ..errors import UsageError
+from . import metrics
+from .charts import check_chart
+from .equivalence import equivalent, is_option
+from .extraction.choices import letters, read_choice
+from .extraction.formulas import read_formula
+from .extraction.labels import read_label
+from .extraction.numbers import number_of, read_number, read_rating
+from .extraction.phrases import read_entity, read_phrase
+from .extraction.programs import read_plot, read_solution
+from .extraction.statements import refuses, visible
+from .sandbox.runner import run_program
+
+Row = Mapping[str, Any]
+
+COLUMNS = ("id", "subset", "text", "choices", "answers", "answer", "meta")  # all that grading and the measures read
+CODE_METRICS = ("python", "chart")
+NOT_RUN = "not scored: code runs only with --run-code (run_code=True)"
+
+_ROWS_AHEAD = 256
+
+
+@dataclass(frozen=True)
+class Grade:
+    """What a reply answered, and what that is worth."""
+
+    extracted: str | None  # None if the reply gives no answer
+    score: float | None  # from 0 to 1; None for a program that was not run
+    metrics: dict[str, float] = field(default_factory=dict)  # figures that are reported beside the score
+    detail: str = ""  # why a program failed, or was not run
+
+    @property
+    def correct(self) -> bool:
+        return self.score is not None and math.isclose(self.score, 1)
+
+
+@dataclass(frozen=True)
+class _Case:
+    reply: str
+    question: str
+    choices: list[str]
+    answer: str
+    answers: list[str]
+    meta: Mapping[str, Any]
+    run_code: bool
+
+
+def grade(row: Row, response: str | None, run_code: bool = False) -> Grade:
+    """Grade a model's whole reply to a row of any config.
+
+    A reply without an answer scores 0. A program is run only if `run_code` is set; otherwise its score is None.
+    """
+    if response is not None and not isinstance(response, str):
+        raise UsageError(f"a response is a string, not {type(response).__name__}. Pass the text of one reply.")
+    meta = read_meta(row)
+    metric = meta.get("metric")
+    if metric not in _GRADERS:
+        raise UsageError(f"the row's meta has the unknown metric {metric!r}. Use one of: {', '.join(_GRADERS)}.")
+    answer = row["answer"]
+    case = _Case(
+        visible(response or ""),
+        row.get("text") or "",
+        _strings(row.get("choices")),
+        answer,
+        _strings(row.get("answers")) or [answer],
+        meta,
+        run_code,
+    )
+    result = _GRADERS[metric](case)
+    if meta.get("recipe"):
+        return replace(result, metrics=_recipe(result.extracted, answer) | result.metrics)
+    return result
+
+
+def grade_many(replies: Iterable[tuple[Row, str | None]], run_code: bool = False) -> Iterator[Grade]:
+    """The grade of each row and reply, in order. Programs run side by side, one for each core."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    pool = ThreadPoolExecutor(cores)
+    waiting: deque[Grade | Future[Grade]] = deque()
+    try:
+        for row, response in replies:
+            if run_code and read_meta(row).get("metric") in CODE_METRICS:
+                waiting.append(pool.submit(grade, {name: row[name] for name in COLUMNS if name in row}, response, True))
+            else:
+                waiting.append(grade(row, response))
+            while waiting and (isinstance(waiting[0], Grade) or waiting[0].done() or len(waiting) > _ROWS_AHEAD):
+                yield _finished(waiting.popleft())
+        yield from map(_finished, waiting)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def grade_transcript(row: Row, response: str | None) -> Grade:
+    """Grade a reading of the row's pages against its `text`."""
+    transcript = visible(response or "").strip()
+    lines = transcript.split("\n")
+    if len(lines) > 2 and lines[0].startswith("```") and lines[-1] == "```" and not row["text"].startswith("```"):
+        transcript = "\n".join(lines[1:-1])
+    rate = metrics.character_error_rate(transcript, row["text"])
+    return Grade(transcript or None, max(0.0, 1 - rate), {"cer": rate})
+
+
+def read_meta(row: Row) -> Mapping[str, Any]:
+    try:
+        meta = row["meta"] if isinstance(row["meta"], Mapping) else json.loads(row["meta"])
+        if isinstance(meta, Mapping) and isinstance(row["answer"], str):
+            return meta
+    except (KeyError, TypeError, ValueError):
+        pass
+    raise UsageError("this is not a PixelWorld row. Pass one row of a config, with its `answer` and `meta` columns.")
+
+
+def _finished(result: Grade | Future[Grade]) -> Grade:
+    return result if isinstance(result, Grade) else result.result()
+
+
+def _strings(values: Iterable[str] | None) -> list[str]:
+    return [] if values is None else list(values)
+
+
+def _recipe(answer: str | None, gold: str) -> dict[str, float]:
+    """The two figures of the Pixel Reasoner recipe, whose Acc is a percentage."""
+    return {
+        "recipe_acc": 100.0 * metrics.equal_but_for_case(answer or "", gold),
+        "recipe_anls": metrics.recipe_anls(answer or "", gold),
+    }
+
+
+def _among(answer: str | None, golds: Iterable[str | None]) -> Grade:
+    return Grade(answer, float(answer is not None and answer in golds))
+
+
+def _choice(case: _Case) -> Grade:
+    return _among(read_choice(case.reply, case.choices, case.question), map(letters, case.answers))
+
+
+def _label(case: _Case) -> Grade:
+    return _among(read_label(case.reply, case.choices or case.answers, case.question), case.answers)
+
+
+def _number(case: _Case) -> Grade:
+    return _among(read_number(case.reply, case.question), map(number_of, case.answers))
+
+
+def _similarity(case: _Case) -> Grade:
+    rating = read_rating(case.reply, case.question)
+    return Grade(rating, 0.0 if rating is None else max(0.0, 1 - abs(float(rating) - float(case.answer)) / 5))
+
+
+def _phrase(case: _Case, measure: Callable[[str, str], float]) -> Grade:
+    phrase = read_phrase(case.reply, case.answers)
+    score = 0.0 if phrase is None else max(float(measure(phrase, gold)) for gold in case.answers)
+    # A refusal shares a word with many a gold.
+    if phrase is None or (score < 1 and refuses(phrase.lstrip()[:80])):
+        return Grade(None, 0.0)
+    return Grade(phrase.strip(), score)
+
+
+def _anls(case: _Case) -> Grade:
+    result = _phrase(case, lambda answer, gold: metrics.anls(answer, [gold]))
+    beside = _recipe(read_phrase(case.reply, case.answers), case.answer)
+    return replace(result, metrics={"anls": result.score or 0.0, **beside})
+
+
+def _entity(case: _Case) -> Grade:
+    entity = read_entity(case.reply, case.choices, case.answers, case.question)
+    if entity is None:
+        return Grade(None, 0.0, {"em": 0.0, "f1": 0.0})
+    em = float(metrics.normalise(entity) in map(metrics.normalise, case.answers))
+    f1 = max(metrics.word_f1(entity, gold) for gold in case.answers)
+    return Grade(entity, (em + f1) / 2, {"em": em, "f1": f1})
+
+
+def _math(case: _Case) -> Grade:
+    if case.choices:
+        return _among(read_choice(case.reply, case.choices, case.question, is_option), map(letters, case.answers))
+    formula = read_formula(case.reply, case.answers, case.question)
+    return Grade(formula, float(formula is not None and any(equivalent(formula, gold) for gold in case.answers)))
+
+
+def _python(case: _Case) -> Grade:
+    imports, setup, tests = (_source(case.meta.get(name)) for name in ("imports", "setup", "tests"))
+    if not tests:
+        raise UsageError('a row with the metric "python" needs assertions in meta["tests"]. Add them to its task.')
+    program = read_solution(case.reply, [tests])
+    if program is None:
+        return Grade(None, 0.0)
+    if not case.run_code:
+        return Grade(program, None, detail=NOT_RUN)
+    outcome = run_program([imports, program, setup, tests])
+    return Grade(program, float(not outcome.error), detail=outcome.error)
+
+
+def _chart(case: _Case) -> Grade:
+    program = read_plot(case.reply)
+    if program is None:
+        return Grade(None, 0.0, {"executed": 0.0})
+    if not case.run_code:
+        return Grade(program, None, detail=NOT_RUN)
+    executed, fault = check_chart(program, case.answer, case.meta["table"], case.meta["chart_type"])
+    return Grade(program, float(not fault), {"executed": float(executed)}, fault)
+
+
+def _source(lines: str | list[str] | None) -> str:
+    return lines if isinstance(lines, str) else "\n".join(lines or ())
+
+
+_GRADERS: dict[str, Callable[[_Case], Grade]] = {
+    "choice": _choice,
+    "label": _label,
+    "similarity": _similarity,
+    "number": _number,
+    "exact": lambda case: _phrase(case, metrics.equal_but_for_case),
+    "entity": _entity,
+    "rouge_l": lambda case: _phrase(case, metrics.rouge_l),
+    "anls": _anls,
+    "math": _math,
+    "python": _python,
+    "chart": _chart,
+}
