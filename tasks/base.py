@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, SupportsIndex
 
 from ..errors import SourceError
 from ..renderers.blocks import Block, Picture, Table, transcript
@@ -178,7 +178,16 @@ class Task:
     reader: Reader | None = None  # Parquet, JSON Lines and JSON files are read without one
     # Paths in the repository that the first `limit` records (all if None) refer to, such as videos.
     further_files: Callable[[Files, Part, int | None], Iterable[str]] | None = None
+    extras: Mapping[str, str] = field(default_factory=dict)  # module -> the extra that has it; not asked of the sample
     notes: str = ""  # for the card: where this task departs from the paper
     shard_rows: int = 2000  # fewer where rows hold large pictures
     row_bytes: int = 0  # the typical size of a row's source pictures, for the plan's estimate
     origin: Origin | None = None  # set by the registry
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        """A registered task travels to a worker by reference: a user's file is not a module that it could import."""
+        from . import registry
+
+        if registry.is_registered(self):
+            return registry.resolve, (registry.reference(self),)
+        return super().__reduce_ex__(protocol)

@@ -15,6 +15,8 @@ PAPER = (
 )
 PIXEL_REASONER = ("vstar", "tallyqa", "mvbench", "infovqa")
 GROUPS = {"paper": PAPER, "pixel_reasoner": PIXEL_REASONER, "all": PAPER + PIXEL_REASONER}
+# slidevqa_ocr is gated and needs an extra, so it is built only when named.
+_NAMES = (*GROUPS["all"], "slidevqa_ocr")
 
 
 class _BuiltInTasks(Mapping[str, Task]):
@@ -27,13 +29,13 @@ class _BuiltInTasks(Mapping[str, Task]):
         return task
 
     def __contains__(self, name: object) -> bool:
-        return name in GROUPS["all"]
+        return name in _NAMES
 
     def __iter__(self) -> Iterator[str]:
-        return iter(GROUPS["all"])
+        return iter(_NAMES)
 
     def __len__(self) -> int:
-        return len(GROUPS["all"])
+        return len(_NAMES)
 
 
 TASKS: Mapping[str, Task] = _BuiltInTasks()
@@ -48,6 +50,10 @@ def select(names: Sequence[str] = ()) -> list[Task]:
             if reference(first) != reference(task):
                 raise UsageError(f"two tasks share a name: {reference(first)} and {reference(task)}. Rename one.")
     return list(chosen.values())
+
+
+def is_registered(task: Task) -> bool:
+    return task.origin is not None or (task.name in TASKS and TASKS[task.name] is task)
 
 
 def reference(task: Task) -> str:

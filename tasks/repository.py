@@ -22,6 +22,9 @@ class Repository(Protocol):
 
     def is_local(self, path: str) -> bool: ...
 
+    def check_access(self, paths: Sequence[str]) -> None:
+        """Fail now if these files could not be fetched."""
+
     def peek(self, path: str) -> tuple[Sequence[str] | None, int | None]:
         """The columns and the row count of a file that is not local, as far as a small read tells them."""
 
@@ -41,6 +44,12 @@ def _matches(names: Sequence[str], patterns: Sequence[str]) -> bool:
         rest = patterns[1:] or ["*"]
         return _matches(names, rest) or (visible and _matches(names[1:], patterns))
     return visible and fnmatchcase(names[0], patterns[0]) and _matches(names[1:], patterns[1:])
+
+
+def series(path: str) -> list[str]:
+    """Every file of the series that a name such as test-00002-of-00004.parquet belongs to."""
+    shard = re.fullmatch(r"(.*-)\d{5}(-of-(\d{5})\.\w+)", path)
+    return [f"{shard[1]}{index:05d}{shard[2]}" for index in range(int(shard[3]))] if shard else [path]
 
 
 def stays_inside(path: str) -> bool:
@@ -66,6 +75,9 @@ class Folder:
 
     def is_local(self, path: str) -> bool:
         return True
+
+    def check_access(self, paths: Sequence[str]) -> None:
+        """Reading a file tells whether it can be read."""
 
     def peek(self, path: str) -> tuple[Sequence[str] | None, int | None]:
         return None, None

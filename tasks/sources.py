@@ -1,18 +1,19 @@
 """Chooses the files that a part needs, and gets them from the Hub, a folder or the sample."""
 
 import hashlib
-import re
+import importlib.util
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from ..errors import SourceError, UsageError
 from . import reading
 from .base import AbsentPartError, Files, Part, Task
 from .cache import file_digest
 from .formats import MissingColumnsError, require_columns
-from .repository import Folder, Repository
+from .repository import Folder, Repository, matching, series
 from .sample import sample_folder
 
 
@@ -25,6 +26,7 @@ class Check:
 
 
 class Source(ABC):
+    kind: Literal["hub", "folder", "sample"] = "folder"
     sample = False
 
     def __init__(self) -> None:
@@ -37,12 +39,15 @@ class Source(ABC):
         """Fail now if `fetch` would. Nothing is downloaded but the index files of a task with further files."""
         repository = self._repository(task)
         paths = self._find(repository, task, part)
+        if not self.sample:
+            _require_extras(task)
         if task.further_files:
             files = self._fetch_records(repository, task, part, limit)
             needed: Sequence[str] = self._further(repository, task, part, files, limit)
             rows: int | None = reading.count(task, part, files)
         else:
             needed, rows = self._survey(repository, task, part, paths, limit)
+        repository.check_access(needed)
         user = (task.name, part.subset, part.split)
         own = [path for path in needed if self._first_user.setdefault(repository.root / path, user) == user]
         return Check(sum(map(repository.download_bytes, own)), rows)
@@ -69,7 +74,7 @@ class Source(ABC):
             if not (found := repository.find(pattern)):
                 raise _absent(repository, task, part, pattern)
             paths.update(found)
-        if gap := _missing_shard(paths):
+        if gap := _missing_shard(paths, part):
             raise SourceError(f"{task.name}: {repository.description} lacks {gap}. {reading.override_hint(task)}")
         return sorted(paths)
 
@@ -149,6 +154,7 @@ class FolderSource(Source):
 
 
 class SampleSource(Source):
+    kind = "sample"
     sample = True
 
     def _open(self, task: Task) -> Repository:
@@ -159,6 +165,8 @@ class SampleSource(Source):
 
 
 class HubSource(Source):
+    kind = "hub"
+
     def __init__(self, revisions: Mapping[str, str]) -> None:
         from .hub import Hub  # the client is slow to import, and the other sources do without it
 
@@ -186,6 +194,14 @@ def open_source(spec: str | Path = "hub", revisions: Mapping[str, str] | None = 
     return FolderSource(root.resolve())
 
 
+def _require_extras(task: Task) -> None:
+    for module, extra in task.extras.items():
+        if importlib.util.find_spec(module) is None:
+            raise SourceError(
+                f"{task.name} needs the '{extra}' extra. In the PixelWorld checkout, run: pip install '.[{extra}]'"
+            )
+
+
 def _absent(repository: Repository, task: Task, part: Part, path: str) -> AbsentPartError:
     return AbsentPartError(
         f"{task.name}: {repository.description} has no {path}, which {part.subset}/{part.split} needs. "
@@ -193,13 +209,14 @@ def _absent(repository: Repository, task: Task, part: Part, path: str) -> Absent
     )
 
 
-def _missing_shard(paths: set[str]) -> str | None:
-    """A file missing before the last of a numbered series would shift the positions, and so the ids, after it."""
+def _missing_shard(paths: set[str], part: Part) -> str | None:
+    """A file missing from a numbered series would shift the positions, and so the ids, of the records after it."""
     for path in sorted(paths):
-        if (shard := re.fullmatch(r"(.*-)(\d{5})(-of-\d{5}\.\w+)", path)) and int(shard[2]) > 1:
-            previous = f"{shard[1]}{int(shard[2]) - 1:05d}{shard[3]}"
-            if previous not in paths and any(other.startswith(shard[1]) and other < path for other in paths):
-                return previous
+        for earlier in series(path):
+            if earlier >= path:
+                break
+            if earlier not in paths and any(matching([earlier], pattern) for pattern in part.files):
+                return earlier
     return None
 
 

@@ -57,11 +57,11 @@ def parquet(records: Sequence[Record], types: Mapping[str, pa.DataType] | None =
 
 @functools.cache
 def _content_key() -> str:
-    """Covers all that decides the files: this folder's text, and the libraries that draw and encode them."""
+    """Covers all that decides the files: the text of the samples and their tasks, and the libraries that encode."""
     here = Path(__file__).parent
     key = hashlib.sha256(f"{pa.__version__} {importlib.metadata.version('pillow')}".encode())
-    for path in sorted(here.rglob("*")):
-        if path.is_file() and "__pycache__" not in path.relative_to(here).parts:
+    for path in sorted([*here.rglob("*"), *here.parent.glob("*.py")]):
+        if path.is_file() and path.parent.name != "__pycache__":
             key.update(path.name.encode() + path.read_bytes())
     return key.hexdigest()[:16]
 
