@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import UsageError
 
@@ -48,6 +48,15 @@ class Shard:
         path = PurePosixPath(self.path)
         if path.is_absolute() or ".." in path.parts or "\\" in self.path or path.suffix != ".parquet":
             raise ValueError(f"{self.path!r} is not a Parquet file inside the release")
+
+
+class Changes(NamedTuple):
+    """How the rows of some shards differ from their source, summed."""
+
+    unlabelled: int
+    test_questions: int
+    substituted_rows: int
+    rows_without_glyph: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,6 +131,17 @@ class Config:
     def fingerprint(self, split: str = "test") -> str:
         return digest([section.fingerprint for section in self.sections_of(split)])
 
+    def limit(self, split: str = "test") -> int | None:
+        """The `--limit` that left rows out of the split, if one did."""
+        return max((section.limit or 0 for section in self.sections_of(split)), default=0) or None
+
+    def absent_subsets(self, split: str = "test") -> list[str]:
+        return [part.removesuffix(f"/{split}") for part in self.absent if part.endswith(f"/{split}")]
+
+    def changes(self) -> Changes:
+        shards = [shard for section in self.sections for shard in section.shards]
+        return Changes(*(sum(getattr(shard, name) for shard in shards) for name in Changes._fields))
+
     def only(self, subset: str) -> "Config":
         """The subset's config: the same files, fewer of them."""
         sections = tuple(section for section in self.sections if section.subset == subset)
@@ -181,8 +201,8 @@ class Manifest:
 
     def gaps(self) -> list[str]:
         """Every way in which the release holds less, or other, than its sources should give."""
-        gaps = [f"{task} is not included: {reason}" for task, reason in self.missing.items()]
-        for config in self.configs.values():
+        gaps = [f"{task} is not included: {reason}" for task, reason in sorted(self.missing.items())]
+        for _, config in sorted(self.configs.items()):
             gaps += [f"{config.task}/{part} is absent from the source" for part in config.absent]
             for section in config.sections:
                 if section.limit is not None:

@@ -1,0 +1,104 @@
+"""Where `build_shard` runs. Each executor yields every wanted job with its shard, or with its error."""
+
+import os
+import pickle
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator, Sequence
+from functools import partial
+from queue import SimpleQueue
+from typing import Any
+
+from ..errors import PixelWorldError
+from .manifest import Shard
+from .options import Options
+from .progress import Progress
+from .shard import Job, build_shard
+from .workers import Worker
+
+Outcomes = Generator[tuple[Job, Shard | Exception], None, None]
+Executor = Callable[[Sequence[Job], Callable[[Job], bool], Options, Progress], Outcomes]
+
+ATTEMPTS = 3  # for a shard whose worker dies
+_BYTES_PER_WORKER = 25_000_000  # less is built sooner than a worker starts
+
+
+def choose_executor(options: Options) -> Executor:
+    if options.executor == "ray":
+        from .ray_executor import load_ray, run_on_ray
+
+        load_ray()
+        return run_on_ray
+    return run_locally
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def run_locally(jobs: Sequence[Job], wanted: Callable[[Job], bool], options: Options, progress: Progress) -> Outcomes:
+    work = sum(job.records * (job.row_bytes if job.maker.modality == "text" else 75_000) for job in jobs)
+    count = min(len(jobs), options.workers or min(available_cores(), work // _BYTES_PER_WORKER))
+    if count > 1 and all(map(_can_travel, {job.task.name: job for job in jobs}.values())):
+        yield from _run_in_workers(filter(wanted, jobs), count, options, progress)
+        return
+    for job in filter(wanted, jobs):
+        outcome: Shard | Exception
+        try:
+            outcome = build_shard(job, options.out, partial(progress.advanced, job))
+        except Exception as error:
+            outcome = error
+        yield job, outcome
+
+
+def _can_travel(job: Job) -> bool:
+    """A task made of lambdas, or in a script or a notebook, exists in this process alone."""
+    try:
+        return b"__main__" not in pickle.dumps(job)
+    except (pickle.PicklingError, AttributeError, TypeError):
+        return False
+
+
+def _run_in_workers(jobs: Iterator[Job], count: int, options: Options, progress: Progress) -> Outcomes:
+    inbox: SimpleQueue[tuple[Worker, Any]] = SimpleQueue()
+    running: dict[Worker, Job | None] = {}
+    done: Counter[Worker] = Counter()
+    deaths: Counter[str] = Counter()
+
+    def assign(worker: Worker, job: Job | None) -> None:
+        running[worker], done[worker] = job, 0
+        if job:
+            worker.send(job, options.out.absolute())
+
+    try:
+        for _ in range(count):
+            assign(Worker(inbox), next(jobs, None))
+        while any(running.values()):
+            worker, message = inbox.get()
+            if (job := running[worker]) is None:
+                continue
+            if isinstance(message, int):
+                done[worker] += message
+                progress.advanced(job, message)
+            elif message is not None:
+                yield job, message
+                assign(worker, next(jobs, None))
+            else:
+                del running[worker]
+                status = worker.stop()
+                deaths[job.path] += 1
+                if deaths[job.path] == ATTEMPTS:
+                    raise worker_death(job, f"exit status {status}")
+                progress.advanced(job, -done[worker])
+                progress.note(f"A worker died (exit status {status}). A new one builds its shard again.")
+                assign(Worker(inbox), job)
+    finally:
+        for worker in running:
+            worker.stop()
+
+
+def worker_death(job: Job, cause: str) -> PixelWorldError:
+    return PixelWorldError(
+        f"{ATTEMPTS} workers died ({cause}) while building records {job.start} to {job.stop} of "
+        f"{job.task.name}/{job.part.subset}/{job.part.split}. If memory ran out, use fewer --workers. "
+        "Finished shards are kept: run the same command to go on."
+    )

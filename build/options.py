@@ -1,0 +1,46 @@
+"""What a build is asked for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from ..errors import UsageError
+from ..renderers.style import Style, load_style
+from ..tasks.base import PromptKind, Task
+from .manifest import SPLITS
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    out: Path = Path("pixelworld")
+    splits: Sequence[str] = ("test",)
+    limit: int | None = None  # rows per subset
+    seed: int = 0
+    style: Style = field(default_factory=lambda: load_style("paper"))
+    prompt: PromptKind | None = None  # each task's default if None
+    strict: bool = False
+    workers: int | None = None  # as many as there are cores, and work for them, if None
+    executor: Literal["local", "ray"] = "local"
+    shard: tuple[int, int] | None = None  # build share I of N, and leave the manifest to a later run
+    dry_run: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.splits or not set(self.splits) <= set(SPLITS):
+            raise UsageError(f"the splits are {' and '.join(SPLITS)}, not {','.join(self.splits)!r}.")
+        if self.prompt not in (None, "direct", "cot"):
+            raise UsageError(f"the prompts are direct and cot, not {self.prompt!r}.")
+        for name, value in (("limit", self.limit), ("workers", self.workers)):
+            if value is not None and (type(value) is not int or value < 1):
+                raise UsageError(f"{name} must be a whole number of 1 or more, not {value!r}.")
+        if type(self.seed) is not int or not 0 <= self.seed < 2**63:
+            raise UsageError(f"the seed must be a whole number from 0 to 2**63 - 1, not {self.seed!r}.")
+
+    def prompt_for(self, task: Task) -> PromptKind:
+        return self.prompt or task.default_prompt
+
+    def variant(self, task: Task, modality: str = "peap") -> str:
+        """Text knows no style, so the styles of one prompt share a text config."""
+        prompt = self.prompt_for(task)
+        names = (prompt if prompt != task.default_prompt else "", self.style.variant if modality != "text" else "")
+        return "_".join(filter(None, names))

@@ -1,0 +1,27 @@
+"""The test questions that a training split must leave out."""
+
+import json
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from .manifest import Config
+from .release import Release
+
+
+class QuestionSet:
+    """Question hashes at eight bytes each, since a copy travels with every training shard's job."""
+
+    def __init__(self, hashes: Iterable[str]) -> None:
+        self._sorted = np.unique(np.fromiter((int(value, 16) for value in hashes), np.uint64))
+
+    def __contains__(self, question_hash: str) -> bool:
+        value = np.uint64(int(question_hash, 16))
+        place = self._sorted.searchsorted(value)
+        return bool(place < len(self._sorted) and self._sorted[place] == value)
+
+
+def stored_hashes(release: Release, config: Config, split: str) -> Iterator[str]:
+    for shard in config.shards(split):
+        for row in release.shard_rows(shard, ["meta"]):
+            yield json.loads(row["meta"])["question_hash"]

@@ -1,0 +1,166 @@
+"""One function builds one shard. Executors only decide where it runs."""
+
+import hashlib
+import io
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ..tasks.base import Files, Part, Task
+from ..tasks.reading import entries
+from ..tasks.registry import TASKS, reference, resolve
+from .columns import to_table
+from .manifest import Shard
+from .questions import QuestionSet
+from .rows import RowMaker, question_hash
+from .schema import SCHEMA, Row
+from .store import Store
+
+# A row group is what a writer, a streaming reader and the Hub's viewer each hold in memory.
+GROUP_BYTES = 16 << 20
+GROUP_IMAGE_ROWS = 100
+GROUP_TEXT_ROWS = 1000
+
+_TEXT_LEAVES = [
+    f"{column.name}.list.element" if pa.types.is_list(column.type) else column.name
+    for column in SCHEMA
+    if column.name != "images"
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """Records `start` to `stop` of a part, as the shard at `path`. It holds all that another process needs."""
+
+    task: Task
+    part: Part
+    files: Files
+    maker: RowMaker
+    start: int
+    stop: int
+    path: str
+    row_bytes: int  # an estimate
+    test_questions: QuestionSet | None = None  # what a training shard leaves out
+    repairs: bool = False  # the file at `path` is ours, and damaged
+
+    @property
+    def records(self) -> int:
+        return self.stop - self.start
+
+    def __reduce__(self) -> tuple[Callable[..., "Job"], tuple[dict[str, Any]]]:
+        # A task from a user's file has no module to be imported from, so known tasks travel by reference.
+        known = self.task.origin or TASKS.get(self.task.name) is self.task
+        return _restore_job, ({**vars(self), "task": reference(self.task) if known else self.task},)
+
+
+def _restore_job(fields: dict[str, Any]) -> Job:
+    task = fields["task"]
+    return Job(**{**fields, "task": resolve(task) if isinstance(task, str) else task})
+
+
+@dataclass
+class Tally:
+    rows: int = 0
+    unlabelled: int = 0
+    test_questions: int = 0
+    substituted_rows: int = 0
+    rows_without_glyph: int = 0
+    substitutions: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def records(self) -> int:
+        return self.rows + self.unlabelled + self.test_questions
+
+    def add_row(self, substitutions: list[Row]) -> None:
+        self.rows += 1
+        if substitutions:
+            self.substituted_rows += 1
+            self.rows_without_glyph += any(item["reason"] == "no_glyph" for item in substitutions)
+            for item in substitutions:
+                self.substitutions[item["reason"]] += item["count"]
+
+
+def build_shard(job: Job, root: Path, advance: Callable[[int], object] = int) -> Shard:
+    """Write the job's shard under `root`, whole or not at all. `advance` hears how many more records are done."""
+    store, tally, reported = Store(root), Tally(), 0
+    with store.scratch_file() as (file, scratch):
+        sink = _HashingSink(file)
+        with _parquet_writer(sink) as writer:
+            for table in row_groups(job, tally):
+                writer.write_table(table)
+                del table  # or it would live on beside the next one
+                advance(tally.records - reported)
+                reported = tally.records
+        file.flush()
+        os.fsync(file.fileno())
+        counts = {**vars(tally), "substitutions": dict(sorted(tally.substitutions.items()))}
+        shard = Shard(path=job.path, bytes=file.tell(), sha256=sink.hash.hexdigest(), **counts)
+        file.close()
+        store.add(shard, scratch, overwrite=job.repairs)
+    advance(job.records - reported)
+    return shard
+
+
+def row_groups(job: Job, tally: Tally) -> Iterator[pa.Table]:
+    """The job's rows, in tables of bounded size."""
+    rows: list[Row] = []
+    size, most = 0, GROUP_TEXT_ROWS
+    for entry in entries(job.task, job.part, job.files, job.maker.prompt, job.start, job.stop):
+        if entry is None:
+            tally.unlabelled += 1
+            continue
+        question = question_hash(entry.example)
+        if job.test_questions is not None and question in job.test_questions:
+            tally.test_questions += 1
+            continue
+        row, substitutions = job.maker.make(entry, question)
+        tally.add_row(substitutions)
+        rows.append(row)
+        size += 2 * len(row["text"]) + len(row["meta"])
+        if row["images"]:
+            size, most = size + sum(map(len, row["images"])), GROUP_IMAGE_ROWS
+        if len(rows) >= most or size >= GROUP_BYTES:
+            yield _drain(rows)
+            size = 0
+    if rows:
+        yield _drain(rows)
+
+
+def _drain(rows: list[Row]) -> pa.Table:
+    table = to_table(rows)
+    rows.clear()
+    return table
+
+
+def _parquet_writer(sink: "_HashingSink") -> pq.ParquetWriter:
+    # Images are compressed already: a codec, a dictionary or statistics would only cost time.
+    return pq.ParquetWriter(
+        sink,
+        SCHEMA,
+        compression=dict.fromkeys(_TEXT_LEAVES, "snappy"),
+        use_dictionary=False,
+        write_statistics=["id", "subset"],
+        write_page_index=True,
+        write_batch_size=8,  # a page can end only between batches, and images should not make pages of many MB
+    )
+
+
+class _HashingSink(io.RawIOBase):
+    """Hashes on the way to the file, so that a shard is never read back."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.file = file
+        self.hash = hashlib.sha256()
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: bytes, /) -> int:  # type: ignore[override]
+        self.hash.update(data)
+        return self.file.write(data)

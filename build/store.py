@@ -1,0 +1,162 @@
+"""The release's folder: which files in it are ours, and how they appear and go.
+
+A file is ours if the manifest or a receipt lists it. A receipt is written before its shard appears, and for an old
+shard before the manifest forgets it, so a crash at any point leaves no file of ours unaccounted for.
+"""
+
+import hashlib
+import json
+import os
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import BinaryIO
+
+from ..errors import UsageError
+from .card import CARD, is_our_card, make_card
+from .manifest import MANIFEST, Manifest, Shard
+
+STATE = ".pixelworld"
+REAL_FOLDER = "data"
+SAMPLE_FOLDER = "sample"
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+class Store:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._receipts = root / STATE / "receipts"
+        self._scratch = root / STATE / "scratch"
+
+    def manifest(self) -> Manifest | None:
+        """The present manifest. Refuses a folder in which ours would replace someone else's manifest or card."""
+        if self.root.exists() and not self.root.is_dir():
+            raise UsageError(f"{self.root} is a file. Name a folder with --out.")
+        manifest = Manifest.read(self.root / MANIFEST) if os.path.lexists(self.root / MANIFEST) else None
+        card = self.root / CARD
+        if os.path.lexists(card) and not (card.is_file() and is_our_card(card.read_bytes())):
+            raise UsageError(
+                f"{card} was not written by PixelWorld, or was edited since, and a release needs that name for its "
+                "card. Move it away, or name another folder with --out."
+            )
+        return manifest
+
+    def holds_real_rows(self) -> bool:
+        """True for an unfinished build too."""
+        manifest = self.manifest()
+        return (manifest is not None and not manifest.sample) or any((self._receipts / REAL_FOLDER).rglob("*.json"))
+
+    def receipts(self) -> dict[str, Shard]:
+        """Our shards that the manifest may not list."""
+        shards = []
+        for path in self._receipts.rglob("*.json"):
+            with suppress(ValueError, TypeError):  # emptied by a power cut: that shard is simply built again
+                shards.append(Shard(**json.loads(path.read_bytes())))
+        return {shard.path: shard for shard in shards}
+
+    def intact(self, shard: Shard) -> bool:
+        """Whether the file is as recorded. Only a file that changed after its record is read."""
+        path, receipt = self.root / shard.path, self._receipt(shard)
+        try:
+            status = path.stat()
+            recorded = (receipt if receipt.exists() else self.root / MANIFEST).stat().st_mtime_ns
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+        return status.st_size == shard.bytes and (status.st_mtime_ns <= recorded or file_sha256(path) == shard.sha256)
+
+    @contextmanager
+    def scratch_file(self) -> Iterator[tuple[BinaryIO, Path]]:
+        """A new file on the release's file system. It is removed unless it has been moved."""
+        self._scratch.mkdir(parents=True, exist_ok=True)
+        path = self._scratch / f"{uuid.uuid4().hex}.tmp"
+        try:
+            with path.open("xb") as file:
+                yield file, path
+        finally:
+            path.unlink(missing_ok=True)
+
+    def add(self, shard: Shard, scratch: Path, overwrite: bool) -> None:
+        """Move a finished shard into place."""
+        target = self.root / shard.path
+        ours = overwrite or self._receipt(shard).exists()
+        if os.path.lexists(target) and not ours and not (target.is_file() and file_sha256(target) == shard.sha256):
+            raise UsageError(f"{target} is in the way, and PixelWorld has no record of writing it. Move it away.")
+        self._write_receipt(shard)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        scratch.replace(target)
+
+    def commit(self, manifest: Manifest, superseded: Iterable[Shard]) -> None:
+        """Switch to `manifest`, and only then delete the superseded shards that it does not list."""
+        previous = self.manifest()
+        listed = {shard.path: shard for shard in manifest.shards()}
+        dropped = (*superseded, *(previous.shards() if previous else ()))
+        # One that was changed since we wrote it is no longer ours to delete.
+        stale = [shard for shard in dropped if shard.path not in listed and self.intact(shard)]
+        for shard in stale:
+            self._write_receipt(shard)
+        fresh = [shard for shard in listed.values() if self._receipt(shard).exists()]
+        for folder in {folder for shard in fresh for folder in Path(shard.path).parents}:
+            _sync_folder(self.root / folder)
+        self._replace({CARD: make_card(manifest), MANIFEST: manifest.to_json()})
+        for shard in stale:
+            (self.root / shard.path).unlink(missing_ok=True)
+            _remove_empty_parents(self.root / shard.path, self.root)
+        for shard in (*dropped, *fresh):
+            self._receipt(shard).unlink(missing_ok=True)
+            _remove_empty_parents(self._receipt(shard), self.root)
+
+    def sweep(self) -> None:
+        """Remove what killed processes left half written. No other build may be running."""
+        for path in self._scratch.glob("*.tmp"):
+            path.unlink(missing_ok=True)
+        with suppress(OSError):
+            self._scratch.rmdir()
+
+    def _receipt(self, shard: Shard) -> Path:
+        return self._receipts / f"{shard.path}.json"
+
+    def _write_receipt(self, shard: Shard) -> None:
+        receipt = self._receipt(shard)
+        receipt.parent.mkdir(parents=True, exist_ok=True)
+        with self.scratch_file() as (file, scratch):
+            file.write(json.dumps(asdict(shard)).encode())
+            file.close()
+            scratch.replace(receipt)
+
+    def _replace(self, texts: dict[str, str]) -> None:
+        """All files are written before any is moved, so a full disk cannot leave one new and one old."""
+        with ExitStack() as stack:
+            moves = []
+            for name, text in texts.items():
+                target, data = self.root / name, text.encode()
+                if not target.exists() or target.read_bytes() != data:
+                    file, scratch = stack.enter_context(self.scratch_file())
+                    file.write(data)
+                    file.flush()
+                    os.fsync(file.fileno())
+                    file.close()
+                    moves.append((scratch, target))
+            for scratch, target in moves:
+                scratch.replace(target)
+        _sync_folder(self.root)
+
+
+def _sync_folder(folder: Path) -> None:
+    with suppress(OSError):  # some file systems cannot
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _remove_empty_parents(path: Path, root: Path) -> None:
+    with suppress(OSError):
+        for folder in path.relative_to(root).parents[:-1]:
+            (root / folder).rmdir()
