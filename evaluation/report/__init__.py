@@ -1,0 +1,1 @@
+"""Runs -> one summary -> text, Markdown, JSON and HTML."""

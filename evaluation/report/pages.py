@@ -1,0 +1,83 @@
+"""The images of the rows that a report shows, with the model's crops marked on them."""
+
+import base64
+import io
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from PIL import Image, ImageDraw, ImageFont
+
+from ...build.release import Release
+from ...errors import PixelWorldError
+from .columns import Column
+from .examples import Answer
+
+PAGE_SIZE, FRAME_SIZE = (1024, 2048), (192, 192)
+MARK = (213, 40, 0)
+
+
+@dataclass(frozen=True)
+class Page:
+    uri: str
+    caption: str
+    frame: bool
+
+
+def data_uri(kind: str, data: bytes) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
+
+
+def find_pages(answers: Iterable[Answer]) -> dict[Answer, list[Page]]:
+    """An answer is left out if its release is gone, or now holds other pixels than the model saw."""
+    wanted: dict[Column, set[str]] = defaultdict(set)
+    for answer in answers:
+        if answer.column.rows[answer.id]["pixel_hash"]:
+            wanted[answer.column].add(answer.id)
+    found = {}
+    for column, ids in wanted.items():
+        for folder in dict.fromkeys(run.release for run in column.runs):
+            try:
+                release = Release.open(Path(folder))
+                for row in release.rows(column.arm.config, "test", ["id", "images", "meta", "render"], ids):
+                    if json.loads(row["render"]).get("pixel_hash") == column.rows[row["id"]]["pixel_hash"]:
+                        answer = Answer(column, row["id"])
+                        found[answer] = list(_pages(row, answer.turns))
+            except (PixelWorldError, OSError):
+                continue
+    return found
+
+
+def _pages(row: dict[str, Any], turns: Sequence[dict[str, Any]]) -> Iterator[Page]:
+    meta = json.loads(row["meta"])
+    frames = meta["frames"] if meta.get("video") else 0
+    marks = defaultdict(list)
+    for call, turn in enumerate(turns, 1):
+        for region in turn.get("regions", ()):
+            marks[region["image"]].append((call, turn["tool"], region["box"]))
+    for index, image in enumerate(row["images"]):
+        small = index < frames and all(tool != "crop" for _, tool, _ in marks[index])
+        caption = [f"frame {index + 1}" if index < frames else f"image {index + 1}"]
+        caption += [f"{'cropped' if tool == 'crop' else 'selected'} in call {call}" for call, tool, _ in marks[index]]
+        boxes = [(call, box) for call, _, box in marks[index]]
+        yield Page(_drawn(image["bytes"], FRAME_SIZE if small else PAGE_SIZE, boxes), ", ".join(caption), small)
+
+
+def _drawn(data: bytes, size: tuple[int, int], boxes: Sequence[tuple[int, Sequence[int]]]) -> str:
+    with Image.open(io.BytesIO(data)) as source:
+        width = source.width
+        source.draft(None, size)
+        image = source.convert("RGB")
+    image.thumbnail(size)
+    draw, font = ImageDraw.Draw(image), ImageFont.load_default(16)
+    for call, box in boxes:
+        left, top, right, bottom = (edge * image.width / width for edge in box)
+        draw.rectangle((left, top, max(left, right - 1), max(top, bottom - 1)), outline=MARK, width=3)
+        draw.rectangle((left, top, left + 16, top + 20), fill=MARK)
+        draw.text((left + 8, top + 10), str(call), "white", font, anchor="mm")
+    encoded = io.BytesIO()
+    image.save(encoded, "JPEG", quality=80)
+    return data_uri("jpeg", encoded.getvalue())

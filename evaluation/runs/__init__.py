@@ -1,0 +1,1 @@
+"""Asking a model about a release, and keeping what it said."""

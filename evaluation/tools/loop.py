@@ -1,0 +1,87 @@
+"""One row's conversation with tools. It asks no model itself, so that a runner can batch many of them."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from ..backends.base import Message, Reply, Request
+from .operations import SELECT_NAME, CallError, Workspace
+from .prompts import SCHEMAS, SYSTEM_PROMPT, guideline
+
+MAX_CALLS, MAX_IMAGES, MAX_TOKENS = 4, 16, 12_088
+OPEN, CLOSE = "<tool_call>", "</tool_call>"
+_CALLS = re.compile(f"{OPEN}.*?(?:{CLOSE}|$)", re.DOTALL)
+
+
+class ToolLoop:
+    def __init__(
+        self, prompt: str, images: Sequence[bytes], *, frames: int, max_tokens: int, system_prompt: str | None
+    ) -> None:
+        self._workspace = Workspace(images, frames)
+        self._max_tokens = max_tokens
+        # A checkpoint's own prompt already declares the tools, and a server would add them a second time.
+        self._schemas = () if system_prompt and OPEN in system_prompt else SCHEMAS
+        self._messages = [
+            Message("system", [system_prompt or SYSTEM_PROMPT]),
+            Message("user", [*(region.data for region in self._workspace.inputs), prompt + guideline(frames)]),
+        ]
+        self._turns: list[dict[str, Any]] = []
+
+    def request(self) -> Request:
+        return Request(tuple(self._messages), self._max_tokens, self._schemas)
+
+    def advance(self, reply: Reply) -> dict[str, Any] | None:
+        """Take the model's next reply. Returns the outcome once there is nothing more to ask."""
+        turn: dict[str, Any] = {"text": reply.text}
+        self._turns.append(turn)
+        if OPEN not in reply.text or not reply.text.rstrip().endswith(CLOSE):
+            # The numbers in a call that was not run must not be taken for the answer.
+            return {"response": _CALLS.sub("", reply.text), "turns": self._turns}
+        limit = self._limit_reached(reply) or self._call(turn)
+        return {"response": "", "turns": self._turns, "stopped": limit} if limit else None
+
+    def _limit_reached(self, reply: Reply) -> str | None:
+        if len(self._turns) > MAX_CALLS:
+            return "calls"
+        # Some models spend more than the limit on the question's pictures alone, so the first call always runs.
+        tokens = (reply.prompt_tokens or 0) + (reply.completion_tokens or 0)
+        return "tokens" if tokens > MAX_TOKENS and len(self._turns) > 1 else None
+
+    def _call(self, turn: dict[str, Any]) -> str | None:
+        workspace = self._workspace
+        try:
+            name, arguments = _last_call(turn["text"])
+            regions = workspace.run(name, arguments)
+        except CallError as error:
+            turn.update(error=str(error), result=f"Execution error: {error}")
+            regions = []
+        else:
+            first, last = workspace.count + 1, workspace.count + len(regions)
+            if last > MAX_IMAGES:
+                return "images"
+            workspace.added += regions
+            what = "The frames you selected" if name == SELECT_NAME else "The enlarged region"
+            numbers = f"image {first}" if first == last else f"images {first} to {last}"
+            turn.update(
+                tool="select" if name == SELECT_NAME else "crop",
+                regions=[{"image": region.source, "box": list(region.box)} for region in regions],
+                result=f"{what} ({regions[0].size[0]}x{regions[0].size[1]} pixels), as {numbers}:",
+            )
+        self._messages += [
+            Message("assistant", [turn["text"]]),
+            Message("user", [turn["result"], *(region.data for region in regions)]),
+        ]
+        return None
+
+
+def _last_call(text: str) -> tuple[str, dict[str, Any]]:
+    try:
+        call = json.loads(text.rpartition(OPEN)[2].partition(CLOSE)[0])
+        name, arguments = call["name"], call["arguments"]
+        arguments = json.loads(arguments) if isinstance(arguments, str) else arguments
+        if isinstance(name, str) and isinstance(arguments, dict):
+            return name, arguments
+    except (ValueError, LookupError, TypeError, RecursionError):
+        pass
+    raise CallError('A call must be valid JSON of the form {"name": "...", "arguments": {...}}.')

@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from pixelworld.evaluation.grading import Grade
+from pixelworld.evaluation.measures import Mark, Sheet
+from pixelworld.evaluation.report.statistics import intervals, mcnemar
+
+
+def sheet(scores, subset=lambda n: "main", group=str, average="rows"):
+    return Sheet([Mark(str(n), subset(n), Grade("x", float(s)), group=group(n)) for n, s in enumerate(scores)], average)
+
+
+def paired_scores(count, seed=0):
+    random = np.random.default_rng(seed)
+    text = random.random(count) < 0.7
+    return text, np.where(text, random.random(count) < 0.8, random.random(count) < 0.1)
+
+
+@pytest.mark.parametrize(("lost", "won"), [(1, 0), (6, 0), (3, 3), (4, 17), (5200, 5000)])
+def test_mcnemar_is_the_exact_binomial_test(lost, won):
+    assert mcnemar(lost, won) == pytest.approx(stats.binomtest(lost, lost + won).pvalue)
+
+
+def test_no_change_is_no_evidence():
+    assert mcnemar(0, 0) == 1
+
+
+def test_the_interval_is_scipys_paired_one():
+    text, pixels = paired_scores(400)
+    expected = stats.bootstrap([pixels * 1.0 - text], np.mean, method="percentile", n_resamples=4000, rng=1)
+    assert intervals(sheet(text), sheet(pixels))[None] == pytest.approx(expected.confidence_interval, abs=0.006)
+    assert intervals(sheet(text), sheet(text))[None] == (0, 0)
+
+
+def test_copies_of_a_question_add_no_certainty():
+    text, pixels = paired_scores(100)
+    whole = [sheet(np.repeat(scores, 4), group=lambda n: str(n // 4)) for scores in (text, pixels)]
+    assert intervals(*whole)[None] == pytest.approx(intervals(sheet(text), sheet(pixels))[None], abs=0.015)
+
+
+@pytest.mark.parametrize("rows_a_subset", [1, 2])
+def test_tiny_subsets_do_not_narrow_the_interval(rows_a_subset):
+    text, pixels = paired_scores(40)
+    split = [sheet(scores, subset=lambda n: str(n // rows_a_subset)) for scores in (text, pixels)]
+    low, high = intervals(*split)[None]
+    assert high - low == pytest.approx(2 * 1.96 * stats.sem(pixels * 1.0 - text), rel=0.15)
+
+
+def test_subsets_that_weigh_equally_do_so_in_the_interval():
+    sheets = [sheet(s, lambda n: "ab"[n >= 2], average="subsets") for s in ([1] * 20, [0, 0] + [1] * 18)]
+    assert intervals(*sheets) == {"a": (-1, -1), "b": (0, 0), None: (-0.5, -0.5)}
+
+
+def test_one_row_has_no_interval():
+    assert intervals(sheet([1]), sheet([0])) == {}

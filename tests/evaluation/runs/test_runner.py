@@ -1,0 +1,82 @@
+"""The runner on a back end that batches, as local models do."""
+
+import json
+
+import pytest
+
+from pixelworld.build.release import Release
+from pixelworld.evaluation.backends.base import Reply
+from pixelworld.evaluation.report.columns import load_columns
+from pixelworld.evaluation.report.summary import summarise
+from pixelworld.evaluation.runs.plan import Settings, find_configs, make_plan
+from pixelworld.evaluation.runs.runner import Runner
+from support import runs
+
+quiz = runs.quiz
+
+
+class Batching:
+    concurrency = 1
+
+    def __init__(self, answer, batch_size):
+        self.answer, self.batch_size, self.batches = answer, batch_size, []
+
+    def generate(self, requests):
+        self.batches.append(len(requests))
+        return [self.answer(request) for request in requests]
+
+
+def ask(release, backend, config, out, **settings):
+    release = Release.open(release)
+    plan = make_plan(release, find_configs(release, [config]), Settings(model="local", **settings), out)
+    plan.save()
+    [work] = plan.work
+    runner = Runner(backend, release, plan.run, work)
+    runner.run()
+    return plan.run, plan.run.replies(work.arm), runner.errors
+
+
+def test_one_bad_row_does_not_take_its_batch_along(quiz, tmp_path):
+    def answer(request):
+        if "is 3 +" in request.messages[0].parts[0]:
+            raise RuntimeError("bad shape")
+        return Reply("1", 0.5)
+
+    backend = Batching(answer, 5)
+    _, replies, errors = ask(quiz, backend, "sums_odd_text", tmp_path)
+    assert len(replies) == 11 and list(errors.values()) == ["RuntimeError: bad shape"]
+    assert backend.batches == [5, 1, 1, 1, 1, 1, 5, 2]
+
+
+def test_an_interrupt_keeps_what_has_arrived(quiz, tmp_path):
+    def answer(request):
+        if len(backend.batches) == 2:
+            raise KeyboardInterrupt
+        return Reply("1", 0.5)
+
+    backend = Batching(answer, 5)
+    with pytest.raises(KeyboardInterrupt):
+        ask(quiz, backend, "sums_odd_text", tmp_path)
+    ask(quiz, backend, "sums_odd_text", tmp_path)
+    assert backend.batches == [5, 5, 5, 2]
+
+
+def test_conversations_share_batches_and_add_up_their_costs(quiz, tmp_path):
+    call = f"<tool_call>{json.dumps({'name': 'zoom_in', 'arguments': {'bbox_2d': [0, 0, 1, 1]}})}</tool_call>"
+    backend = Batching(lambda request: Reply(call if len(request.messages) == 2 else "red", 0.5, 10, 1), 2)
+    _, replies, _ = ask(quiz, backend, "dots_semi", tmp_path, tools=True)
+    assert backend.batches == [2, 2, 1, 1]
+    assert {(one["response"], one["seconds"], one["prompt_tokens"]) for one in replies.values()} == {("red", 1, 20)}
+
+
+def test_fast_is_set_against_plain_and_against_text(quiz, tmp_path):
+    ask(quiz, Batching(lambda request: Reply("101", 1, 10, 1), 4), "sums_odd_text", tmp_path, fast=True)
+    ask(quiz, Batching(lambda request: Reply("101", 4, 100, 1), 4), "sums_odd_peap", tmp_path)
+    answers = iter(["101"] * 9 + ["7"] * 3)
+    pruned = Batching(lambda request: Reply(next(answers), 2, 40, 1), 4)
+    run, _, _ = ask(quiz, pruned, "sums_odd_peap", tmp_path, fast=True)
+    found = {(one.base.config, one.other.config): one.overall for one in summarise(load_columns([run])).comparisons}
+    assert list(found) == [("sums_text", "sums_peap"), ("sums_text", "sums_peap+fast"), ("sums_peap", "sums_peap+fast")]
+    fast = found["sums_peap", "sums_peap+fast"]
+    assert (fast.gap, fast.agreement) == (0, 0.75)
+    assert (fast.base_cost.seconds, fast.other_cost.seconds, fast.other_cost.prompt_tokens) == (48, 24, 480)
