@@ -1,0 +1,1 @@
+"""What only the benchmarks with pictures of their own need."""

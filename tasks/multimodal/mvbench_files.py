@@ -1,0 +1,80 @@
+"""Finds each MVBench question's video, in either of the repository's two layouts, and reads its frames."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ...errors import SourceError
+from ..base import Files, Part, Record
+from ..reading import FileReader
+from ..repository import stays_inside
+from . import video
+
+# Each subset's folder on the `video` branch, whose clips are already cut to their bounds.
+FOLDERS = {
+    "action_sequence": "star/Charades_segment",
+    "action_prediction": "star/Charades_segment",
+    "action_antonym": "ssv2_video_mp4",
+    "fine_grained_action": "Moments_in_Time_Raw/videos",
+    "unexpected_action": "FunQA_test/test",
+    "object_existence": "clevrer/video_validation",
+    "object_interaction": "star/Charades_segment",
+    "object_shuffle": "perception/videos",
+    "moving_direction": "clevrer/video_validation",
+    "action_localization": "sta/sta_video_segment",
+    "scene_transition": "scene_qa/video",
+    "action_count": "perception/videos",
+    "moving_count": "clevrer/video_validation",
+    "moving_attribute": "clevrer/video_validation",
+    "state_change": "perception/videos",
+    "fine_grained_pose": "nturgbd_convert",
+    "character_order": "perception/videos",
+    "egocentric_navigation": "vlnqa",
+    "episodic_reasoning": "tvqa/video_fps3_hq_segment",
+    "counterfactual_inference": "clevrer/video_validation",
+}
+
+# On `main` the videos are whole, and lie under video/ once unzipped. These folders have other names there.
+_UNCUT = {
+    "star/Charades_segment": "star/Charades_v1_480",
+    "sta/sta_video_segment": "sta/sta_video",
+    "tvqa/video_fps3_hq_segment": "tvqa/frames_fps3_hq",
+    "ssv2_video_mp4": "ssv2_video",
+    "nturgbd_convert": "nturgbd",
+}
+_BOUNDED = {"action_sequence", "action_prediction", "object_interaction", "action_localization", "episodic_reasoning"}
+
+
+def locate(root: Path, subset: str, record: Record) -> tuple[str, video.Bounds]:
+    """The video's path in the repository, and what to take of it."""
+    folder, name = FOLDERS[subset], record["video"]
+    if not stays_inside(name):
+        raise ValueError(f"the video name {name!r} leads out of its folder")
+    uncut = [f"{top}/{_UNCUT.get(folder, folder)}/{name}" for top in ("video", "video/data0613")]
+    if (root / folder / name).exists() or not (root / "video").is_dir():
+        return f"{folder}/{name}", video.WHOLE  # `start` and `end` may remain in the record, and must not cut twice
+    path = next((path for path in uncut if (root / path).exists()), uncut[0])
+    return path, (float(record["start"]), float(record["end"])) if subset in _BOUNDED else video.WHOLE
+
+
+def videos(files: Files, part: Part, limit: int | None) -> Iterator[str]:
+    """The files that the first `limit` questions need."""
+    reader = FileReader()
+    for _, record in reader.read(files, part, 0, reader.count(files, part) if limit is None else limit):
+        path, _ = locate(files.root, part.subset, record)
+        if frames := sorted((files.root / path).glob("*.jpg")):
+            yield from (f"{path}/{frame.name}" for frame in frames)
+        else:
+            yield path
+
+
+class FrameReader(FileReader):
+    """Adds "frames" to each record."""
+
+    def read(self, files: Files, part: Part, start: int, stop: int) -> Iterator[tuple[str, Record]]:
+        for position, record in super().read(files, part, start, stop):
+            path, bounds = locate(files.root, part.subset, record)
+            try:
+                frames = video.read_frames(files.root / path, bounds)
+            except SourceError as error:
+                raise SourceError(f"mvbench: question {position} of {part.subset}: {error}") from error
+            yield position, {**record, "frames": frames}

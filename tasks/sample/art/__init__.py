@@ -1,0 +1,1 @@
+"""The pictures of the sample, drawn when they are needed."""
