@@ -13,11 +13,12 @@ from .faces import SCRIPTS
 LINE_END = re.compile("\r\n|[\r\n\u2028\u2029]")
 BREAKING_SPACES = " \t\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2008\u2009\u200a\u205f\u3000"
 GLUING_SPACES = "\u00a0\u2007\u202f"
+WORD = re.compile(f"[^{BREAKING_SPACES}{GLUING_SPACES}\r\n\u2028\u2029]+")
 
 CONTROL = regex.compile(r"\p{Cc}")
 INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}--\p{Cn}]", regex.V1)
 # Invisible, but they choose the forms of their neighbours, so the shaper must see them.
-SHAPING_HINT = regex.compile(r"[\u200c\u200d\u034f\p{Variation_Selector}\U000e0020-\U000e007f]")
+_SHAPING_HINT = regex.compile(r"[\u200c\u200d\u034f\p{Variation_Selector}\U000e0020-\U000e007f]")
 # What a packaged font has at these code points is that font's own invention.
 MEANINGLESS = regex.compile(r"[\p{Co}\p{Cs}\p{Cn}]")
 EMOJI = regex.compile(r"\p{Emoji_Presentation}|.[\ufe0f\p{Emoji_Modifier}]|\p{Extended_Pictographic}\u200d")
@@ -30,6 +31,10 @@ SCRIPT = regex.compile(
 
 # These are drawn as escapes. The libraries refuse surrogates, and would end a line or a paragraph at some controls.
 _ESCAPED = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff]")
+# Thai and Lao vowels that are written before or after their consonant as letters of their own.
+_TIED_TO_NEXT = regex.compile(
+    r"\p{Logical_Order_Exception}(?=[\p{InSC=Consonant}])|[\p{InSC=Consonant}\p{Mn}](?=[ะาๅๆະາໆ])"
+)
 
 
 def _segmentable(text: str) -> str:
@@ -39,6 +44,12 @@ def _segmentable(text: str) -> str:
 def grapheme_ends(text: str) -> list[int]:
     """Where each letter, with its marks, ends."""
     return list(itertools.accumulate(map(len, segmentation.graphemes(_segmentable(text), True))))
+
+
+def forced_break_points(text: str) -> list[int]:
+    """Where a line may end if Unicode offers no better place: after any grapheme that is not tied to the next."""
+    tied = {found.end() for found in _TIED_TO_NEXT.finditer(text)}
+    return [end for end in grapheme_ends(text) if end not in tied]
 
 
 def break_opportunities(text: str) -> set[int]:
@@ -55,6 +66,10 @@ def bidi_levels(paragraph: str) -> tuple[int, list[int]]:
     by_byte = re.findall(r"\d+", dump[start : dump.index("]", start)])
     offsets = itertools.accumulate((len(character.encode()) for character in text[:-1]), initial=0)
     return get_base_level(text), [int(by_byte[offset]) for offset in offsets]
+
+
+def without_invisibles(text: str) -> str:
+    return str(INVISIBLE.sub(lambda found: found[0] if _SHAPING_HINT.match(found[0]) else "", text))
 
 
 def visible_length(paragraph: str) -> int:

@@ -15,6 +15,11 @@ FONT_FILES = {
         "mpl-data/fonts/ttf/DejaVuSans.ttf",
         "3fdf69cabf06049ea70a00b5919340e2ce1e6d02b0cc3c4b44fb6801bd1e0d22",
     ),
+    "dejavu-sans-bold": FontFile(
+        "matplotlib",
+        "mpl-data/fonts/ttf/DejaVuSans-Bold.ttf",
+        "b184b89e3c1075f22f6b71575b6fc20d4972b3cfd3b23322ca6fd596dcaef167",
+    ),
     "dejavu-serif": FontFile(
         "matplotlib",
         "mpl-data/fonts/ttf/DejaVuSerif.ttf",

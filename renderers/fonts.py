@@ -14,6 +14,7 @@ from .faces import FONT_FILES
 
 EM = 2048  # text is shaped in integer units of this em, once for all sizes
 FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
+_REINSTALL = "Reinstall the pinned fonts: pip install --force-reinstall -r requirements.txt"
 _BLANK_BY_DESIGN = "\u2800"  # the empty Braille cell
 
 
@@ -76,17 +77,20 @@ def _user_bytes(path: str) -> bytes:
         raise RenderError(f"The font file {path} cannot be read ({error.strerror}). Check its path.") from error
 
 
-def _packaged_bytes(name: str) -> bytes:
+def packaged_path(name: str) -> Path:
     file = FONT_FILES[name]
-    remedy = "Reinstall the pinned fonts: pip install --force-reinstall -r requirements.txt"
     # Found without importing the package: importing matplotlib costs every worker half a second.
     spec = importlib.util.find_spec(file.package)
-    path = Path(spec.origin).parent / file.path if spec and spec.origin else None
-    if path is None or not path.is_file():
-        raise RenderError(f"The font {name} ({file.path} of the package {file.package}) is missing. {remedy}")
+    if spec is None or spec.origin is None or not (path := Path(spec.origin).parent / file.path).is_file():
+        raise RenderError(f"The font {name} ({file.path} of the package {file.package}) is missing. {_REINSTALL}")
+    return path
+
+
+def _packaged_bytes(name: str) -> bytes:
+    file, path = FONT_FILES[name], packaged_path(name)
     data: bytes = (
         importlib.import_module(f"{file.package}.{path.stem}").fontbuffer if path.suffix == ".py" else path.read_bytes()
     )
     if hashlib.sha256(data).hexdigest() != file.sha256:
-        raise RenderError(f"The font {name} at {path} is not the pinned file, so pixels would differ. {remedy}")
+        raise RenderError(f"The font {name} at {path} is not the pinned file, so pixels would differ. {_REINSTALL}")
     return data

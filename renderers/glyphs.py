@@ -7,7 +7,7 @@ import uharfbuzz as hb
 
 from .fonts import LOADED
 
-PHASE_BITS = 2  # glyphs are placed to a quarter of a pixel, which keeps kerning at small sizes
+PHASE_BITS = 1  # glyphs are placed to half a pixel, which keeps kerning at small sizes
 # A pixel is one int32: its row from the baseline << 20 | its column from the origin, plus the bias, << 8 | its grey.
 COLUMN_BIAS = 1024
 _CACHED_BYTES = 4_000_000  # for each size

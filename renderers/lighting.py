@@ -1,48 +1,62 @@
 """The paper's four low-frequency noises, mixed into one field of light.
 
-Only +, -, *, / and sqrt are used, one NumPy call each. IEEE 754 fixes their results on every CPU, unlike `exp`'s.
+Each noise is a sum of terms, and each term a profile across times a profile down, so one small matrix product gives
+the field. Profiles and weights are small whole numbers: the product is exact, and so equal on every CPU.
 """
 
+import functools
 from collections.abc import Callable, Sequence
+from decimal import Context, Decimal
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .seeding import draws, fraction
+from .seeding import draws
 
 CELL = 4  # the field is constant over squares of this many pixels; it changes by about one grey level between them
-Field = NDArray[np.float32]
+
+# The profiles lie end to end in one table, each `_SPAN` entries long. These are the places of their middles.
+_SPAN = 8192
+_FLAT, _RAMP, _PARABOLA, _BELL = (_SPAN // 2 + index * _SPAN for index in range(4))
+_PAGE = 512  # the entries that a page's longer side covers, for a ramp or a parabola
+_BELL_SIGMA = 256
 
 
-def _radial(x: Field, y: Field, seeds: Sequence[int]) -> Field:
-    across, down = x - fraction(seeds[1]) * float(x[-1]), y - fraction(seeds[2]) * float(y[-1, 0])
-    return np.sqrt(across * across + down * down)
+class _Term(NamedTuple):
+    """Where the page's left and top edges fall in the table, and how many entries it covers across and down."""
+
+    weight: int
+    left: int
+    top: int
+    across: int
+    down: int
 
 
-def _horizontal(x: Field, y: Field, seeds: Sequence[int]) -> Field:
-    return x * ((1 if seeds[1] & 1 else -1) / float(x[-1]))
+def _radial(seed: int, across: int, down: int) -> list[_Term]:
+    weight, x, y = 2 + seed % 7, (seed >> 8 & 255) * across >> 8, (seed >> 16 & 255) * down >> 8
+    return [_Term(weight, _PARABOLA - x, _FLAT, across, 0), _Term(weight, _FLAT, _PARABOLA - y, 0, down)]
 
 
-def _vertical(x: Field, y: Field, seeds: Sequence[int]) -> Field:
-    return y * ((1 if seeds[1] & 1 else -1) / float(y[-1, 0]))
+def _horizontal(seed: int, across: int, down: int) -> list[_Term]:
+    return [_Term((1 + seed % 7) * (1 if seed >> 8 & 1 else -1), _RAMP, _FLAT, _PAGE, 0)]
 
 
-def _multi_gaussian(x: Field, y: Field, seeds: Sequence[int]) -> Field:
-    count, width, height = 2 + seeds[1] % 3, float(x[-1]), float(y[-1, 0])
-    blobs = np.array([fraction(seed) for seed in seeds[2 : 2 + 3 * count]], np.float32).reshape(3, count, 1)
-    distances = np.concatenate((x - blobs[0] * width, y[:, 0] - blobs[1] * height), axis=1) / (blobs[2] * 0.12 + 0.1)
-    # (1 - t / 32) ** 32 stands in for exp(-t), with t = distance ** 2 / 2.
-    bells = np.maximum(1 - distances * distances / 64, 0.125)
-    for _ in range(5):
-        bells *= bells
-    bells[bells < 1e-6] = 0  # products of tiny values would be subnormal, which is slow
-    field: Field = bells[0, : len(x)] * bells[0, len(x) :, None]
-    for bell in bells[1:]:
-        field += bell[: len(x)] * bell[len(x) :, None]
-    return field
+def _vertical(seed: int, across: int, down: int) -> list[_Term]:
+    return [_Term((1 + seed % 7) * (1 if seed >> 8 & 1 else -1), _FLAT, _RAMP, 0, _PAGE)]
 
 
-_SHADES: dict[str, Callable[[Field, Field, Sequence[int]], Field]] = {
+def _multi_gaussian(seed: int, across: int, down: int) -> list[_Term]:
+    terms = []
+    for blob in draws(seed)[: 2 + seed % 3]:
+        narrowing = 2 + blob % 4  # sigma is from a quarter to a tenth of the page's longer side
+        wide, tall = across * narrowing, down * narrowing
+        x, y = (blob >> 8 & 255) * wide >> 8, (blob >> 16 & 255) * tall >> 8
+        terms.append(_Term(1 + (blob >> 24) % 5, _BELL - x, _BELL - y, wide, tall))
+    return terms
+
+
+_NOISES: dict[str, Callable[[int, int, int], list[_Term]]] = {
     "radial": _radial,
     "horizontal": _horizontal,
     "vertical": _vertical,
@@ -50,21 +64,45 @@ _SHADES: dict[str, Callable[[Field, Field, Sequence[int]], Field]] = {
 }
 
 
-def light_cells(
+def shade_cells(
     width: int, height: int, noises: Sequence[str], darkening: float, label: str
 ) -> NDArray[np.uint8] | None:
-    """The brightness of each cell of a page, from 255 down to `darkening` less; None with no lighting noise."""
-    chosen = [noise for noise in noises if noise in _SHADES]
-    if not chosen:
+    """How many grey levels each cell of a page loses, from none up to `darkening`; None with no lighting noise."""
+    if not any(noise in _NOISES for noise in noises):
         return None
     columns, rows = -(-width // CELL), -(-height // CELL)
-    x = np.arange(1, columns + 1, dtype=np.float32) / max(columns, rows)
-    y = np.arange(1, rows + 1, dtype=np.float32)[:, None] / max(columns, rows)
-    shade = np.zeros((rows, columns), np.float32)
-    for noise in chosen:
-        seeds = draws(noise, label)
-        shade += _SHADES[noise](x, y, seeds) * (0.1 + fraction(seeds[0]))
+    longer = max(columns, rows)
+    across, down = _PAGE * columns // longer, _PAGE * rows // longer
+    terms = [
+        term
+        for (name, noise), seed in zip(_NOISES.items(), draws("lighting", label), strict=False)
+        if name in noises
+        for term in noise(seed, across, down)
+    ]
+    weights, lefts, tops, wides, talls = np.array(terms).T[..., None]
+    profiles = _profiles()
+    horizontal = profiles[np.arange(columns) * wides // columns + lefts]
+    vertical = profiles[np.arange(rows) * talls // rows + tops] * weights.astype(np.float32)
+    shade = vertical.T @ horizontal
     low, high = float(shade.min()), float(shade.max())
     shade -= low
-    shade *= (int(255 * darkening) + 0.5) / max(high - low, 1e-6)
-    return ~shade.astype(np.uint8)
+    shade *= (int(255 * darkening) + 0.5) / max(high - low, 1)
+    cells: NDArray[np.uint8] = shade.astype(np.uint8)
+    return cells
+
+
+@functools.cache
+def _profiles() -> NDArray[np.float32]:
+    """Values from 0 to 255. `Decimal.exp`, unlike the CPU's, is the same on every machine."""
+    at, exact = np.arange(_SPAN) - _SPAN // 2, Context(prec=12)
+    reach = 4 * _BELL_SIGMA
+    half = [
+        round(exact.multiply(255, exact.exp(exact.divide(Decimal(-x * x), 2 * _BELL_SIGMA**2)))) for x in range(reach)
+    ]
+    shapes = (
+        at * 0 + 255,
+        at * 255 // _PAGE,
+        at * at * 255 // _PAGE**2,
+        np.array(half)[np.minimum(abs(at), reach - 1)],
+    )
+    return np.concatenate(shapes).clip(0, 255).astype(np.float32)

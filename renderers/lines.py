@@ -142,7 +142,7 @@ class Paragraph:
     def _place_broken(self, start: int, end: int) -> Iterator[Line]:
         token = self.text[start:end]
         allowed = {start + offset for offset in characters.break_opportunities(token)}
-        cuts = [start, *(start + offset for offset in characters.grapheme_ends(token))]
+        cuts = [start, *(start + offset for offset in characters.forced_break_points(token))]
         if self.formulas:
             whole = [self.formulas[at] for at in range(start, end) if at in self.formulas]
             inside = {at for formula in whole for at in range(formula.start + 1, formula.end)}

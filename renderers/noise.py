@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .lighting import CELL, light_cells
+from .lighting import CELL, shade_cells
 from .painting import Pixels
 from .seeding import draws
 from .style import Style
@@ -29,24 +29,23 @@ class _Grain(NamedTuple):
 def add_noise(page: Pixels, style: Style, label: str) -> Pixels:
     """`page` is grey or RGBX, and may be changed in place. With grain the result is RGBX."""
     height, width = page.shape[:2]
-    light = light_cells(width, height, style.noises, style.darkening, label)
-    if light is not None:
-        page = _lit(page, light)
+    shade = shade_cells(width, height, style.noises, style.darkening, label)
+    if shade is not None:
+        _darken(page, shade)
     if "grain" in style.noises and style.grain_sigma:
         return _grained(page, _grain_pool(style.grain_sigma), label)
     return page
 
 
-def _lit(page: Pixels, light: Pixels) -> Pixels:
+def _darken(page: Pixels, shade: Pixels) -> None:
     height, width = page.shape[:2]
-    # Multiplying by 0x01010101 repeats a byte four times, much faster than `repeat` does.
-    field = (light * np.uint32(0x01010101)).view(np.uint8)[:, :width].repeat(CELL, axis=0)[:height]
-    channels = page if page.ndim == 2 else page[..., :3]
-    product = np.multiply(channels, field if page.ndim == 2 else field[..., None], dtype=np.uint16)
-    product += 255
-    product >>= 8
-    channels[...] = product
-    return page
+    # Multiplying by 0x0001000100010001 repeats a 16-bit value four times, much faster than `repeat` does.
+    light = ((256 - shade.astype(np.uint64)) * np.uint64(0x0001000100010001)).view(np.uint16)[:, :width]
+    for channel in (page,) if page.ndim == 2 else (page[..., 0], page[..., 1], page[..., 2]):
+        product = light.repeat(CELL, axis=0)[:height]
+        product *= channel
+        product >>= 8
+        channel[...] = product
 
 
 def _grained(page: Pixels, pool: _Grain, label: str) -> Pixels:

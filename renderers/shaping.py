@@ -53,6 +53,12 @@ class _Segment(NamedTuple):
     substitution: Substitution | None = None
 
 
+def escape(character: str) -> tuple[str, Substitution]:
+    """What is drawn for a control character, or for one that no font has."""
+    name = f"U+{ord(character):04X}"
+    return f"⟨{name}⟩", Substitution(name, "control" if characters.CONTROL.match(character) else "no_glyph")
+
+
 class Shaper(dict[str, Run]):
     """`shaper[word]` is the word, shaped from left to right with one main face. Short words are cached."""
 
@@ -117,7 +123,7 @@ class Shaper(dict[str, Run]):
         return int(self._shaped(self.face, space, False).glyph_positions[0].x_advance) or EM // 4
 
     def _segments(self, text: str) -> list[_Segment]:
-        text = characters.INVISIBLE.sub(lambda found: found[0] * bool(characters.SHAPING_HINT.match(found[0])), text)
+        text = characters.without_invisibles(text)
         clusters = (text[start:end] for start, end in itertools.pairwise([0, *characters.grapheme_ends(text)]))
         parts = itertools.chain.from_iterable(
             self._segments_of(cluster) if len(cluster) <= _LONGEST_CLUSTER else self._cluster_segments(cluster)
@@ -125,7 +131,8 @@ class Shaper(dict[str, Run]):
         )
         segments: list[_Segment] = []
         for (face, escaped), group in itertools.groupby(parts, lambda part: (part.face, bool(part.substitution))):
-            segments += group if escaped else [_Segment(face, "".join(part.text for part in group))]
+            members = list(group)
+            segments += members if escaped else [_Segment(face, "".join(part.text for part in members))]
         return segments
 
     def _cluster_segments(self, cluster: str) -> tuple[_Segment, ...]:
@@ -139,9 +146,7 @@ class Shaper(dict[str, Run]):
                     return (_Segment(face, cluster),)
         if len(cluster) > 1:
             return tuple(itertools.chain.from_iterable(map(self._segments_of, visible)))
-        name = f"U+{ord(cluster):04X}"
-        substitution = Substitution(name, "control" if characters.CONTROL.match(cluster) else "no_glyph")
-        return (_Segment(load_face("dejavu-sans"), f"⟨{name}⟩", substitution),)
+        return (_Segment(load_face("dejavu-sans"), *escape(cluster)),)
 
     def _candidates(self, cluster: str) -> Iterator[Face]:
         if self.face.from_user:

@@ -1,5 +1,6 @@
 """Where each word was drawn."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -25,16 +26,15 @@ def sheet_words(sheet: Sheet, page: int, size: int) -> Iterator[Word]:
                 yield Word(text, page, (item.x + left, item.y + top, item.x + right, item.y + bottom))
 
 
-def _line_words(placed: PlacedLine, page: int, size: int) -> list[Word]:
-    words: list[Word] = []
+def _line_words(placed: PlacedLine, page: int, size: int) -> Iterator[Word]:
     line = placed.line
-    for index, (run, x) in enumerate(zip(line.runs, line.xs, strict=True)):
-        # A quarter of a pixel on each side covers the rounding of glyph positions.
-        left = placed.x + ((x + run.left) * size - EM // 4) // EM
-        right = placed.x - (-(x + run.right) * size - EM // 4) // EM
-        text = run.text
-        if line.joined and line.joined[index]:
-            before = words.pop()
-            text, left, right = before.text + text, min(left, before.box[0]), max(right, before.box[2])
-        words.append(Word(text, page, (left, placed.top, right, placed.bottom)))
-    return words
+    starts = [index for index in range(len(line.runs)) if not (line.joined and line.joined[index])]
+    for start, end in itertools.pairwise([*starts, len(line.runs)]):
+        runs = list(zip(line.runs[start:end], line.xs[start:end], strict=True))
+        # A direction mark may be placed far from the word that it is typed in.
+        visible = [(run, x) for run, x in runs if run.right > run.left] or runs
+        left, right = min(x + run.left for run, x in visible), max(x + run.right for run, x in visible)
+        # A third of a pixel on each side covers the rounding of glyph positions.
+        left, right = (left * size - EM // 3) // EM, -((-right * size - EM // 3) // EM)
+        text = "".join(run.text for run, _ in runs)
+        yield Word(text, page, (placed.x + left, placed.top, placed.x + right, placed.bottom))

@@ -1,25 +1,54 @@
-"""Small images with marks in known places, and requests that hold them."""
+"""Looking at what the renderer drew."""
 
-import io
+import re
 
-from PIL import Image, ImageDraw
+import numpy as np
 
-from pixelworld.evaluation.backends.base import Message, Request
+from pixelworld import Style, render_text
 
-
-def marked_page(size, *boxes, paper="white", ink="black"):
-    page = Image.new("RGB", size, paper)
-    for box in boxes:
-        ImageDraw.Draw(page).rectangle(box, fill=ink)
-    return page
+# One look for every text, so that two renderings can be compared pixel for pixel.
+FIXED = {"fonts": ["noto-sans"], "font_size": 20, "width": 512, "padding": 10, "noises": [], "format": "png"}
+_SPACES = re.compile("[ \t\r\n\u00a0\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
 
 
-def encoded(image, format="PNG", **options):
-    buffer = io.BytesIO()
-    image.save(buffer, format, **options)
-    return buffer.getvalue()
+def fixed(**changes):
+    return Style(**FIXED | changes)
 
 
-def ask(*parts, max_tokens=6):
-    parts = [part if isinstance(part, str | bytes) else encoded(part) for part in parts]
-    return Request([Message("user", parts)], max_tokens)
+def draw(text, **changes):
+    return render_text(text, style=fixed(**changes))
+
+
+def pixels(text, **changes):
+    return np.asarray(draw(text, **changes).pages[0])
+
+
+def without_spaces(text):
+    return _SPACES.sub("", text)
+
+
+def spelt(rendering):
+    return "".join(word.text for word in rendering.words)
+
+
+def lines_of(rendering):
+    lines = {}
+    for word in rendering.words:
+        lines.setdefault((word.page, word.box[1]), []).append(word)
+    return list(lines.values())
+
+
+def ink_outside_boxes(rendering):
+    """For each page, the ink that no word's box holds. Fails if a box leaves its page."""
+    pages = rendering.ink()
+    for word in rendering.words:
+        left, top, right, bottom = word.box
+        height, width = pages[word.page].shape
+        assert 0 <= left < right <= width and 0 <= top < bottom <= height, word
+        pages[word.page][top:bottom, left:right] = False
+    return pages
+
+
+def assert_faithful(rendering, text):
+    assert spelt(rendering) == without_spaces(text)
+    assert not any(page.any() for page in ink_outside_boxes(rendering))
