@@ -121,7 +121,7 @@ class Files:
     revision: str
     sample: bool = False
     complete: bool = True  # False where a limit left some of the part's files unfetched
-    further: tuple[str, ...] = ()  # those of `Task.further_files` that the source has, relative to `root`
+    further: tuple[str, ...] = ()  # what `Task.further_files` names, relative to `root`
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,9 @@ Where = tuple[tuple[str, object], ...]
 
 BATCH_BYTES = 8 << 20
 BATCH_ROWS = 1024
+PICTURE_BATCH_ROWS = 8
 CHECKPOINT_RECORDS = 256
+LFS_POINTER = b"version https://git-lfs"
 
 
 class RecordFile(Protocol):
@@ -49,6 +51,9 @@ def open_records(path: Path, where: Mapping[str, object]) -> RecordFile:
 
 @functools.lru_cache(maxsize=1024)
 def _open_records(path: Path, where: Where, stamp: tuple[int, ...]) -> RecordFile:
+    with path.open("rb") as file:
+        if file.read(len(LFS_POINTER)) == LFS_POINTER:
+            raise ValueError("it is a Git LFS pointer; run `git lfs pull` in that folder")
     match path.suffix.lower():
         case ".parquet":
             return _Parquet(path, where)
@@ -98,7 +103,9 @@ class _Parquet:
 
     def _take(self, file: Any, group: int, columns: Sequence[str], rows: Iterator[int]) -> Iterator[tuple[int, Record]]:
         row_bytes = file.metadata.row_group(group).total_byte_size // self._sizes[group] + 1
-        batch_rows = max(1, min(BATCH_ROWS, BATCH_BYTES // row_bytes))
+        # A picture that many rows repeat is stored once, so the stored size says too little.
+        most_rows = PICTURE_BATCH_ROWS if _reads_binary(file.schema, columns) else BATCH_ROWS
+        batch_rows = max(1, min(most_rows, BATCH_BYTES // row_bytes))
         row, offset = next(rows, None), 0
         for batch in file.iter_batches(batch_rows, [group], list(columns) or None, use_threads=False):
             wanted = []
@@ -111,6 +118,11 @@ class _Parquet:
             if row is None:
                 return
             offset += len(batch)
+
+
+def _reads_binary(schema: Any, columns: Sequence[str]) -> bool:
+    leaves = (leaf for leaf in schema if not columns or leaf.path.partition(".")[0] in columns)
+    return any(leaf.physical_type == "BYTE_ARRAY" and leaf.logical_type.type == "NONE" for leaf in leaves)
 
 
 class _JsonLines:

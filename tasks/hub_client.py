@@ -66,7 +66,8 @@ class HubClient:
 
     def unreachable(self, task: str, repo: str) -> UnreachableError:
         return UnreachableError(
-            f"{task}: cannot reach {self.endpoint} for {repo}, whose files are not cached: {self._outage}. {WITHOUT_HUB}"
+            f"{task}: cannot reach {self.endpoint} for {repo}, whose files are not cached: {self._outage}. "
+            + WITHOUT_HUB
         )
 
     def _require_host(self, task: str, repo: str) -> None:
@@ -77,7 +78,7 @@ class HubClient:
             raise self.unreachable(task, repo)
 
     def _probe(self) -> str | None:
-        """Why the host does not answer. In a thread: a socket's timeout covers neither DNS nor a host's many addresses."""
+        """Why the host does not answer. In a thread, as a socket's timeout spans neither DNS nor several addresses."""
         outcome: queue.SimpleQueue[str | None] = queue.SimpleQueue()
 
         def knock() -> None:

@@ -49,7 +49,7 @@ def _matches(names: Sequence[str], patterns: Sequence[str]) -> bool:
 def series(path: str) -> list[str]:
     """Every file of the series that a name such as test-00002-of-00004.parquet belongs to."""
     shard = re.fullmatch(r"(.*-)\d{5}(-of-(\d{5})\.\w+)", path)
-    return [f"{shard[1]}{index:05d}{shard[2]}" for index in range(int(shard[3]))] if shard else [path]
+    return [f"{shard[1]}{index:05d}{shard[2]}" for index in range(int(shard[3]))] if shard and int(shard[3]) else [path]
 
 
 def stays_inside(path: str) -> bool:

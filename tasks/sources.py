@@ -130,10 +130,10 @@ class Source(ABC):
             return ()
         with reading.blaming(task, f"cannot list the files of {part.subset}/{part.split}"):
             named = sorted(set(task.further_files(files, part, limit)))
-        present = tuple(filter(repository.has, named))
-        if named and not present:
-            raise _absent(repository, task, part, named[0])
-        return present
+        if lacking := [path for path in named if not repository.has(path)]:
+            others = f" (nor {len(lacking) - 3} more files)" if len(lacking) > 3 else ""
+            raise _absent(repository, task, part, ", ".join(lacking[:3]) + others)
+        return tuple(named)
 
 
 class FolderSource(Source):
@@ -157,8 +157,14 @@ class SampleSource(Source):
     kind = "sample"
     sample = True
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._folders: dict[str, Path | None] = {}
+
     def _open(self, task: Task) -> Repository:
-        folder = None if task.origin else sample_folder(task.name)
+        if task.name not in self._folders:
+            self._folders[task.name] = None if task.origin else sample_folder(task.name)
+        folder = self._folders[task.name]
         if folder is None:
             raise AbsentPartError(f"{task.name}: only built-in tasks have a sample. Leave out --source sample.")
         return Folder(folder, revision="sample")
@@ -211,13 +217,10 @@ def _absent(repository: Repository, task: Task, part: Part, path: str) -> Absent
 
 def _missing_shard(paths: set[str], part: Part) -> str | None:
     """A file missing from a numbered series would shift the positions, and so the ids, of the records after it."""
-    for path in sorted(paths):
-        for earlier in series(path):
-            if earlier >= path:
-                break
-            if earlier not in paths and any(matching([earlier], pattern) for pattern in part.files):
-                return earlier
-    return None
+    gaps = {member for path in paths for member in series(path) if member < path} - paths
+    # A file such as 00004-of-00004 shows that its series counts from 1.
+    gaps -= {series(path)[0] for path in paths if path not in series(path)}
+    return min((gap for pattern in part.files for gap in matching(gaps, pattern)), default=None)
 
 
 def _digest(task: Task, root: Path, paths: Sequence[str]) -> str:

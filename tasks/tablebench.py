@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 
 from ..renderers.blocks import Table, Text
 from .base import Context, Example, Part, PromptKind, Record, Task, Upstream, View
@@ -28,6 +29,16 @@ MANNER: dict[PromptKind, str] = {
 # The table follows this on one line. We show a grid instead, so the words about JSON go with it.
 TABLE_LEAD_IN = "Read the table below in JSON format:\n[TABLE]"
 
+# Upstream has no reference programs. A chart's target draws the gold values, as a bar chart unless listed here.
+PLOTS = {
+    "hbar": "barh(range(len(values)), values)",
+    "line": "plot(values)",
+    "radar": "polar(range(len(values) + 1), [*values, values[0]])",
+    "scatter": "scatter(range(len(values)), values)",
+    "area": "stackplot(range(len(values)), values)",
+    "pie": "pie(values)",
+}
+
 
 def convert(record: Record, context: Context) -> Example:
     # The release of August 2024 stores the table as a JSON string.
@@ -40,7 +51,7 @@ def convert(record: Record, context: Context) -> Example:
         blocks=[Text(f"{before}Read the table below:"), table, Text(after)],
         views={"semi": View(f"{before}Read the table in the image.\n{after}", [table])},
         answer=answer,
-        target=f"Final Answer: {answer}",
+        target=_chart_reply(answer, record["chart_type"]) if chart else f"Final Answer: {answer}",
         metric="chart" if chart else "rouge_l",
         meta={
             "qsubtype": record["qsubtype"],
@@ -61,6 +72,16 @@ def _around_table(instruction: str, prompt: PromptKind) -> tuple[str, str]:
     if prompt != "direct" and MANNER["direct"] not in before:
         raise ValueError(f"the instruction lacks the sentence {MANNER['direct']!r}")
     return before.replace(MANNER["direct"], MANNER[prompt]), after
+
+
+def _chart_reply(gold: str, chart_type: str) -> str:
+    # One gold holds amounts as strings, such as '$9,589'.
+    unquoted = re.sub(r"'[^']*'", lambda amount: amount[0].replace(",", ""), gold)
+    numbers = re.findall(r"-?\d+\.?\d*(?:[eE][-+]?\d+)?|\bnan\b", unquoted)
+    values = ", ".join(numbers).replace("nan", "float('nan')")
+    plot = PLOTS.get(chart_type, "bar(range(len(values)), values)")
+    imports = "import pandas as pd\nimport matplotlib.pyplot as plt\ndf = pd.read_csv('table.csv')"
+    return f"```python\n{imports}\nvalues = [{values}]\nplt.{plot}\nplt.show()\n```"
 
 
 TASK = Task(
@@ -88,5 +109,6 @@ TASK = Task(
     shard_rows=200,
     notes="The corrected release of April 2025; the paper used that of August 2024. The instructions are upstream's, "
     "with the table as a grid (Markdown in `text`) instead of JSON. Every question weighs the same, and charts are "
-    "checked by their type, as in TableBench; the paper's code averages the subsets and reads only bar heights.",
+    "checked by their type, as in TableBench; the paper's code averages the subsets and reads only bar heights. "
+    "Upstream has no reference programs, so a chart's `target` only plots the gold values.",
 )
