@@ -10,7 +10,7 @@ from ..renderers.document import RENDERER_VERSION
 from ..renderers.style import load_style
 from ..tasks import reading
 from ..tasks.base import Files, Modality, Part
-from ..tasks.sources import HubSource, Source
+from ..tasks.sources import Source
 from .environment import drawing_environment
 from .manifest import FORMAT_VERSION, Config, Section, Shard, config_name, digest, slug
 from .options import Options
@@ -70,7 +70,6 @@ class TaskLayout:
                     section, jobs = self._section(part, maker, limit, taken[part.subset])
                     taken[part.subset] += sum(job.records for job in jobs)
                     laid_out.append((section, jobs))
-        on_hub = isinstance(self._source, HubSource) and task.upstream.folder is None
         config = Config(
             task=task.name,
             variant=options.variant(task, modality),
@@ -79,7 +78,7 @@ class TaskLayout:
             style=json.loads(json.dumps(style.to_dict())) if drawn else None,
             seed=seed if drawn else None,
             average=task.average,
-            source="sample" if self._source.sample else "hub" if on_hub else "folder",
+            source=self._source.kind if task.upstream.folder is None else "folder",
             revision=next(iter(self._fetched.values()))[0].revision,
             task_version=task.version,
             renderer_version=RENDERER_VERSION if drawn else None,

@@ -77,6 +77,7 @@ def _body(manifest: Manifest, repo: str) -> str:
         tasks=tasks,
         subsets={task: names for task, names in subsets.items() if names},
         revisions={task: _revisions(held) for task, held in of_task.items()},
+        citations=list(dict.fromkeys(task.citation.strip() for task in tasks.values() if task.citation)),
         gaps=manifest.gaps(),
         changes={name: counts for name, counts in changes.items() if any(counts)},
     )

@@ -7,14 +7,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..tasks.base import Files, Part, Task
 from ..tasks.reading import entries
-from ..tasks.registry import TASKS, reference, resolve
 from .columns import to_table
 from .manifest import Shard
 from .questions import QuestionSet
@@ -52,16 +51,6 @@ class Job:
     @property
     def records(self) -> int:
         return self.stop - self.start
-
-    def __reduce__(self) -> tuple[Callable[..., "Job"], tuple[dict[str, Any]]]:
-        # A task from a user's file has no module to be imported from, so known tasks travel by reference.
-        known = self.task.origin or TASKS.get(self.task.name) is self.task
-        return _restore_job, ({**vars(self), "task": reference(self.task) if known else self.task},)
-
-
-def _restore_job(fields: dict[str, Any]) -> Job:
-    task = fields["task"]
-    return Job(**{**fields, "task": resolve(task) if isinstance(task, str) else task})
 
 
 @dataclass

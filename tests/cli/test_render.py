@@ -1,0 +1,111 @@
+import json
+import shutil
+import sys
+
+import pytest
+
+from pixelworld.build.release import Release
+from pixelworld.cli.printing import size
+from pixelworld.cli.render import demo_folder
+from pixelworld.tasks.registry import GROUPS, TASKS
+from pixelworld.tasks.sample import sample_folder
+from support import toy_task
+from support.builds import Toy, record
+from support.hub_server import HubServer
+
+
+@pytest.fixture
+def toy(tmp_path):
+    return Toy(tmp_path)
+
+
+def test_a_dry_run_prints_the_plan_and_writes_nothing(cli, toy):
+    done = cli(*toy.arguments("--dry-run", "--limit", 3))
+    assert done.returncode == 0
+    assert done.stdout.splitlines()[1].split()[:4] == ["toy", "text,peap", "test", "6"]
+    assert all(words in done.stdout for words in ("Download 0 B", "output about", "free disk"))
+    assert not toy.out.exists()
+
+
+def test_the_summary_counts_rows_surprises_and_substitutions(cli, toy):
+    toy.write("red-test", [record("bell", "\x07\x07"), record("blank", answer=None)])
+    toy.write("red-train", [record("leak", "What follows blue-test-0?")])
+    done = cli(*toy.arguments("--splits", "test,train"))
+    assert done.returncode == 0
+    line = next(line for line in done.stdout.splitlines() if line.startswith("toy_peap"))
+    assert line.split()[1:3] == ["5", "4"]
+    assert "1 unlabelled left out; 1 test questions left out of train; 2 substitutions in 1 rows" in line
+    assert "toy/red/test has 2 rows; 4 were expected" in done.stderr
+    assert " rows/s" in done.stderr and "<00:00" in done.stderr
+
+
+def test_strict_names_the_row_and_the_code_point(cli, toy):
+    toy.write("red-test", [record("bell", "\x07")])
+    done = cli(*toy.arguments("--strict"))
+    assert done.returncode == 1 and "toy/red/test/bell" in done.stderr and "U+0007" in done.stderr
+
+
+def test_a_missing_source_gives_status_3_and_the_other_tasks(cli, toy):
+    done = cli(*toy.arguments("--tasks", f"gsm8k,{toy_task.__file__}"))
+    assert done.returncode == 3
+    assert "openai/gsm8k" in done.stderr and done.stderr.endswith("Not built: gsm8k.\n")
+    assert toy.release.config("toy_peap").count() == 8
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--splits", "dev"], "the splits are test and train"),
+        (["--shard", "3/2"], "is not I/N"),
+        (["--shard", "0/0"], "is not I/N"),
+        (["--seed", "-1"], "the seed must be"),
+        (["--revision", "toy"], "is not TASK=REV"),
+        (["--revision", "arc=main"], "not one of --tasks"),
+        (["--set", "colour=red"], "colour"),
+        (["--tasks", "mmlu_pro", "--splits", "train"], "no train split of mmlu_pro"),
+        (["--out", __file__], "is a file"),
+        (["--executor", "ray"], "'ray' extra"),
+    ],
+)
+def test_wrong_usage_is_explained(cli, toy, monkeypatch, flags, message):
+    monkeypatch.setitem(sys.modules, "ray", None)
+    done = cli(*toy.arguments(*flags))
+    assert done.returncode == 2 and message in done.stderr
+    assert not toy.out.exists()
+
+
+def test_the_hub_is_read_at_the_revision_asked_for(cli, tmp_path, monkeypatch):
+    (tmp_path / "hub" / "openai").mkdir(parents=True)
+    shutil.copytree(sample_folder("gsm8k"), tmp_path / "hub" / "openai" / "gsm8k")
+    with HubServer(tmp_path / "hub") as hub:
+        hub.patch(monkeypatch, tmp_path / "home")
+        done = cli("render", "--tasks", "gsm8k", "--revision", f"gsm8k={'a' * 40}", "--out", tmp_path / "out")
+    assert done.returncode == 0, done.stderr
+    assert "Download 0 B" not in done.stdout
+    config = Release.open(tmp_path / "out").config("gsm8k_peap")
+    assert (config.source, config.revision) == ("hub", "a" * 40)
+
+
+def test_the_sample_is_labelled_everywhere(sample_release):
+    release = Release.open(sample_release)
+    assert release.sample and set(release.manifest.tasks) == set(GROUPS["all"])
+    assert "This is the sample" in (sample_release / "README.md").read_text()
+    for name in release.config_names(subsets=False):
+        row = next(release.rows(name, columns=["id", "meta"]))
+        assert row["id"].startswith("sample/") and json.loads(row["meta"])["sample"] is True
+
+
+def test_the_demo_writes_beside_a_real_release(toy, sample_release):
+    assert demo_folder(str(toy.out)) == str(toy.out)
+    assert demo_folder(str(sample_release)) == str(sample_release)
+    toy.build(limit=1)
+    assert demo_folder(str(toy.out)) == f"{toy.out}-sample"
+
+
+def test_list_names_every_task_config_and_group(cli):
+    words = cli("list").stdout.replace(":", " ").replace(",", " ").split()
+    assert {*TASKS, *GROUPS, "mmlu_pro_peap", "tablebench_semi", "cola"} <= set(words)
+
+
+def test_sizes_are_short():
+    assert [size(count) for count in (0, 999, 1000, 999_600, 12.3e9)] == ["0 B", "999 B", "1.0 kB", "1.0 MB", "12 GB"]
