@@ -19,7 +19,7 @@ WITHOUT_HUB = (
     "Without the Hub, `make demo` (--source sample) renders the built-in sample, "
     "and --source DIR reads a folder of copies."
 )
-_TOKEN = "run `hf auth login` or set HF_TOKEN"
+TOKEN_ADVICE = "run `hf auth login` or set HF_TOKEN"
 
 Result = TypeVar("Result")
 
@@ -47,7 +47,7 @@ class HubClient:
                     raise refusal from error
                 # A timeout has used up the user's patience already.
                 if pause is None or "Timeout" in type(error).__name__:
-                    self._outage = f"{_cause(error)}; check the connection, or try again later"
+                    self._outage = f"{describe_error(error)}; check the connection, or try again later"
                     break
                 time.sleep(pause)
         raise self.unreachable(task, repo)
@@ -60,7 +60,7 @@ class HubClient:
         except Exception as error:
             self._answered = False
             raise self._refusal(error, task, repo, revision) or SourceError(
-                f"{task}: the download from {repo} failed ({_cause(error)}). Check the connection and the free space "
+                f"{task}: the download from {repo} failed ({describe_error(error)}). Check the connection and the free space "
                 f"in {constants.HF_HUB_CACHE}, then run the command again; finished files are kept."
             ) from error
 
@@ -86,7 +86,7 @@ class HubClient:
                 get_session().head(self.endpoint, timeout=FIRST_ANSWER_SECONDS)
                 outcome.put(None)
             except Exception as error:
-                outcome.put(_cause(error))
+                outcome.put(describe_error(error))
 
         threading.Thread(target=knock, daemon=True).start()
         try:
@@ -97,12 +97,12 @@ class HubClient:
 
     def _refusal(self, error: Exception, task: str, repo: str, revision: str) -> SourceError | None:
         """The message for an answer that asking again would not change."""
-        status = _status(error)
+        status = http_status(error)
         if status is None or status in (408, 429) or status >= 500:
             return None
         if isinstance(error, GatedRepoError):
             return SourceError(
-                f"{task}: {repo} is gated. Accept its terms at {self.endpoint}/datasets/{repo}, then {_TOKEN}."
+                f"{task}: {repo} is gated. Accept its terms at {self.endpoint}/datasets/{repo}, then {TOKEN_ADVICE}."
             )
         if isinstance(error, RevisionNotFoundError):
             return SourceError(
@@ -111,18 +111,18 @@ class HubClient:
             )
         if isinstance(error, RepositoryNotFoundError):
             return SourceError(
-                f"{task}: {self.endpoint} has no data set {repo}, or it is private; if so, {_TOKEN}. {WITHOUT_HUB}"
+                f"{task}: {self.endpoint} has no data set {repo}, or it is private; if so, {TOKEN_ADVICE}. {WITHOUT_HUB}"
             )
-        advice = f"If your token is wrong or expired, {_TOKEN}. " if status in (401, 403) else ""
-        return SourceError(f"{task}: {self.endpoint} refused {repo} ({_cause(error)}). {advice}{WITHOUT_HUB}")
+        advice = f"If your token is wrong or expired, {TOKEN_ADVICE}. " if status in (401, 403) else ""
+        return SourceError(f"{task}: {self.endpoint} refused {repo} ({describe_error(error)}). {advice}{WITHOUT_HUB}")
 
 
-def _status(error: Exception) -> int | None:
+def http_status(error: Exception) -> int | None:
     return getattr(error.response, "status_code", None) if isinstance(error, HfHubHTTPError) else None
 
 
-def _cause(error: Exception) -> str:
-    if status := _status(error):
+def describe_error(error: Exception) -> str:
+    if status := http_status(error):
         detail = getattr(error, "server_message", None)
         return f"HTTP {status}: {detail.splitlines()[0][:200]}" if detail else f"HTTP {status}"
     lines = str(error).strip().splitlines()
