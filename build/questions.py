@@ -7,6 +7,7 @@ import numpy as np
 
 from .manifest import Config
 from .release import Release
+from .schema import Row
 
 
 class QuestionSet:
@@ -23,5 +24,8 @@ class QuestionSet:
 
 def stored_hashes(release: Release, config: Config, split: str) -> Iterator[str]:
     for shard in config.shards(split):
-        for row in release.shard_rows(shard, ["meta"]):
-            yield json.loads(row["meta"])["question_hash"]
+        yield from map(stored_hash, release.shard_rows(shard, ["meta"]))
+
+
+def stored_hash(row: Row) -> str:
+    return str(json.loads(row["meta"])["question_hash"])
