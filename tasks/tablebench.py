@@ -35,7 +35,7 @@ PLOTS = {
     "line": "plot(values)",
     "radar": "polar(range(len(values) + 1), [*values, values[0]])",
     "scatter": "scatter(range(len(values)), values)",
-    "area": "stackplot(range(len(values)), values)",
+    "area": "fill_between(range(len(values)), values)",
     "pie": "pie(values)",
 }
 
