@@ -60,8 +60,8 @@ class HubClient:
         except Exception as error:
             self._answered = False
             raise self._refusal(error, task, repo, revision) or SourceError(
-                f"{task}: the download from {repo} failed ({describe_error(error)}). Check the connection and the free space "
-                f"in {constants.HF_HUB_CACHE}, then run the command again; finished files are kept."
+                f"{task}: the download from {repo} failed ({describe_error(error)}). Check the connection and "
+                f"the free space in {constants.HF_HUB_CACHE}, then run again; finished files are kept."
             ) from error
 
     def unreachable(self, task: str, repo: str) -> UnreachableError:
@@ -111,7 +111,8 @@ class HubClient:
             )
         if isinstance(error, RepositoryNotFoundError):
             return SourceError(
-                f"{task}: {self.endpoint} has no data set {repo}, or it is private; if so, {TOKEN_ADVICE}. {WITHOUT_HUB}"
+                f"{task}: {self.endpoint} has no data set {repo}, or it is private; if so, {TOKEN_ADVICE}. "
+                + WITHOUT_HUB
             )
         advice = f"If your token is wrong or expired, {TOKEN_ADVICE}. " if status in (401, 403) else ""
         return SourceError(f"{task}: {self.endpoint} refused {repo} ({describe_error(error)}). {advice}{WITHOUT_HUB}")
