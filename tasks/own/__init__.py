@@ -1,0 +1,1 @@
+"""The user's own data as a task: `files` reads it, `recipe` makes questions of it, `staging` keeps them for a build."""
