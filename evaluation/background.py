@@ -1,5 +1,6 @@
 """What an empty part of a page looks like, estimated from the page's pixels alone."""
 
+from bisect import bisect
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,31 +8,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 _TILE = 8  # small enough to fit between lines of text
-_SAMPLED_TILES = 300
-_GRAIN_REACH = 1.6  # from the grain's usual peak in a tile to a peak that a whole cell rarely shows
-_SLOPE = 6.0  # grey levels that lighting may add within a cell
-_SMOOTH_NOISE = 8.0  # above this, noise that is not independent from pixel to pixel is texture
-_INK_CONTRAST = 50.0
-_LIGHTING = 1.5  # how much brighter or darker than its usual colour the paper may be lit
+_SAMPLED_TILES = 200
+
+# All in grey levels. A tile's span is its greatest value less its least.
+_GRAIN_SPREAD = 0.68  # from grain's usual span in a tile to what its 2 x 2 means rarely span in a whole cell
+_SLOPE = 10.0  # what lighting and rounding may add within a cell
+_FAINT_SPAN = 16.0  # well above this, noise that is not independent from pixel to pixel is texture
+_INK_SPAN = 80.0
+_LIGHTING = 1.5  # the factor by which the paper may be lit more or less than usual
 _TINT = 12.0
 
 
 @dataclass(frozen=True)
 class Background:
     colour: NDArray[np.float32]  # per channel
-    grain: float = 0.0  # how far noise may take one pixel from the mean around it
-    slope: float = 0.0
-
-    @property
-    def even(self) -> bool:
-        """Exactly one colour, so that any other value is content."""
-        return not self.grain and not self.slope
+    spread: float = 0.0  # how far apart the means of 2 x 2 pixels may lie in a blank cell; 0 for one exact colour
 
     def matches(self, colours: NDArray[Any]) -> NDArray[np.bool_]:
-        """Whether each colour (the last axis) is this one under more or less light."""
-        channels = np.ones(len(self.colour), np.float32)
-        light = np.clip(colours @ channels / max(float(self.colour.sum()), 1.0), 1 / _LIGHTING, _LIGHTING)
-        return np.asarray((np.abs(colours - light[..., None] * self.colour) <= _TINT).all(axis=-1))
+        """Whether each colour (the first axis) is this one under more or less light."""
+        light = colours.sum(axis=0, dtype=np.float32) / max(float(self.colour.sum()), 1.0)
+        lit = np.multiply.outer(self.colour, light.clip(1 / _LIGHTING, _LIGHTING))
+        return np.asarray(np.abs(colours - lit).max(axis=0) <= _TINT + self.spread / 8)
 
 
 def estimate_background(pixels: NDArray[np.uint8]) -> Background | None:
@@ -39,42 +36,47 @@ def estimate_background(pixels: NDArray[np.uint8]) -> Background | None:
     if min(pixels.shape[:2]) < _TILE:
         return None
     tiles = _sample_tiles(pixels)
-    means = tiles.mean(axis=0)
-    tiles -= means
-    peaks = np.abs(tiles).max(axis=0).max(axis=1)
+    low, high = tiles.min(axis=0), tiles.max(axis=0)
+    spans = (high - low).max(axis=0)
 
     # Start from the very quietest, which are blank even on a full page, and take in their like. Grain is weaker
     # where it is clipped at white, so the estimate leans to the upper end.
-    ranked = np.sort(peaks)
-    noise = float(ranked[len(ranked) // 25])
+    ranked = sorted(spans.tolist())
+    noise = ranked[len(ranked) // 25]
     for reach in (1.7, 1.35, 1.35):
-        ceiling = reach * noise + 2
-        noise = float(ranked[int(0.75 * (np.searchsorted(ranked, ceiling, side="right") - 1))])
+        ceiling = reach * noise + 3
+        noise = ranked[int(0.75 * (bisect(ranked, ceiling) - 1))]
     if noise == 0:
-        return Background(_commonest(means[peaks == 0]))
+        return Background(_commonest(low.T[spans == 0].astype(np.float32)))
 
-    quiet = peaks <= ceiling
-    colours = means[quiet]
-    colour = colours[np.argsort(colours.sum(axis=1))[len(colours) // 2]]
-    if noise > _SMOOTH_NOISE and _is_grain(tiles[:, quiet]):
-        background = Background(colour, _GRAIN_REACH * noise, _SLOPE)
-        return background if background.matches(colours).mean() >= 0.9 else None
-    # A page is either blank or sharply inked. A photograph has every degree of contrast between the two.
-    busy = ranked[ranked > ceiling + _SLOPE]
-    if noise > _SMOOTH_NOISE or (len(busy) and busy[len(busy) // 2] < _INK_CONTRAST):
+    quiet = tiles.compress(spans <= ceiling, axis=2).astype(np.float32)
+    means = quiet.mean(axis=0)
+    colour = means.T[means.sum(axis=0).argsort()[means.shape[1] // 2]]
+    # A page is either blank or sharply inked, and its paper shows between the strokes. A photograph has every
+    # degree of contrast, and ink that hardly stands out from the grain is not safe to prune around.
+    busy = ranked[bisect(ranked, ceiling + _SLOPE) :]
+    if len(busy) > len(ranked) // 20 and busy[len(busy) // 2] < noise + _INK_SPAN:
         return None
-    return Background(colour, 2 * _GRAIN_REACH * noise, _SLOPE)
+    if noise > _FAINT_SPAN and _is_grain(quiet - means):
+        background = Background(colour, _GRAIN_SPREAD * noise + _SLOPE)
+        on_paper = background.matches(means)
+    elif noise <= 2 * _FAINT_SPAN:
+        # JPEG smooths faint grain, which then hardly averages out.
+        background = Background(colour, 1.2 * noise + _SLOPE)
+        on_paper = background.matches(high) | background.matches(low)
+    else:
+        return None
+    return background if on_paper.mean() >= 0.9 else None
 
 
-def _sample_tiles(pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
-    """(pixel of the tile, tile, channel), spread by the golden ratio so as not to fall in step with lines of text."""
+def _sample_tiles(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """(pixel of the tile, channel, tile), spread by the golden ratio so as not to fall in step with the layout."""
     height, width, channels = pixels.shape
     steps = np.arange(_SAMPLED_TILES)
     tops = steps * (height - _TILE) // (_SAMPLED_TILES - 1)
     lefts = (steps * 0.6180339887 % 1 * (width - _TILE + 1)).astype(np.intp)
-    windows = np.lib.stride_tricks.sliding_window_view(pixels.reshape(height, -1), (_TILE, _TILE * channels))
-    tiles = windows[tops, lefts * channels].reshape(_SAMPLED_TILES, _TILE * _TILE, channels)
-    return tiles.transpose(1, 0, 2).astype(np.float32, order="C")
+    within = np.arange(_TILE)[:, None] * width * channels + np.arange(_TILE * channels)
+    return pixels.take(within.reshape(-1, channels, 1) + (tops * width + lefts) * channels)
 
 
 def _is_grain(deviations: NDArray[np.float32]) -> bool:

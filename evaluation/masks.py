@@ -1,6 +1,6 @@
 """PEAP-Fast's patch masks: which of an image's tokens hold anything. True means keep."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -18,8 +18,6 @@ Mask: TypeAlias = NDArray[np.bool_]
 
 # The paper's threshold applies to pixels as Qwen2-VL's processor scales them.
 _CLIP_STD = 255 * np.array([0.26862954, 0.26130258, 0.27577711])
-# The mean of 2 x 2 pixels halves the grain; JPEG gives a little of it back.
-_BLURRED_GRAIN = 0.55
 
 
 def variance_mask(image: ImageLike, patch: int = 14, merge: int = 2, *, threshold: float = 0.01) -> Mask:
@@ -68,6 +66,12 @@ def grid_masker(image: ImageLike) -> Callable[[int, int], Mask]:
     )
 
 
+def marked_cells(marks: Mask, rows: int, columns: int) -> Mask:
+    """Which cells of a grid stretched over a picture of booleans hold a True."""
+    bands = [marks[band, :, None] for band in _Spans.of_count(marks.shape[0], rows).slices()]
+    return np.asarray(_extremes(bands, _Spans.of_count(marks.shape[1], columns))[1][0])
+
+
 @dataclass(frozen=True)
 class _Spans:
     """The pixels that each cell covers along one axis."""
@@ -93,45 +97,42 @@ class _Spans:
     def slices(self) -> list[slice]:
         return list(map(slice, self.starts.tolist(), self.stops.tolist()))
 
-    def gather(self, bands: NDArray[Any], trim: int = 0) -> NDArray[Any]:
-        """From (band, pixel, channel) to (pixel of the cell, cell, band, channel). Short cells repeat their last."""
-        last = np.maximum(self.stops - 1 - trim, self.starts)
-        index = np.minimum(self.starts + np.arange(self.sizes.max())[:, None], last)
-        return np.ascontiguousarray(bands.transpose(1, 0, 2)).take(index, axis=0)
+    def for_pairs(self) -> "_Spans":
+        """The same cells over means of neighbouring pixels, which are one fewer."""
+        starts = np.minimum(self.starts, self.stops[-1] - 2)
+        return _Spans(starts, np.maximum(self.stops - 1, starts + 1))
 
 
 def _content(pixels: NDArray[np.uint8], background: Background | None, rows: _Spans, columns: _Spans) -> Mask:
     if background is None:
         return np.ones((len(rows.starts), len(columns.starts)), bool)
-    bands = [pixels[band] for band in rows.slices()]
-    low, high = _extremes(bands, columns)
-    if background.even:
-        keep = ((low != background.colour) | (high != background.colour)).any(axis=2)
-        return _never_empty(keep.T)
-
-    column_sums = np.stack([band.sum(axis=0, dtype=np.uint16 if len(band) <= 257 else np.uint32) for band in bands])
-    mean = columns.gather(column_sums).mean(axis=0, dtype=np.float32) / rows.sizes[:, None]
-    stands_out = np.maximum(mean - low, high - mean) > background.grain + background.slope
+    bands = (pixels[band] for band in rows.slices())
+    if background.spread == 0:
+        low, high = _extremes(bands, columns)
+        colour = background.colour[:, None, None]
+        return _never_empty(((low != colour) | (high != colour)).any(axis=0))
     # Thin or pale strokes hide in the grain pixel by pixel, but not in the mean of four.
-    low, high = _extremes([_sum_2x2(band) for band in bands], columns, trim=1)
-    stands_out |= np.maximum(mean - low / 4, high / 4 - mean) > _BLURRED_GRAIN * background.grain + background.slope
-    return _never_empty((stands_out.any(axis=2) | ~background.matches(mean)).T)
+    low, high = _extremes(map(_mean_2x2, bands), columns.for_pairs())
+    span = high - low
+    return _never_empty((span.max(axis=0) > background.spread) | ~background.matches(low + span // 2))
 
 
-def _extremes(bands: list[NDArray[Any]], columns: _Spans, trim: int = 0) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The least and greatest value of each (column, row, channel). Whole rows go first, since NumPy is quick there."""
-    low = columns.gather(np.stack([band.min(axis=0) for band in bands]), trim).min(axis=0)
-    high = columns.gather(np.stack([band.max(axis=0) for band in bands]), trim).max(axis=0)
-    return low, high
+def _extremes(bands: Iterable[NDArray[Any]], columns: _Spans) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The least and greatest value of each (channel, row, column), in steps along which NumPy is quick."""
+    lines = np.array([(np.minimum.reduce(band), np.maximum.reduce(band)) for band in bands])
+    by_pixel = np.ascontiguousarray(lines.transpose(1, 2, 3, 0))
+    index = np.minimum(columns.starts + np.arange(columns.sizes.max())[:, None], columns.stops - 1)
+    low, high = by_pixel[0].take(index, axis=0).min(axis=0), by_pixel[1].take(index, axis=0).max(axis=0)
+    return low.transpose(1, 2, 0).copy(), high.transpose(1, 2, 0).copy()
 
 
-def _sum_2x2(band: NDArray[np.uint8]) -> NDArray[np.uint16]:
-    wide = band.astype(np.uint16)
-    pairs = wide[:-1] + wide[1:] if len(wide) > 1 else 2 * wide
-    sums = wide[: len(pairs)]
-    np.add(pairs[:, :-1], pairs[:, 1:], out=sums[:, :-1])
-    sums[:, -1] = 2 * pairs[:, -1]
-    return sums
+def _mean_2x2(band: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """At every column, and at every second row. Dividing first loses a grey level or two, but stays in bytes."""
+    if len(band) % 2:
+        band = np.concatenate([band, band[-2:][:1]])
+    quarters = band // 4
+    pairs = quarters[::2] + quarters[1::2]
+    return pairs[:, :-1] + pairs[:, 1:]
 
 
 def _never_empty(keep: Mask) -> Mask:

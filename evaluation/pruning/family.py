@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
-from torch import Tensor
 
-Inputs = Mapping[str, Tensor]  # a processor's output for one batch
+if TYPE_CHECKING:
+    from torch import Tensor
+
+Inputs = Mapping[str, "Tensor"]  # a processor's output for one batch
 
 
 @dataclass(frozen=True)
@@ -25,8 +27,8 @@ class Family(Protocol):
     def views(self, processor: Any, inputs: Inputs, sizes: Sequence[tuple[int, int]]) -> list[View]:
         """Where the batch's image tokens lie on its images, which have these widths and heights."""
 
-    def encode(self, model: Any, inputs: Inputs, keep: Tensor) -> Tensor:
+    def encode(self, model: Any, inputs: Inputs, keep: "Tensor") -> "Tensor":
         """The embeddings of the kept image tokens, from a vision encoder that never sees the others' patches."""
 
-    def positions(self, model: Any, inputs: Inputs) -> Tensor:
+    def positions(self, model: Any, inputs: Inputs) -> "Tensor":
         """The position that the stock model gives each token, as (..., batch, length)."""

@@ -10,7 +10,7 @@ from PIL import Image
 from pixelworld.errors import UsageError
 from pixelworld.evaluation.backends.base import Message, Request, RequestError
 from pixelworld.evaluation.backends.local import LocalBackend
-from support.pages import ask, encoded, marked_page
+from support.marked_pages import ask, encoded, marked_page
 
 PAGE = marked_page((200, 120), (10, 10, 60, 20))
 TALL = marked_page((90, 170), (10, 100, 30, 120))

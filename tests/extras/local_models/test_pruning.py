@@ -12,7 +12,7 @@ from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from pixelworld.errors import UsageError
 from pixelworld.evaluation.backends.local import LocalBackend
 from pixelworld.evaluation.pruning.sequence import FAMILIES, prune, tokens_to_keep
-from support.pages import ask, marked_page
+from support.marked_pages import ask, marked_page
 
 STEPS = 5
 EXACT = {"atol": 2e-4, "rtol": 1e-4}
@@ -161,7 +161,7 @@ def test_patches_are_removed_from_both_sequences(backend):
 
 @pytest.mark.parametrize("size", [(300, 130), (90, 260), (150, 150)])
 def test_masks_land_on_the_tokens_that_the_processor_gave_the_ink(backend, size):
-    width, height = size
+    width = size[0]
     pages = [
         marked_page(size, (width - 20, 9, width - 12, 20), (30, 70, 44, 80)),
         marked_page((99, 70), (5, 40, 9, 50)),

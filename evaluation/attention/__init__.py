@@ -1,0 +1,1 @@
+"""Where a model looks, in text and in pixels."""
