@@ -1,6 +1,7 @@
 """`pixelworld report`: compare runs."""
 
 import argparse
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from ..evaluation.report.files import write_report
 from ..evaluation.report.summary import summarise
 from ..evaluation.report.text import as_text
 from ..evaluation.runs.folder import Run
+from ..evaluation.sandbox.runner import missing_guards
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +33,11 @@ def run(args: argparse.Namespace) -> int:
 
 
 def show_report(runs: Sequence[Run], out: Path, *, run_code: bool) -> None:
+    if run_code and (missing := missing_guards()):
+        print(
+            f"pixelworld: warning: this system cannot restrict the model's code in: {', '.join(missing)}.",
+            file=sys.stderr,
+        )
     columns = load_columns(runs, run_code)
     summary = summarise(columns)
     print(as_text(summary), flush=True)

@@ -86,13 +86,15 @@ class ServerBackend:
         self._openai = import_extra("openai", "api", "Evaluating through a server")
         self._redactor = Redactor(base_url, key)
         parts = urlsplit(base_url)
-        self._client = self._openai.OpenAI(
+        client = self._openai.OpenAI(
             api_key=key or "EMPTY",
             base_url=parts._replace(query="", fragment="").geturl(),
             default_query=dict(parse_qsl(parts.query)),
             timeout=timeout,
             max_retries=0,  # retried here, so that a reply's time holds no waiting
         )
+        # Looked up now, as the client imports it on first use, which would count as the first reply's time.
+        self._create = client.chat.completions.with_raw_response.create
         self._redactor.guard_logs()
         self._refused: frozenset[str] = frozenset()
         self._reached = False
@@ -129,7 +131,7 @@ class ServerBackend:
             body["tools"] = list(request.tools)
         started = perf_counter()
         try:
-            response = self._client.chat.completions.with_raw_response.create(**body)
+            response = self._create(**body)
         except self._openai.APIStatusError as error:
             self._reached = True
             self._adapt_or_raise(error.response, body)

@@ -8,6 +8,7 @@ import numpy as np
 from ..measures import Floats, Sheet
 
 RESAMPLES = 2000
+_CORRELATIONS = ("matthews", "pearson_spearman")
 Interval = tuple[float, float]
 
 
@@ -36,7 +37,9 @@ def intervals(base: Sheet, other: Sheet) -> dict[str | None, Interval]:
         if (count := len(questions[name])) > 1:
             # The bootstrap of n questions has (n - 1) / n of the true variance, which matters in a small sample.
             resampled[name] = gap + (second[name] - first[name] - gap) * math.sqrt(count / (count - 1))
-    found: dict[str | None, Interval] = {name: _percentiles(values, gaps[name]) for name, values in resampled.items()}
+    # Stretching can pass the largest gap there is: 1, or 2 between correlations.
+    widest = 2 if any(one.measure in _CORRELATIONS for one in base.marks) else 1
+    found: dict[str | None, Interval] = {name: _percentiles(values, widest) for name, values in resampled.items()}
 
     # Subsets of one question each, as `--limit 1` gives, are resampled among themselves.
     lone = [name for name in gaps if name not in resampled]
@@ -49,12 +52,10 @@ def intervals(base: Sheet, other: Sheet) -> dict[str | None, Interval]:
         resampled[name] = gaps[name] + (random.choice(pool, RESAMPLES) - pool.mean()) * stretch
     weights = [rows[name] if base.average == "rows" else 1 for name in gaps]
     task = np.average([resampled[name] for name in gaps], axis=0, weights=weights)
-    found[None] = _percentiles(task, float(np.average(list(gaps.values()), weights=weights)))
+    found[None] = _percentiles(task, widest)
     return found
 
 
-def _percentiles(values: Floats, gap: float) -> Interval:
-    # Only correlations, which run from -1 to 1, can differ by more than 1.
-    bound = 1 if abs(gap) <= 1 else 2
-    low, high = np.clip(np.percentile(values, [2.5, 97.5]), -bound, bound)
+def _percentiles(values: Floats, widest: int) -> Interval:
+    low, high = np.clip(np.percentile(values, [2.5, 97.5]), -widest, widest)
     return float(low), float(high)

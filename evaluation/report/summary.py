@@ -150,7 +150,7 @@ def _notes(columns: Sequence[Column], comparisons: Sequence[Comparison]) -> Iter
             failed = f" ({len(column.failed):,} failed)" if column.failed else ""
             yield (
                 f"Partial: {name} has replies to {len(column.replies):,} of {len(column.rows):,} rows{failed}. "
-                "The others are left out, not counted as wrong; repeat `pixelworld evaluate` to ask them."
+                "The others are left out, not counted as wrong; evaluate again to ask them."
             )
         for subset in column.arm.subsets.values():
             if subset.limit:
@@ -158,7 +158,7 @@ def _notes(columns: Sequence[Column], comparisons: Sequence[Comparison]) -> Iter
             if subset.release_limit:
                 yield f"Limited: the release holds only the first {subset.release_limit:,} rows of a subset."
         if column.sheet.unscored:
-            yield f"{name}: code is not scored until `pixelworld report` is given --run-code."
+            yield f"{name}: code is not scored until evaluate or report is given --run-code."
         if cut_off := sum(bool(reply.get("cut_off")) for reply in column.replies.values()):
             yield f"{name}: {cut_off:,} of the replies were cut off at --max-tokens {column.arm.max_tokens}."
         if column.repeated:

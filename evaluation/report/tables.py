@@ -1,7 +1,7 @@
 """The summary as tables of strings, which every format shows alike."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..measures import shown
@@ -65,6 +65,16 @@ def _share(part: float, whole: float) -> str:
     return f"{100 * part / whole:.1f}%" if whole else NOTHING
 
 
+def _caveats(results: Mapping[str, Result]) -> str:
+    """Of a line's results. One that does not hold for all names those for which it does."""
+    holders = defaultdict(list)
+    for name, result in results.items():
+        for caveat in result.caveats:
+            holders[caveat].append(name)
+    said = (name if len(own) == len(results) else f"{name} ({', '.join(own)})" for name, own in holders.items())
+    return ", ".join(said)
+
+
 def _scores(summary: Summary) -> Iterator[Table]:
     for model in summary.models:
         results = [result for result in summary.results if result.model == model]
@@ -76,7 +86,6 @@ def _scores(summary: Summary) -> Iterator[Table]:
         rows = []
         for (task, prompt), cells in sorted(tasks.items()):
             subsets = list(dict.fromkeys(name for result in cells.values() for name in result.subsets))
-            caveats = ", ".join(dict.fromkeys(caveat for result in cells.values() for caveat in result.caveats))
             for subset in [None, *(subsets if subsets != ["main"] else ())]:
                 scores = {name: r.overall if subset is None else r.subsets.get(subset) for name, r in cells.items()}
                 counts = sorted({score.rows for score in scores.values() if score})
@@ -85,7 +94,7 @@ def _scores(summary: Summary) -> Iterator[Table]:
                         f"  {subset}" if subset else f"{task} ({prompt})",
                         f"{counts[0]:,}" + (f" to {counts[-1]:,}" if len(counts) > 1 else ""),
                         *(points(score.score if (score := scores.get(name)) else None) for name in settings),
-                        "" if subset else caveats,
+                        "" if subset else _caveats(cells),
                     ]
                 )
         legend = "Each task's own measure, out of 100."
@@ -97,11 +106,11 @@ def _ranking(ranking: Ranking, summary: Summary) -> Table:
     rows = []
     for standing in ranking.standings:
         scores = ["missing" if score is None else points(score) for score in standing.scores.values()]
-        own = (results.get((standing.model, f"{task}_{ranking.setting}{standing.mode}")) for task in standing.scores)
-        caveats = dict.fromkeys(caveat for result in own if result for caveat in result.caveats)
-        rows.append([standing.model + standing.mode, *scores, points(standing.average), ", ".join(caveats)])
+        keys = {task: (standing.model, f"{task}_{ranking.setting}{standing.mode}") for task in standing.scores}
+        caveats = _caveats({task: results[key] for task, key in keys.items() if key in results})
+        rows.append([standing.model + standing.mode, *scores, points(standing.average), caveats])
     averaged = ", ".join(ranking.averaged) or "none"
-    legend = f"The average is over the benchmarks that all have scored, on the same subsets: {averaged}."
+    legend = f"The average is over the benchmarks that every scored model has, with the same subsets: {averaged}."
     header = ["Model", *ranking.standings[0].scores, "Average", "Note"]
     return Table("ranking", f"Side by side: {ranking.setting}", header, rows, legend, (0, -1))
 
