@@ -102,26 +102,20 @@ def _leaked_questions(release: Release, config: Config) -> Iterator[str]:
 
 
 def _unpaired(release: Release, configs: Sequence[Config]) -> Iterator[str]:
-    """The modalities of a variant must hold the same questions, and so must the variants that say they do."""
-    firsts: dict[object, tuple[Config, object]] = {}
+    """Configs that share a text config, or a variant without one, must hold the same questions in the same order."""
+    firsts: dict[tuple[str, str, str], tuple[str, bytes]] = {}
     for config in configs:
-        parts = {(section.split, section.subset): _questions_digest(release, section) for section in config.sections}
-        claims: dict[object, object] = {(config.task, config.variant): parts}
-        for section in config.sections:
-            part = section.split, section.subset
-            claims[config.task, config.prompt, part, section.content] = parts[part]
-        others = set()
-        for claim, held in claims.items():
-            first, expected = firsts.setdefault(claim, (config, held))
-            if held != expected:
-                others.add(first.name)
-        for other in sorted(others):
-            yield f"{config.name} is not paired with {other}: their ids, texts or answers differ. {_REBUILD}."
+        variant = (release.manifest.text_config(config) or config).variant
+        for split in config.splits:
+            digest = _questions_digest(release, config.sections_of(split))
+            first, expected = firsts.setdefault((config.task, variant, split), (config.name, digest))
+            if digest != expected:
+                yield f"{config.name} is not paired with {first}: the ids, texts or answers of {split} differ. {_REBUILD}."
 
 
-def _questions_digest(release: Release, section: Section) -> bytes:
+def _questions_digest(release: Release, sections: Sequence[Section]) -> bytes:
     digest = xxhash.xxh3_128()
-    for row in _rows(release, [section], ["id", "text", "answer"]):
+    for row in _rows(release, sections, ["id", "text", "answer"]):
         digest.update("\0".join((*row.values(), "")).encode())
     return digest.digest()
 

@@ -1,0 +1,1 @@
+"""Benchmarks on real rows. Speeds are ratios within one run."""

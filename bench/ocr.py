@@ -1,0 +1,42 @@
+"""Character errors when Tesseract reads GSM8K `paper` pages back, for every text face."""
+
+import argparse
+import os
+import shutil
+import subprocess
+
+from rapidfuzz.distance import Levenshtein
+
+from pixelworld.renderers.document import render
+from pixelworld.renderers.faces import CODE_FACES, TEXT_FACES
+from pixelworld.renderers.style import Style
+
+from .data import real_rows
+
+
+def tesseract(page: bytes) -> list[str]:
+    command, environment = ["tesseract", "stdin", "stdout", "--psm", "6"], {**os.environ, "OMP_THREAD_LIMIT": "1"}
+    return subprocess.run(command, input=page, env=environment, capture_output=True, check=True).stdout.decode().split()
+
+
+def main(argv: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=200)
+    parser.add_argument("--faces", nargs="+", default=TEXT_FACES + CODE_FACES)
+    args = parser.parse_args(argv)
+    if not shutil.which("tesseract"):
+        print("OCR: skipped, as tesseract is not on PATH")
+        return
+    entries = real_rows("gsm8k").entries(0, args.rows)
+    for face in args.faces:
+        errors = characters = 0
+        for entry in entries:
+            pages = render(entry.example.blocks, Style(fonts=(face,)), seed=0, key=entry.id).encoded()
+            text = " ".join(entry.example.text.split())
+            errors += Levenshtein.distance(" ".join(word for page in pages for word in tesseract(page)), text)
+            characters += len(text)
+        print(f"OCR, {face}: {errors / characters:.2%} character errors on {len(entries)} rows", flush=True)
+
+
+if __name__ == "__main__":
+    main()

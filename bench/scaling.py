@@ -1,0 +1,42 @@
+"""Whole builds: two workers against one, and the peak memory of any process at ten times the rows."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from typing import NamedTuple
+
+from .data import source_name
+
+
+class Build(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def build(limit: int, workers: int) -> Build:
+    with tempfile.TemporaryDirectory() as out:
+        flags = ["--tasks", "glue", "--source", source_name(), "--limit", limit, "--workers", workers, "--out", out]
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            [sys.executable, "-m", "pixelworld", "render", *map(str, flags)],
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        # The usage covers the process and the workers that it waited for; its peak is the largest one's.
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            raise SystemExit(f"The build failed. Run it to see why: {' '.join(map(str, process.args))}")  # type: ignore[arg-type]
+        return Build(time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
+
+
+def main() -> None:
+    # GLUE has 21,000 rows under the first limit, and 2,100 under the second.
+    one, two, small = build(5500, 1), build(5500, 2), build(250, 2)
+    print(f"Workers: 2 are {one.seconds / two.seconds:.2f}x as fast as 1 ({two.seconds:.1f} s and {one.seconds:.1f} s)")
+    print(f"Peak memory: {small.megabytes:.0f} MB at 2,100 rows, {two.megabytes:.0f} MB at 21,000")
+
+
+if __name__ == "__main__":
+    main()
