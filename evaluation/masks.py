@@ -112,7 +112,7 @@ def _content(pixels: NDArray[np.uint8], background: Background | None, rows: _Sp
         colour = background.colour[:, None, None]
         return _never_empty(((low != colour) | (high != colour)).any(axis=0))
     # Thin or pale strokes hide in the grain pixel by pixel, but not in the mean of four.
-    low, high = _extremes(map(_mean_2x2, bands), columns.for_pairs())
+    low, high = _extremes(map(_means_of_four, bands), columns.for_pairs())
     span = high - low
     return _never_empty((span.max(axis=0) > background.spread) | ~background.matches(low + span // 2))
 
@@ -126,12 +126,21 @@ def _extremes(bands: Iterable[NDArray[Any]], columns: _Spans) -> tuple[NDArray[A
     return low.transpose(1, 2, 0).copy(), high.transpose(1, 2, 0).copy()
 
 
-def _mean_2x2(band: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """At every column, and at every second row. Dividing first loses a grey level or two, but stays in bytes."""
-    if len(band) % 2:
-        band = np.concatenate([band, band[-2:][:1]])
+def _means_of_four(band: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """Of 2 x 2 pixels at every second row, and of 4 x 1 along the top and bottom, where a line's fringe reaches in.
+
+    Dividing first loses a grey level or two, but stays in bytes.
+    """
     quarters = band // 4
-    pairs = quarters[::2] + quarters[1::2]
+    half = len(band) // 2
+    pairs = np.empty((half + 2, *band.shape[1:]), np.uint8)
+    np.add(quarters[:-1:2], quarters[1::2], out=pairs[:half])
+    edges = quarters[:: max(len(band) - 1, 1)]
+    # Each pixel's left and right neighbours: two such pairs side by side are four in a row.
+    pairs[half:] = edges
+    pairs[half:, 1:-1] = edges[:, :-2]
+    pairs[half:, :-1] += edges[:, 1:]
+    pairs[half:, -1] *= 2
     return pairs[:, :-1] + pairs[:, 1:]
 
 

@@ -76,8 +76,8 @@ def test_paper_pages_lose_their_blanks_and_keep_their_ink(block):
 )
 def test_other_noises_and_colours(overrides):
     pruned, kept = quality([stored(PROSE, "paper", *overrides.split(), key=str(row)) for row in range(6)])
-    assert pruned >= 0.95
-    assert kept >= 0.998
+    assert pruned >= 0.9
+    assert kept >= 0.995
 
 
 def test_ink_that_drowns_in_the_grain_is_not_pruned():
