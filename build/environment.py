@@ -10,7 +10,7 @@ from ..renderers.fonts import font_hashes
 from ..renderers.style import Style
 
 # A new version of one of these can move a pixel, or change a byte of an image.
-_DRAWING = ("isal", "numpy", "pillow", "regex", "simplejpeg", "uharfbuzz", "unicode-segmentation-rs")
+_DRAWING = ("isal", "numpy", "pillow", "python-bidi", "regex", "simplejpeg", "uharfbuzz", "unicode-segmentation-rs")
 _OTHERS = ("av", "dataframe-image", "matplotlib", "pixelworld", "pyarrow", "pygments", "rapidocr", "xxhash")
 
 

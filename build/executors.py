@@ -19,7 +19,6 @@ Outcomes = Generator[tuple[Job, Shard | Exception], None, None]
 Executor = Callable[[Sequence[Job], Callable[[Job], bool], Options, Progress], Outcomes]
 
 ATTEMPTS = 3  # for a shard whose worker dies
-_BYTES_PER_WORKER = 25_000_000  # less is built sooner than a worker starts
 
 
 def choose_executor(options: Options) -> Executor:
@@ -36,8 +35,7 @@ def available_cores() -> int:
 
 
 def run_locally(jobs: Sequence[Job], wanted: Callable[[Job], bool], options: Options, progress: Progress) -> Outcomes:
-    work = sum(job.records * (job.row_bytes if job.maker.modality == "text" else 75_000) for job in jobs)
-    count = min(len(jobs), options.workers or min(available_cores(), work // _BYTES_PER_WORKER))
+    count = min(len(jobs), options.workers or min(available_cores(), int(sum(map(_seconds, jobs)))))
     if count > 1 and all(map(_can_travel, {job.task.name: job for job in jobs}.values())):
         yield from _run_in_workers(filter(wanted, jobs), count, options, progress)
         return
@@ -48,6 +46,14 @@ def run_locally(jobs: Sequence[Job], wanted: Callable[[Job], bool], options: Opt
         except Exception as error:
             outcome = error
         yield job, outcome
+
+
+def _seconds(job: Job) -> float:
+    """Roughly. A worker takes about a second to start, so each should have that much to do."""
+    if job.maker.style.table_engine == "dataframe_image":
+        return job.records
+    pictures = 0 if job.files.sample else job.task.row_bytes / 1e8
+    return job.records * (pictures + (0.0001 if job.maker.modality == "text" else 0.003))
 
 
 def _can_travel(job: Job) -> bool:

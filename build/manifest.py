@@ -27,6 +27,10 @@ def slug(name: str) -> str:
     return re.sub(r"[\W_]+", "_", name.lower()).strip("_")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def config_name(task: str, subset: str | None, variant: str, modality: str) -> str:
     return "_".join(filter(None, (task, slug(subset or ""), variant, modality)))
 
@@ -206,11 +210,12 @@ class Manifest:
             gaps += [f"{config.task}/{part} is absent from the source" for part in config.absent]
             for section in config.sections:
                 if section.limit is not None:
-                    gaps.append(f"{config.task} {section.split} is limited to {section.limit:,} rows a subset")
+                    gaps.append(f"{config.task} {section.split} is limited to {counted(section.limit, 'row')} a subset")
                 if section.miscounted:
                     gaps.append(
-                        f"{config.task}/{section.subset}/{section.split} has {section.source_rows:,} rows "
-                        f"in the source, where {section.expected_rows:,} were expected"
+                        f"{config.task}/{section.subset}/{section.split} has "
+                        f"{counted(section.source_rows or 0, 'row')} in the source, "
+                        f"where {section.expected_rows:,} were expected"
                     )
         return list(dict.fromkeys(gaps))
 

@@ -16,7 +16,7 @@ from .blueprint import Blueprint, TaskLayout
 from .environment import library_versions
 from .executors import choose_executor
 from .locking import lock_job, lock_release
-from .manifest import Manifest, Shard, config_name
+from .manifest import Manifest, Shard, config_name, counted
 from .merge import merge_task, record_missing
 from .options import Options
 from .plan import Plan, TaskPlan, make_plan
@@ -184,6 +184,6 @@ class _Build:
             test = QuestionSet(stored_hashes(release, config, "test"))
             if shared := sum(question in test for question in stored_hashes(release, config, "train")):
                 self.progress.note(
-                    f"{shared:,} rows in the train split of {task.name} are now test questions. "
+                    f"The train split of {task.name} now holds {counted(shared, 'test question')}. "
                     "Build the train split again to leave them out."
                 )

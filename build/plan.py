@@ -94,10 +94,10 @@ def check_task(
     found = {part.split for part in plan.parts if subset in (None, part.subset)}
     if found.isdisjoint(options.splits):
         raise next(iter(errors.values()))
-    for split in splits - found - set(options.splits):
+    if split := min(splits - found - set(options.splits), default=None):
         raise SourceError(
             f"{errors[split]} The release holds the {split} split of {task.name}, which would be lost: "
-            f"name it in --splits to drop it, or build into another folder."
+            "name it in --splits to drop it, or build into another folder."
         )
     return plan
 

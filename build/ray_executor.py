@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ..errors import UsageError, import_extra
+from ..errors import PixelWorldError, UsageError, import_extra
 from .executors import ATTEMPTS, Outcomes, available_cores, worker_death
 from .manifest import Shard
 from .options import Options
@@ -92,14 +92,21 @@ def _start_private(ray: Any, home: Path, cores: int) -> None:
     # unless the home folder holds a cluster file. So its processes get a home that does.
     (home / "ray_bootstrap_config.yaml").write_text("{}\n")
     with _environment({**_PRIVATE, **ONE_THREAD, "HOME": str(home), "PYTHONUSERBASE": site.getuserbase()}):
-        ray.init(
-            address="local",
-            num_cpus=cores,
-            num_gpus=0,
-            include_dashboard=False,
-            object_store_memory=100 << 20,  # shards go to disk, never through Ray
-            logging_level=logging.WARNING,
-        )
+        for attempt in range(1, ATTEMPTS + 1):
+            try:
+                ray.init(
+                    address="local",
+                    num_cpus=cores,
+                    num_gpus=0,
+                    include_dashboard=False,
+                    object_store_memory=100 << 20,  # shards go to disk, never through Ray
+                    logging_level=logging.WARNING,
+                )
+                return
+            except Exception as error:  # Ray has no narrower one, and its start times out on a busy machine
+                ray.shutdown()
+                if attempt == ATTEMPTS:
+                    raise PixelWorldError(f"Ray did not start: {error} Try again, or use --executor local.") from error
 
 
 @contextmanager

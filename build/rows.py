@@ -1,20 +1,25 @@
 """An example becomes a row."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import xxhash
 
 from ..errors import SourceError
-from ..renderers.blocks import Code, Picture, Text, transcript
-from ..renderers.document import render
+from ..renderers.blocks import Block, Code, Picture, Text, transcript
+from ..renderers.document import Rendering, render
 from ..renderers.errors import RenderError
 from ..renderers.style import Style
-from ..tasks.base import Entry, Example, Modality, PromptKind
+from ..tasks.base import Entry, Example, Modality, PromptKind, View
 from .redraw import describe_blocks
 from .schema import Row
 
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+def is_plain_text(blocks: Sequence[Block]) -> bool:
+    return all(isinstance(block, Text | Code) for block in blocks)
 
 
 def question_hash(example: Example) -> str:
@@ -41,21 +46,36 @@ class RowMaker:
     sample: bool
     strict: bool = False
 
-    def make(self, entry: Entry, question: str) -> tuple[Row, list[Row]]:
-        """The row, and the substitutions made in drawing it."""
+    def make(self, entries: Sequence[Entry]) -> list[tuple[Row, list[Row]]]:
+        """Each row, with the substitutions made in drawing it.
+
+        One stage is done for all entries before the next: encoding a page empties the CPU's caches, which makes
+        whatever follows it slow.
+        """
+        views = [entry.example.view(self.modality) for entry in entries]
+        renderings: dict[int, Rendering] = {}
+        images: dict[int, list[bytes]] = {}
+        index = 0
+        try:
+            for index, view in enumerate(views):
+                if view.blocks:
+                    key = entries[index].id
+                    renderings[index] = render(view.blocks, self.style, seed=self.seed, key=key, strict=self.strict)
+            for index, rendering in renderings.items():
+                images[index] = rendering.encoded()
+        except RenderError as error:
+            key = entries[index].id
+            raise RenderError(str(error) if key in str(error) else f"row {key}: {error}") from error
+        return [self._row(entry, views[i], renderings.get(i), images.get(i, [])) for i, entry in enumerate(entries)]
+
+    def _row(self, entry: Entry, view: View, rendering: Rendering | None, images: list[bytes]) -> tuple[Row, list[Row]]:
         example = entry.example
-        text, view = example.text, example.view(self.modality)
-        images: list[bytes] = []
+        text = example.text
         record: Row = {}
-        if view.blocks:
-            try:
-                rendering = render(view.blocks, self.style, seed=self.seed, key=entry.id, strict=self.strict)
-                images = rendering.encoded()
-            except RenderError as error:
-                raise RenderError(str(error) if entry.id in str(error) else f"row {entry.id}: {error}") from error
+        if rendering:
             record = rendering.record()
             record["blocks"] = describe_blocks(view.blocks, text, record["drawn"])
-            if all(isinstance(block, Text | Code) for block in view.blocks) and transcript(view.blocks) == text:
+            if is_plain_text(view.blocks) and transcript(view.blocks) == text:
                 record["transcript"] = True
         row = {
             "id": entry.id,
@@ -69,19 +89,19 @@ class RowMaker:
             "answers": example.answers or ([example.answer] if example.answer else []),
             "answer": example.answer,
             "target": example.target or (example.answer and f"Answer: {example.answer}"),
-            "meta": self._meta(entry, question),
+            "meta": self._meta(entry),
             "render": _to_json(record) if record else "{}",
         }
         return row, record.get("substitutions", [])
 
-    def _meta(self, entry: Entry, question: str) -> str:
+    def _meta(self, entry: Entry) -> str:
         meta = {
             **entry.example.meta,
             "metric": entry.example.metric,
             "measure": entry.example.measure,
             "source_split": entry.source_split,
             "prompt_kind": self.prompt,
-            "question_hash": question,
+            "question_hash": question_hash(entry.example),
         }
         if self.sample:
             meta["sample"] = True

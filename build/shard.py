@@ -12,12 +12,13 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..tasks.base import Files, Part, Task
+from ..errors import SourceError
+from ..tasks.base import Entry, Files, Part, Task
 from ..tasks.reading import entries
 from .columns import to_table
 from .manifest import Shard
 from .questions import QuestionSet
-from .rows import RowMaker, question_hash
+from .rows import RowMaker, is_plain_text, question_hash
 from .schema import SCHEMA, Row
 from .store import Store
 
@@ -26,6 +27,8 @@ GROUP_BYTES = 16 << 20
 GROUP_IMAGE_ROWS = 100
 GROUP_TEXT_ROWS = 1000
 
+_BATCH_ROWS = 32
+_BATCH_CHARACTERS = 32_000
 _TEXT_LEAVES = [
     f"{column.name}.list.element" if pa.types.is_list(column.type) else column.name
     for column in SCHEMA
@@ -97,28 +100,53 @@ def build_shard(job: Job, root: Path, advance: Callable[[int], object] = int) ->
 
 
 def row_groups(job: Job, tally: Tally) -> Iterator[pa.Table]:
-    """The job's rows, in tables of bounded size."""
+    """The job's rows, in tables of bounded size. They are counted in `tally`, which must be new."""
     rows: list[Row] = []
     size, most = 0, GROUP_TEXT_ROWS
+    for batch in _batches(job, _kept_entries(job, tally)):
+        for row, substitutions in job.maker.make(batch):
+            tally.add_row(substitutions)
+            rows.append(row)
+            size += 2 * len(row["text"]) + len(row["meta"])
+            if row["images"]:
+                size, most = size + sum(map(len, row["images"])), GROUP_IMAGE_ROWS
+            if len(rows) >= most or size >= GROUP_BYTES:
+                yield _drain(rows)
+                size = 0
+    if tally.records != job.records:
+        raise SourceError(
+            f"{job.task.name}: {job.part.subset}/{job.part.split} gave {tally.records:,} records where "
+            f"{job.records:,} were counted. If its files changed during the build, run the command again."
+        )
+    if rows:
+        yield _drain(rows)
+
+
+def _kept_entries(job: Job, tally: Tally) -> Iterator[Entry]:
     for entry in entries(job.task, job.part, job.files, job.maker.prompt, job.start, job.stop):
         if entry is None:
             tally.unlabelled += 1
-            continue
-        question = question_hash(entry.example)
-        if job.test_questions is not None and question in job.test_questions:
+        elif job.test_questions is not None and question_hash(entry.example) in job.test_questions:
             tally.test_questions += 1
-            continue
-        row, substitutions = job.maker.make(entry, question)
-        tally.add_row(substitutions)
-        rows.append(row)
-        size += 2 * len(row["text"]) + len(row["meta"])
-        if row["images"]:
-            size, most = size + sum(map(len, row["images"])), GROUP_IMAGE_ROWS
-        if len(rows) >= most or size >= GROUP_BYTES:
-            yield _drain(rows)
-            size = 0
-    if rows:
-        yield _drain(rows)
+        else:
+            yield entry
+
+
+def _batches(job: Job, kept: Iterator[Entry]) -> Iterator[list[Entry]]:
+    """Short texts are made into rows together. Anything that may be large ends its batch."""
+    most = min(_BATCH_ROWS, GROUP_BYTES // 4 // job.row_bytes)
+    batch: list[Entry] = []
+    characters = 0
+    for entry in kept:
+        example = entry.example
+        batch.append(entry)
+        characters += len(example.text)
+        plain = is_plain_text(example.blocks) and all(is_plain_text(view.blocks) for view in example.views.values())
+        if len(batch) >= most or characters >= _BATCH_CHARACTERS or not plain:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
 
 
 def _drain(rows: list[Row]) -> pa.Table:

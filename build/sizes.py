@@ -19,7 +19,8 @@ _BYTES_PER_PIXEL = {("jpeg", True): 0.45, ("jpeg", False): 0.15, ("png", True): 
 def row_bytes(task: Task, modality: str, style: Style) -> int:
     if modality == "text":
         return _TEXT_ROW_BYTES
-    page = _PAGE_PIXELS * style.scale**2 * _BYTES_PER_PIXEL[style.format, bool(style.noises)]
+    pixels = max(_PAGE_PIXELS, style.width[0] * style.height) * style.scale**2
+    page = pixels * _BYTES_PER_PIXEL[style.format, bool(style.noises)]
     return _TEXT_ROW_BYTES + task.row_bytes + round(page)
 
 
@@ -29,7 +30,9 @@ def shard_ranges(task: Task, modality: str, style: Style, records: int) -> list[
         most = task.shard_rows if task.row_bytes else TEXT_SHARD_ROWS
         count = math.ceil(records / most)
     else:
-        most = min(task.shard_rows, SHARD_BYTES // row_bytes(task, modality, style), max(SMALL_SHARD_ROWS, records / 8))
+        most = min(
+            task.shard_rows, SHARD_BYTES // row_bytes(task, modality, style), max(SMALL_SHARD_ROWS, -(-records // 8))
+        )
         count = math.ceil(records / max(most, 1))
         count = min(records, count + count % 2 if count > 1 else count)
     return list(pairwise(records * index // count for index in range(count + 1))) if records else []

@@ -80,7 +80,8 @@ def serve() -> None:
 
     while True:
         try:
-            reply(build_shard(*pickle.loads(jobs.get()), advance=reply))
+            job, root = pickle.loads(jobs.get())
+            reply(build_shard(job, root, advance=reply))
         except Exception as error:
             reply(_portable(error))
 

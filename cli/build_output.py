@@ -9,7 +9,7 @@ from typing import Self
 
 from tqdm import tqdm
 
-from ..build.manifest import Config
+from ..build.manifest import Config, counted
 from ..build.options import Options
 from ..build.plan import Plan
 from ..build.progress import Progress, Report
@@ -64,8 +64,8 @@ class BuildPrinter(Progress):
     def summary(self, report: Report) -> None:
         options, failed = self._options, {**report.missing, **report.refused}
         work = (
-            f"Built {report.built_shards:,} shards ({report.built_rows:,} rows) and kept {report.kept_shards:,}, "
-            f"in {time.monotonic() - self._began:,.1f} s."
+            f"Built {counted(report.built_shards, 'shard')} ({counted(report.built_rows, 'row')}) "
+            f"and kept {report.kept_shards:,}, in {time.monotonic() - self._began:,.1f} s."
         )
         if report.configs:
             print()
@@ -147,8 +147,8 @@ def _remarks(config: Config) -> str:
     escapes = sum(sum(shard.substitutions.values()) for split in config.splits for shard in config.shards(split))
     remarks = {
         f"{changes.unlabelled:,} unlabelled left out": changes.unlabelled,
-        f"{changes.test_questions:,} test questions left out of train": changes.test_questions,
-        f"{escapes:,} substitutions in {changes.substituted_rows:,} rows "
-        f"({changes.rows_without_glyph:,} rows lack a glyph)": escapes,
+        f"{counted(changes.test_questions, 'test question')} left out of train": changes.test_questions,
+        f"{counted(escapes, 'substitution')} in {counted(changes.substituted_rows, 'row')}, "
+        f"{changes.rows_without_glyph:,} of them lacking a glyph": escapes,
     }
     return "; ".join(remark for remark, count in remarks.items() if count)

@@ -156,7 +156,7 @@ def test_a_limit_gives_the_first_rows_of_each_subset_unchanged(toy):
     assert toy.build(limit=4).built_shards == 0
     toy.build(limit=1)
     assert list(toy.release.rows("toy_peap")) == [whole["toy/red/test/red-test-0"], whole["toy/blue/test/blue-test-0"]]
-    assert toy.release.manifest.gaps() == ["toy test is limited to 1 rows a subset"]
+    assert toy.release.manifest.gaps() == ["toy test is limited to 1 row a subset"]
 
 
 def test_a_held_split_keeps_its_limit_and_follows_the_seed(toy, tmp_path):
@@ -216,7 +216,7 @@ def test_splits_may_come_in_separate_builds(toy):
         toy.build([train], splits=["train"], seed=1)
     toy.write("red-test", [record("c", "What follows b?")])
     toy.build([test], progress=(progress := Notes()))
-    assert "1 rows in the train split of toy are now test questions" in progress.notes[-1]
+    assert "train split of toy now holds 1 test question." in progress.notes[-1]
 
 
 @pytest.mark.parametrize(
@@ -234,6 +234,12 @@ def test_a_corrupt_record_stops_its_task_alone_and_keeps_the_old_config(toy, bad
     assert list(toy.release.rows("toy_peap")) == old
     assert toy.release.config("other_peap").count() == 8
     assert not toy.release.manifest.missing
+
+
+def test_a_source_that_shrinks_during_the_build_is_noticed(toy):
+    progress = Progress()
+    progress.started = lambda jobs: toy.write("red-test", [record("left")])
+    assert "gave 1 records where 4 were counted" in toy.build(progress=progress).missing["toy"]
 
 
 def test_a_missing_task_is_recorded_until_it_is_built(toy):

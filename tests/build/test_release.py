@@ -102,7 +102,7 @@ def test_the_card_lists_every_config_and_subsets_share_files(release):
 def test_the_card_gives_true_counts_licences_and_surprises(release):
     card = make_card(release.manifest, "me/pixels")
     assert "| `toy_peap` | 5 | 4 |" in card and "| `other_text` | 8 | 8 |" in card
-    assert "toy/blue/test has 1 rows in the source, where 4 were expected" in card
+    assert "toy/blue/test has 1 row in the source, where 4 were expected" in card
     assert all(text in card for text in ("CC0", "@misc{toy}", 'load_dataset("me/pixels"'))
     assert "This is the sample" not in card and "This is the sample" in make_card(
         replace(release.manifest, sample=True)

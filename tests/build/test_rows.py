@@ -26,7 +26,7 @@ def stored(example, modality="peap", sample=False):
     """The row as a reader gets it back."""
     entry = Entry("t/main/test/7", "t", "main", "7", "validation", example)
     maker = RowMaker(modality=modality, prompt="cot", style=STYLE, seed=5, sample=sample)
-    table = to_table([maker.make(entry, question_hash(example))[0]])
+    table = to_table([maker.make([entry])[0][0]])
     table.validate(full=True)
     assert table.schema.equals(SCHEMA, check_metadata=True)
     return table.to_pylist()[0]

@@ -34,7 +34,7 @@ def test_the_summary_counts_rows_surprises_and_substitutions(cli, toy):
     assert done.returncode == 0
     line = next(line for line in done.stdout.splitlines() if line.startswith("toy_peap"))
     assert line.split()[1:3] == ["5", "4"]
-    assert "1 unlabelled left out; 1 test questions left out of train; 2 substitutions in 1 rows" in line
+    assert "1 unlabelled left out; 1 test question left out of train; 2 substitutions in 1 row" in line
     assert "toy/red/test has 2 rows; 4 were expected" in done.stderr
     assert " rows/s" in done.stderr and "<00:00" in done.stderr
 

@@ -5,11 +5,13 @@ import ipaddress
 import os
 import signal
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from pixelworld.tasks.registry import select
 from support import toy_task
-from support.builds import Toy, finish, record, tree, wait_for
+from support.builds import Toy, finish, tree, wait_for
 
 pytestmark = pytest.mark.skipif(not importlib.util.find_spec("ray"), reason="needs the ray extra")
 
@@ -50,10 +52,13 @@ def is_loopback(host):
     return (getattr(address, "ipv4_mapped", None) or address).is_loopback
 
 
-def test_ray_survives_a_killed_worker_and_gives_the_same_bytes(toy, tmp_path):
+def test_ray_survives_a_killed_worker_and_a_corrupt_task_and_gives_the_same_bytes(toy, tmp_path):
     psutil = pytest.importorskip("psutil")
+    tasks = [toy_task.__file__, "gsm8k"]
+    (corrupt := toy.source / "openai" / "gsm8k" / "main" / "test-00000-of-00001.parquet").parent.mkdir(parents=True)
+    pq.write_table(pa.table({"question": ["Fine?", None], "answer": ["#### 1", "#### 2"]}), corrupt)
     hold = toy.hold("blue-test-3")
-    process = toy.start("--executor", "ray", "--workers", 2)
+    process = toy.start("--tasks", ",".join(tasks), "--executor", "ray", "--workers", 2)
     wait_for(lambda: toy.pids("held") or process.poll() is not None)
     assert process.poll() is None, finish(process)
     cluster = psutil.Process(process.pid).children(recursive=True)
@@ -62,14 +67,8 @@ def test_ray_survives_a_killed_worker_and_gives_the_same_bytes(toy, tmp_path):
     os.kill(victim := toy.pids("held").pop(), signal.SIGKILL)
     hold.unlink()
     status, errors = finish(process)
-    assert status == 0, errors
+    assert status == 3 and "gsm8k/main/test/1" in errors, errors
     assert toy.pids() - {victim, process.pid}
     wait_for(lambda: not any(member.is_running() and member.status() != "zombie" for member in cluster))
-    toy.build(select([toy_task.__file__]), out=tmp_path / "local")
+    toy.build(select(tasks), out=tmp_path / "local")
     assert tree(toy.out, state=True) == tree(tmp_path / "local", state=True)
-
-
-def test_a_corrupt_record_on_ray_is_named(toy):
-    toy.write("red-test", [record("fine"), record("broken", answer=5)])
-    status, errors = finish(toy.start("--executor", "ray", "--workers", 1))
-    assert status == 3 and "id broken" in errors and "Traceback" not in errors
