@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import UsageError
-from .sandbox.plotted import READERS
+from .sandbox.plotted import READERS, number
 from .sandbox.runner import Limits, run_program
 
 _LIMITS = Limits(seconds=15)
@@ -45,7 +45,7 @@ def _flat(series: Any) -> Iterator[float]:
         for item in series:
             yield from _flat(item)
     else:
-        yield math.nan if series is None else float(series)
+        yield math.nan if series is None else number(series)
 
 
 def _comparable(values: Sequence[float]) -> tuple[list[float], int]:

@@ -64,6 +64,8 @@ def equivalent(answer: str, gold: str) -> bool:
         return True
     if not re.search(r"[\d\\=]", gold) and len(gold) > 2:
         return bool(re.fullmatch(rf"(?:an? |the )?{re.escape(gold)}(?: function)?", answer, re.I))
+    if re.search(r"\bwhen\b", gold):  # a function in pieces, whose last piece alone must not pass
+        return False
     if wanted := _parts(gold):
         return _same_parts(_parts(answer), wanted)
     if _is_relation(gold):

@@ -19,7 +19,7 @@ from .extraction.labels import read_label
 from .extraction.numbers import number_of, read_number, read_rating
 from .extraction.phrases import read_entity, read_phrase
 from .extraction.programs import read_plot, read_solution
-from .extraction.statements import refuses, visible
+from .extraction.statements import refuses, visible, without_echo
 from .sandbox.runner import run_program
 
 Row = Mapping[str, Any]
@@ -64,13 +64,18 @@ def grade(row: Row, response: str | None, run_code: bool = False) -> Grade:
     if response is not None and not isinstance(response, str):
         raise UsageError(f"a response is a string, not {type(response).__name__}. Pass the text of one reply.")
     meta = read_meta(row)
+    if meta.get("unlabelled"):
+        raise UsageError("this row has no gold answer to grade a reply by. Convert its file with --answer-column.")
     metric = meta.get("metric")
     if metric not in _GRADERS:
         raise UsageError(f"the row's meta has the unknown metric {metric!r}. Use one of: {', '.join(_GRADERS)}.")
     answer = row["answer"]
+    question = row.get("text") or ""
+    reply = visible(response or "")
+    may_quote = metric in CODE_METRICS or "\n" in answer
     case = _Case(
-        visible(response or ""),
-        row.get("text") or "",
+        reply if may_quote else without_echo(reply, question),
+        question,
         _strings(row.get("choices")),
         answer,
         _strings(row.get("answers")) or [answer],
@@ -78,8 +83,8 @@ def grade(row: Row, response: str | None, run_code: bool = False) -> Grade:
         run_code,
     )
     result = _GRADERS[metric](case)
-    if meta.get("recipe"):
-        return replace(result, metrics=_recipe(result.extracted, answer) | result.metrics)
+    if meta.get("recipe") and "recipe_acc" not in result.metrics:
+        return replace(result, metrics=result.metrics | _recipe(result.extracted, answer))
     return result
 
 

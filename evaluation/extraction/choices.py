@@ -69,7 +69,8 @@ class _Reader:
             return first["letter"].upper()
         whole = {_key(piece), _key(piece).strip("[]()'"), _key(piece.split("\n")[0])}
         if named := [letter for letter, key in self.keys.items() if key and key in whole]:
-            return named[0] if len(named) == 1 else ""
+            # Options such as "RR" and "Rr" differ in case alone.
+            return _only(named) or _only([a for a in named if self.options[a].strip() == piece.rstrip(".")]) or ""
         if first and self.is_letter(first, bare[first.end() :]):
             return self.with_others(first["letter"].upper(), bare[first.end() :])
         if re.fullmatch(r"[A-Z]{2,3}\.?", bare) and set(run := bare.rstrip(".")) <= self.valid:
@@ -135,6 +136,8 @@ class _Reader:
         found = sentences(text, self.question)
         if not lines:
             return None
+        if 1 < len(lines) <= 3 and all(line in self.valid for line in lines):
+            return letters(" ".join(lines))
         for pick in list(_PICK.finditer(text))[:-20:-1]:
             before = re.split(r"[.,;\n]", text[max(0, pick.start() - 60) : pick.start()])[-1]
             piece = plain(text[pick.end() : pick.end() + PIECE])
@@ -146,6 +149,8 @@ class _Reader:
             return None
         listed = [line for line in lines[-8:] if _LISTED.match(line)]
         if len(listed) > 1 and listed[-1] == lines[-1]:
+            return None
+        if _is_listing(lines[-1:]):
             return None
         if (got := self.alone(lines[-1])) is not None:
             return got or None

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Sequence
 
+from .numbers import read_number
 from .statements import CONCLUDING, Statement, declines, is_cut_off, plain, sentences, stated
 
 _MATHEMATICAL = re.compile(r"\d|\\[a-z]|[π√∞]|\b[a-z] ?[=<>]")
-_VERB = re.compile(r"\b(?:is|are|be|equals|equal to|measures|get|gives|obtain|of approximately|of about)\b:?|: ")
+_VERB = re.compile(
+    r"\b(?:is|are|be|equals|equal to|measures|get|gives|obtain|of approximately|of about)\b:?|(?<=[a-z]): "
+)
 _SEVERAL_PARTS = re.compile(r"\b(?:domain|range|increasing|decreasing|local m|when\b.*\bwhen)", re.I)
 _HEDGE = re.compile(r"^(?:\W*(?:approximately|about|roughly|exactly|equal to|given by|at|therefore|thus)\b[:,]?)+ ?")
 _REMARK = re.compile(
@@ -55,6 +58,11 @@ def _unmarked(text: str, question: str) -> str | None:
         if not re.search(r"[(\[].*,.*[)\]].*[a-z]{5}.*[(\[]", found[-1][-200:]):
             return value_in(", ".join(found[-2:]))
     for sentence in found[:-3:-1]:
-        if _is_answer(value := value_in(sentence)) and value:
+        value = value_in(sentence)
+        # Words before the number make it a sentence about a quantity: "Luca needs $0.13."
+        if re.match(r"[^=\\(\[]*[a-z]{3} [^=\\(\[]*$", value) and not _SEVERAL_PARTS.search(value):
+            if re.match(r"\D*[a-z]{3} ", value) and (number := read_number(sentence, question)):
+                return number
+        if value and _is_answer(value):
             return value
     return None

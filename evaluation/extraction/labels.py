@@ -8,17 +8,17 @@ from .statements import CONCLUDING, Statement, declines, is_cut_off, plain, sent
 
 # For each kind of two-way question: the words that affirm it, and those that deny it without a "not".
 _POLES = (
-    (r"entail(?:ment|s|ed)?|impl(?:y|ies|ied)|follows?", r"contradict(?:ion|s|ory|ed)?|neutral"),
+    (r"entail(?:ment|s|ed)?|impl(?:y|ies|ied)|contains? the answer|follows?", r"contradict(?:ion|s|ory|ed)?|neutral"),
     (
         r"acceptable|grammatical(?:ly (?:correct|acceptable))?|well formed",
         r"(?:grammatically )?unacceptable|ungrammatical|grammatically incorrect|ill formed",
     ),
     (
-        r"equivalent|paraphrases?|duplicates?|(?:the )?same (?:meaning|thing|question|sense)",
+        r"equivalent|paraphrases?|duplicates?|(?:the )?same (?:meaning|thing|question|sense)|means? the same",
         r"inequivalent|different(?: meanings?)?(?=\W*$)",
     ),
 )
-_TRUTH = (r"true|correct(?=\W*$)", r"false|untrue|incorrect(?=\W*$)")
+_TRUTH = (r"true|correct(?= answer to|\W*$)", r"false|untrue|incorrect(?= answer to|\W*$)")
 _YES_NO = tuple(rf"{word}(?= ?(?:$|[^\w\s]|\n| (?:or|and|because|since|as|it|they|the)\b))" for word in ("yes", "no"))
 _SYNONYMS = {
     "entailment": r"entail(?:ment|s|ed)?",
@@ -48,7 +48,7 @@ class _Reader:
         if sides := _sides(self.exact):
             # Under "yes" and "no", only the instruction tells what words such as "paraphrase" would mean.
             topic = _words(sides[0]) + (f" {_words(instruction)}" if _words(sides[0]) in ("yes", "true") else "")
-            poles = [pole for pole in _POLES if re.search(rf"\b(?:{pole[0].removesuffix('|follows?')})\b", topic)]
+            poles = [pole for pole in _POLES if re.search(rf"\b(?:{pole[0]})\b", topic)]
             for side, label in enumerate(sides):
                 patterns[label] = [] if _words(label) in ("yes", "no") else patterns[label]
                 patterns[label] += [pole[side] for pole in (*poles, _TRUTH, _YES_NO)]
@@ -115,16 +115,17 @@ class _Reader:
             return None
         if len(found) > 1 and all(_words(sentence).strip("-. ") in self.exact for sentence in found[:2]):
             return self.opening(found[0]) if _words(found[0]) == _words(found[1]) else None  # the list of labels
-        for sentence in (found[-1], found[0]):
-            if label := self.opening(sentence):
-                return label
         if declines(found[-1]):
-            return None
+            return self.opening(found[0]) or None
         concluding = [sentence for sentence in found[:-4:-1] if CONCLUDING.match(sentence)]
-        for sentence in (*concluding, found[0], *([] if is_cut_off(found) else found[-1:])):
-            if label := self.within(sentence):
-                return label
-        return None
+        readings = (
+            self.opening(found[-1]),
+            *map(self.within, concluding),
+            self.opening(found[0]),
+            self.within(found[0]),
+            None if is_cut_off(found) else self.within(found[-1]),
+        )
+        return next(filter(None, readings), None)
 
 
 _reader = lru_cache(maxsize=64)(_Reader)

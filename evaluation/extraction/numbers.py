@@ -107,10 +107,12 @@ def _unmarked(text: str, question: str, given: set[Decimal]) -> str | None:
             if (number := number_of(sentence)) is not None and len(_numbers(_cleaned(sentence))) == 1:
                 return number
     # A count comes first, and a description follows it. A calculation ends in its result.
-    if _COUNT.search(found[0]) and "=" not in text and not any(map(CONCLUDING.match, found[1:])) and len(given) < 2:
-        if not re.search(r"\btotal\b", found[-1]) and not declines(found[0]):
-            if numbers := _numbers(_cleaned(found[0])):
-                return None if _wavers(_cleaned(found[0]), numbers, 0) else _written(numbers[0].value)
+    calculates = "=" in text or "total" in found[-1] or any(map(CONCLUDING.match, found[1:]))
+    first = _cleaned(found[0])
+    if _COUNT.search(first) and not calculates and not declines(first):
+        numbers = _numbers(first)
+        if numbers and not (numbers[0].in_digits and numbers[0].value in given):
+            return None if _wavers(first, numbers, 0) else _written(numbers[0].value)
     if is_cut_off(found) and not CONCLUDING.match(found[-1]):
         return None
     for sentence in found[:-3:-1]:

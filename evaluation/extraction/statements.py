@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 PIECE = 600  # characters of a statement or sentence that a short answer is looked for in
 _LAST_STATEMENTS = 40
@@ -42,7 +43,7 @@ _SUPPOSED = re.compile(
 _PLACEHOLDER = re.compile(
     r"[\[<({$]{0,2}(?:(?:insert |put )?(?:your|the) )?(?:(?:final|correct|chosen|short|single|option|option's) )?"
     r"(?:answer|letter|number|label|option|choice|value|entity|score)(?: (?:goes )?here)?[\]>)}]{0,2}\W{0,4}"
-    r"|(?:<(?:your|the|a|an|one|letter|number|answer|label)\b[^<>]*>|\[your [^\]]*\]|\$LETTER|AnswerName1).*"
+    r"|<[^<>]*\b(?:letter|number|answer|label)\b[^<>:]*>\W*|(?:\[your [^\]]*\]|\$LETTER|AnswerName1).*"
     r"|[.…_\\?\s]*",
     re.I | re.S,
 )
@@ -60,9 +61,13 @@ _ABSTENTION = re.compile(
     re.I,
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?。])[ \t]+(?=[A-Z*])(?<!\b[A-Z]\. )(?<!\b(?:Mr|Dr|Ms|St|vs)\. )(?<!Mrs\. )|\n")
-_PLEASANTRY = re.compile(r"\W*(?:I hope|hope th|let me know|please let|feel free|if you (?:have|need|want))", re.I)
+_PLEASANTRY = re.compile(
+    r"\W*(?:I hope|hope th|let me know|please let|feel free|is there any|would you like|if you (?:have|need|want))",
+    re.I,
+)
 CONCLUDING = re.compile(r"\W*(?:so|thus|hence|therefore|overall|in (?:total|all|conclusion|summary))\b", re.I)
 _WRAPPER = re.compile(r"\\(?:text(?:bf|it|rm)?|math(?:rm|bf|it|sf)|boxed|fbox|mbox|operatorname) ?\{([^{}]*)\}")
+_TYPOGRAPHY = str.maketrans("’‘“”−–（）\u00a0\u202f\u2009", "''\"\"--()   ")
 
 
 @dataclass(frozen=True)
@@ -92,6 +97,19 @@ def visible(response: str) -> str:
     if start is not None:
         kept.append(response[start:])
     return _CONTROL_TOKEN.sub("", "".join(kept)).replace("\r\n", "\n")
+
+
+def without_echo(text: str, question: str) -> str:
+    """Without runs of the question's lines, which small models copy from the page, nor its form, as "<a number>"."""
+    asked = [line.strip() for line in question.split("\n") if line.strip()]
+    pairs = set(pairwise(asked))
+    lines = text.split("\n")
+    filled = [(place, line.strip()) for place, line in enumerate(lines) if line.strip()]
+    copied = {place for (i, a), (j, b) in pairwise(filled) if (a, b) in pairs for place in (i, j)}
+    text = "\n".join(line for place, line in enumerate(lines) if place not in copied)
+    if form := re.search(r"Answer: (<[^<>]+>)\s*$", question[-PIECE:]):
+        text = re.sub(rf"(?:Answer: ?)?{re.escape(form[1])}(?= ?(?:$|\n))", "", text).replace(form[1], "")
+    return text
 
 
 def statements(text: str) -> Iterator[Statement]:
@@ -150,11 +168,8 @@ def plain(piece: str) -> str:
     """Without Markdown emphasis, LaTeX wrappers and typographic variants."""
     for _ in range(3):
         piece = _WRAPPER.sub(r"\1", piece)
-    piece = re.sub(r"\*\*+|(?<!\w)__|__(?!\w)|`+|(?<!\\)\\[()\[\]]|</?(?:b|strong|em)>", "", piece)
-    return piece.translate(_TYPOGRAPHY).strip(" \t\n*:>" if not re.match(r"\s*>[ =]?\d", piece) else None)
-
-
-_TYPOGRAPHY = str.maketrans("’‘“”−–（）\u00a0\u202f\u2009", "''\"\"--()   ")
+    piece = re.sub(r"\*\*+|(?<!\w)__|__(?!\w)|`+|(?<!\\)\\[()\[\]]|</?(?:b|strong|em)>|\\(?=_)", "", piece)
+    return re.sub(r"^> (?!\d)", "", piece.translate(_TYPOGRAPHY).strip(" \t\n*:"))
 
 
 def _braced(rest: str) -> str:

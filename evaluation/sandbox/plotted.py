@@ -15,6 +15,11 @@ READERS: dict[str, Callable[[Any], Iterable[Any]]] = {
 }
 
 
+def number(value: Any) -> float:
+    """One gold holds amounts as the table writes them, such as "$9,589", and a program may plot them so."""
+    return float(value.strip("$%").replace(",", "") if isinstance(value, str) else value)
+
+
 def watch(chart_type: str) -> Callable[[], list[float] | None]:
     """Call this before the program, and its result after."""
     from matplotlib import pyplot
@@ -33,7 +38,7 @@ def watch(chart_type: str) -> Callable[[], list[float] | None]:
     def read() -> list[float] | None:
         try:
             axes = pyplot.gca() if pyplot.get_fignums() else closed[-1]
-            return [float(value) for value in READERS[chart_type](axes)] or None
+            return [number(value) for value in READERS[chart_type](axes)] or None
         except Exception:  # whatever was drawn is not a chart of this type
             return None
 

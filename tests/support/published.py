@@ -5,6 +5,8 @@ import json
 import re
 from string import ascii_uppercase
 
+from pixelworld.tasks.reading import count, entries
+
 
 def row(metric, answer, choices=(), answers=(), text="", id="row", subset="main", **meta):
     return {
@@ -47,3 +49,16 @@ def _row(name, record):
     metric = {"gsm8k": "number", "tablebench": "rouge_l"}.get(name, "choice")
     options = extra.get("options", [""])
     return row(metric, gold, options[0] if isinstance(options[0], list) else options, text=text)
+
+
+def source_rows(source, task, prompt):
+    """The test rows of a task, with their targets, straight from its source and without images."""
+    for part in task.parts:
+        if part.split != "test":
+            continue
+        files = source.fetch(task, part)
+        for entry in filter(None, entries(task, part, files, prompt, 0, count(task, part, files))):
+            one = entry.example
+            meta = {**one.meta, "measure": one.measure}
+            made = row(one.metric, one.answer, one.choices, one.answers, one.text, entry.id, entry.subset, **meta)
+            yield {**made, "target": one.target or f"Answer: {one.answer}"}

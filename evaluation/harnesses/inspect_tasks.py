@@ -1,0 +1,94 @@
+"""Any config of a release as the Inspect task `pixelworld/benchmark`. Inspect imports this through its entry point."""
+
+import base64
+from typing import Any
+
+from anyio import to_thread
+from inspect_ai import Task, task
+from inspect_ai.dataset import MemoryDataset, Sample
+from inspect_ai.model import ChatMessageUser, ContentImage, ContentText, GenerateConfig
+from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer
+from inspect_ai.solver import Generate, Solver, TaskState, generate, solver
+
+from ...build.release import Release
+from ...errors import UsageError
+from ..grading import COLUMNS
+from ..runs.plan import MAX_TOKENS
+from ..runs.sample import choose
+from ..scoring import SPLIT, caveats
+from .records import first_rows, graded, totals, why_unscorable
+
+
+@task
+def benchmark(
+    config: str, release: str = "pixelworld", limit: int | None = None, seed: int = 0, run_code: bool = False
+) -> Task:
+    """One config. `limit` and `seed` take the rows that `pixelworld evaluate` takes."""
+    opened = Release.open(release)
+    chosen = opened.config(config)
+    if limit is not None and (not isinstance(limit, int) or limit < 1):
+        raise UsageError(f"limit={limit!r} is not a whole number of 1 or more.")
+    if not isinstance(run_code, bool):
+        raise UsageError(f"run_code={run_code!r} is neither true nor false.")
+    if reason := why_unscorable(first_rows(opened, chosen), run_code, "-T run_code=true"):
+        raise UsageError(f"{config} cannot be scored: {reason}.")
+    ids = choose(opened.rows(config, SPLIT, ["id", "subset", "meta"]), limit, seed)
+    samples = [
+        Sample(row.pop("prompt"), id=row["id"], target=row["answers"], metadata={**row, "shard": number})
+        for number, shard in enumerate(chosen.shards(SPLIT))
+        for row in opened.shard_rows(shard, [*COLUMNS, "prompt"], ids)
+    ]
+    return Task(
+        dataset=MemoryDataset(samples, name=config + " (sample)" * opened.sample),
+        # As setup, so that the images stay when another solver is chosen.
+        setup=attach_images(str(opened.root.resolve()), config),
+        solver=generate(),
+        scorer=grade(run_code),
+        metrics=[measures(chosen.average)],
+        config=GenerateConfig(temperature=0, max_tokens=MAX_TOKENS),
+        version=chosen.task_version,
+        metadata={"fingerprint": chosen.fingerprint(SPLIT), "notes": caveats(chosen, opened.sample)},
+    )
+
+
+@solver
+def attach_images(release: str, config: str) -> Solver:
+    """Reads a row's images only when its turn comes: those of a whole config can outgrow the memory."""
+    opened = Release.open(release)
+    shards = opened.config(config).shards(SPLIT)
+
+    def read(row: dict[str, Any]) -> list[ContentImage]:
+        (stored,) = opened.shard_rows(shards[row["shard"]], ["images"], {row["id"]})
+        return [ContentImage(image=_data_url(image["bytes"])) for image in stored["images"]]
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        images = await to_thread.run_sync(read, state.metadata)
+        state.messages = [ChatMessageUser(content=[*images, ContentText(text=state.input_text)])]
+        return state
+
+    return solve
+
+
+@metric
+def measures(average: str = "rows") -> Metric:
+    def compute(scores: list[SampleScore]) -> dict[str, float]:
+        return totals((one.score.metadata for one in scores), average)
+
+    return compute
+
+
+@scorer(metrics=[measures()])
+def grade(run_code: bool = False) -> Scorer:
+    async def score(state: TaskState, target: Target) -> Score:
+        record = await to_thread.run_sync(graded, state.metadata, state.output.completion, run_code)
+        result = record["grade"]
+        # Inspect hides a row that has no value from the metric, which must see it in order to leave out its like.
+        value = "not scored" if result["score"] is None else result["score"]
+        return Score(value=value, answer=result["extracted"], explanation=result["detail"] or None, metadata=record)
+
+    return score
+
+
+def _data_url(image: bytes) -> str:
+    kind = "png" if image.startswith(b"\x89PNG") else "jpeg"  # a release holds no other
+    return f"data:image/{kind};base64,{base64.b64encode(image).decode()}"

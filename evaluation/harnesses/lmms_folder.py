@@ -1,0 +1,77 @@
+"""Write a folder of task files for lmms-eval's `--include_path`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ...build.release import Config, Release
+from ...errors import UsageError
+from ..grading import Row, read_meta
+from ..runs.plan import MAX_TOKENS
+from ..scoring import SPLIT, caveats
+from . import lmms_hooks
+from .records import first_rows, why_unscorable
+
+
+class _Hook(str):
+    """The name of a function in `lmms_hooks`."""
+
+
+class _Dumper(yaml.SafeDumper):  # type: ignore[misc]
+    pass
+
+
+_Dumper.add_representer(
+    _Hook, lambda dumper, name: dumper.represent_scalar("!function", f"{lmms_hooks.__name__}.{name}")
+)
+
+
+def write_folder(release: Release, names: Sequence[str], out: Path, run_code: bool) -> tuple[list[str], list[str]]:
+    """One task for each named config, or for every config. Returns the tasks' names, and notes for the user."""
+    if out.exists() and not out.is_dir():
+        raise UsageError(f"{out} is a file. Name a folder with --out.")
+    every = (config for config in release.manifest.all_configs() if SPLIT in config.splits)
+    tasks, notes = {}, []
+    for config in [release.config(name) for name in names] or every:
+        rows = first_rows(release, config)
+        if reason := why_unscorable(rows, run_code, "--run-code"):
+            if names:
+                raise UsageError(f"{config.name} cannot be scored: {reason}.")
+            notes.append(f"Left out {config.name}: {reason}.")
+            continue
+        tasks[f"pixelworld_{config.name}"] = _task(release, config, rows, run_code)
+        notes += caveats(config, release.sample)
+    if not tasks:
+        raise UsageError(" ".join([f"{release.root} has no config with a test split that can be scored.", *notes]))
+    out.mkdir(parents=True, exist_ok=True)
+    for name, task in tasks.items():
+        text = yaml.dump({"task": name, **task}, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1000)
+        (out / f"{name}.yaml").write_text(text, encoding="utf-8")
+    return list(tasks), list(dict.fromkeys(notes))
+
+
+def _task(release: Release, config: Config, rows: Sequence[Row], run_code: bool) -> dict[str, Any]:
+    recipe = all(read_meta(row).get("recipe") for row in rows)
+    flags = ["sample"] * release.sample + [f"without {subset}" for subset in config.absent_subsets(SPLIT)]
+    flags += ["partial"] * bool(config.limit(SPLIT))
+    return {
+        **({"task_alias": f"pixelworld_{config.name} ({', '.join(flags)})"} if flags else {}),
+        "dataset_path": str(release.root.resolve()),
+        "dataset_name": config.name,
+        "test_split": SPLIT,
+        "output_type": "generate_until",
+        "doc_to_visual": _Hook("images"),
+        "doc_to_text": _Hook("prompt"),
+        "doc_to_target": "target",
+        # Without `until`, lmms-eval stops a reply at its first blank line.
+        "generation_kwargs": {"max_new_tokens": MAX_TOKENS, "temperature": 0, "do_sample": False, "until": []},
+        "process_results": _Hook("results_running_code" if run_code else "results"),
+        "metric_list": [
+            {"metric": name, "aggregation": _Hook(f"{name}_by_{config.average}"), "higher_is_better": higher}
+            for name, higher in lmms_hooks.TOTALS.items()
+            if recipe or not name.startswith("recipe")
+        ],
+        "metadata": {"version": config.task_version, "notes": caveats(config, release.sample)},
+    }

@@ -1,0 +1,59 @@
+import json
+import pkgutil
+
+import pytest
+import yaml
+
+from pixelworld.build.release import Release
+
+
+class Loader(yaml.SafeLoader):
+    """Resolves `!function` as lmms-eval does."""
+
+
+Loader.add_constructor("!function", lambda loader, node: pkgutil.resolve_name(node.value))
+
+
+def totals(task, rows, replies):
+    results = [task["process_results"](row, [reply]) for row, reply in zip(rows, replies, strict=True)]
+    results = json.loads(json.dumps(results))
+    return {one["metric"]: one["aggregation"]([row[one["metric"]] for row in results]) for one in task["metric_list"]}
+
+
+@pytest.fixture
+def written(cli, sample_release, tmp_path):
+    def write(config, *flags):
+        assert cli("harness", sample_release, config, "--out", tmp_path, *flags).returncode == 0
+        task = yaml.load((tmp_path / f"pixelworld_{config}.yaml").read_text(), Loader)
+        return task, list(Release.open(sample_release).rows(config))
+
+    return write
+
+
+def test_every_config_gets_a_task_but_those_that_need_code_run(cli, sample_release, tmp_path):
+    done = cli("harness", sample_release, "--out", tmp_path)
+    names = Release.open(sample_release).config_names()
+    code = {name for name in names if name.startswith(("mbpp", "tablebench_visualization"))}
+    assert {path.stem for path in tmp_path.iterdir()} == {f"pixelworld_{name}" for name in set(names) - code}
+    assert all(f"Left out {name}" in done.stdout for name in code)
+
+
+def test_a_task_uses_our_measures(written):
+    task, rows = written("glue_text")
+    replies = ["" if row["subset"] == "cola" else row["target"] for row in rows]
+    assert totals(task, rows, replies)["score"] == pytest.approx(8 / 9)
+    assert "sample" in task["task_alias"]
+    assert task["generation_kwargs"]["until"] == []
+
+
+def test_a_failed_request_is_no_wrong_answer(written):
+    task, rows = written("vstar_semi")
+    result = totals(task, rows[:2], [rows[0]["target"], "[LMMS_EVAL_REQUEST_FAILED after 5 retries] 429"])
+    assert (result["score"], result["recipe_acc"], result["failed_requests"]) == (1, 100, 1)
+
+
+def test_code_runs_only_with_the_flag(cli, written, sample_release, tmp_path):
+    done = cli("harness", sample_release, "mbpp_text", "--out", tmp_path / "none")
+    assert (done.returncode, "--run-code" in done.stderr, (tmp_path / "none").exists()) == (2, True, False)
+    task, rows = written("mbpp_text", "--run-code")
+    assert totals(task, rows[:1], [rows[0]["target"]])["score"] == 1

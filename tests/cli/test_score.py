@@ -1,0 +1,113 @@
+import gzip
+import json
+from dataclasses import replace
+
+import pytest
+
+from pixelworld.build.release import Release
+from pixelworld.evaluation.scoring import score_file
+
+
+@pytest.fixture
+def lines(sample_release):
+    def targets(config):
+        rows = Release.open(sample_release).rows(config, columns=["id", "target"])
+        return [json.dumps({"id": row["id"], "response": row["target"]}).encode() for row in rows]
+
+    return targets
+
+
+@pytest.fixture
+def score(cli, sample_release, tmp_path):
+    def run(config, lines, *flags):
+        (tmp_path / "replies.jsonl").write_bytes(b"\n".join(lines))
+        return cli("score", sample_release, config, tmp_path / "replies.jsonl", *flags)
+
+    return run
+
+
+def reply(line, response):
+    return json.dumps({**json.loads(line), "response": response}).encode()
+
+
+def test_a_whole_run(score, lines):
+    done = score("glue_peap", lines("glue_peap"))
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "accuracy 100.00, f1 100.00" in done.stdout
+    assert done.stdout.splitlines()[-2].split()[:3] == ["glue_peap", "(sample)", "100.00"]
+    assert "not a benchmark result" in done.stdout
+
+
+def test_faults_are_reported_by_line_and_the_rest_is_scored(score, lines):
+    first, second, third, *rest = lines("gsm8k_text")
+    faulty = [
+        b"\xef\xbb\xbf" + reply(first, "") + b"\r",
+        b"",
+        first,
+        b'{"id": "other", "response": "1"}',
+        second[:-9],
+        reply(second, None),
+        b"[1]",
+        b"\xff",
+        b'{"response": "1"}',
+        third,
+    ]
+    done = score("gsm8k_text", faulty, "--json")
+    result = json.loads(done.stdout)
+    kinds = {problem["line"]: problem["kind"] for problem in result["problems"]}
+    assert kinds == {3: "duplicate", 4: "unknown", **dict.fromkeys(range(5, 10), "broken")}
+    assert all(f"line {line}:" in done.stderr for line in kinds)
+    assert result["missing"] == [json.loads(line)["id"] for line in (second, *rest)]
+    assert result["missing"][0] in done.stderr
+    assert (result["score"], result["unanswered_share"], result["partial"], result["sample"]) == (0.5, 0.5, True, True)
+    assert "(sample, partial)" in score("gsm8k_text", faulty).stdout
+
+
+def test_code_is_not_scored_without_the_flag(score, lines):
+    result = json.loads(score("mbpp_peap", lines("mbpp_peap"), "--json").stdout)
+    assert (result["score"], result["not_scored"], result["partial"]) == (None, result["rows"], True)
+    table = score("tablebench_semi", lines("tablebench_semi")).stdout
+    assert "not scored" in next(line for line in table.splitlines() if line.startswith("visualization"))
+    assert "100.00" in next(line for line in table.splitlines() if line.startswith("tablebench_semi"))
+    assert "--run-code" in table
+
+
+def test_code_is_scored_with_the_flag(score, lines):
+    first, second, *_ = lines("mbpp_peap")
+    lacking = reply(second, "```python\nimport not_installed\n```")
+    result = json.loads(score("mbpp_peap", [first, lacking], "--run-code", "--json").stdout)
+    assert (result["score"], result["not_scored"]) == (0.5, 0)
+    assert any("'not_installed' is not installed" in note for note in result["notes"])
+
+
+def test_mvbench_averages_its_subsets_and_names_an_absent_one(sample_release, lines, tmp_path):
+    release = Release.open(sample_release)
+    whole = release.config("mvbench_semi")
+    kept = tuple(section for section in whole.sections if section.subset != "fine_grained_pose")
+    config = replace(whole, sections=kept, absent=("fine_grained_pose/test",))
+    release = replace(release, manifest=replace(release.manifest, configs={config.name: config}))
+    wrong = f"/{kept[0].subset}/".encode()
+    (tmp_path / "r").write_bytes(b"\n".join(reply(line, "") if wrong in line else line for line in lines(config.name)))
+    result = score_file(release, config.name, tmp_path / "r").to_dict()
+    assert (len(result["subsets"]), result["score"]) == (19, pytest.approx(18 / 19))
+    assert result["figures"]["recipe_acc"] == pytest.approx(1800 / 19)
+    assert any("fine_grained_pose" in note for note in result["notes"])
+
+
+def test_a_compressed_file(cli, sample_release, lines, tmp_path):
+    path = tmp_path / "replies.jsonl.gz"
+    path.write_bytes(gzip.compress(b"\n".join(lines("infovqa_semi"))))
+    done = cli("score", sample_release, "infovqa_semi", path)
+    assert "anls 100.00, recipe_acc 100.00, recipe_anls 1.0000" in done.stdout
+
+
+def test_unusable_input_is_refused(cli, score, lines, sample_release, tmp_path):
+    for done, message in (
+        (score("gsm8k_text", []), "holds no reply"),
+        (score("gsm8k_text", lines("arc_text")), "line 1: unknown id"),
+        (score("gsm8k_txt", []), "gsm8k_text"),
+        (cli("score", sample_release, "gsm8k_text", tmp_path / "absent"), "cannot read"),
+        (cli("score", sample_release, "gsm8k_text", tmp_path), "cannot read"),
+    ):
+        assert (done.returncode, done.stdout) == (2, "")
+        assert message in done.stderr

@@ -1,0 +1,30 @@
+"""Published programs and upstream's reference solutions, all run in the sandbox."""
+
+from pixelworld.build.release import Release
+from pixelworld.evaluation.grading import grade_many
+from support.published import official, published
+
+
+def agreement(pairs):
+    grades = grade_many(((row, record["response"]) for record, row in pairs), run_code=True)
+    agreed = [result.score == official(record) for (record, _), result in zip(pairs, grades, strict=True)]
+    print(f"{sum(agreed)} of {len(agreed)}")
+    return sum(agreed) / len(agreed)
+
+
+def test_mbpp(shared_data):
+    flags = ("needs_typing_import", "some_block_passes")
+    pairs = [pair for pair in published(shared_data, "mbpp") if not any(pair[0]["extra"][flag] for flag in flags)]
+    assert agreement(pairs) >= 0.98
+
+
+def test_charts(shared_data, request):
+    pairs = [pair for pair in published(shared_data, "tablebench") if pair[0]["extra"].get("rerun_agrees")]
+    # Each takes over a second, so all are run only where this file is asked for by name.
+    named = any("test_code_agreement" in argument for argument in request.config.args)
+    assert agreement(pairs if named else pairs[::10]) >= 0.9
+
+
+def test_chart_targets_score_full_marks(sample_release):
+    rows = list(Release.open(sample_release).rows("tablebench_visualization_text"))
+    assert [result.score for result in grade_many(((row, row["target"]) for row in rows), True)] == [1] * len(rows)

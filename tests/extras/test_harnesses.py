@@ -1,0 +1,70 @@
+"""lmms-eval and Inspect, run for real against a loopback model."""
+
+import json
+import os
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from pixelworld.build.release import Release
+from support.model_server import ModelServer
+
+# lmms-eval pins versions that the other extras do not accept, so it may live in an environment of its own.
+LMMS_PYTHON = Path(__file__).parents[2] / ".venv-lmms/bin/python"
+
+
+def run(command, tmp_path, **env):
+    homes = {name: str(tmp_path / "home") for name in ("HF_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME")}
+    offline = {"HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1", "WANDB_MODE": "disabled", "OPENAI_API_KEY": "none"}
+    env = {**os.environ, **homes, **offline, "NO_PROXY": "127.0.0.1", **env}
+    done = subprocess.run(list(map(str, command)), cwd=tmp_path, env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+def test_lmms_eval(cli, sample_release, tmp_path):
+    if not (find_spec("lmms_eval") or LMMS_PYTHON.exists()):
+        pytest.skip("lmms-eval is not installed: see docs/harnesses.md")
+    python = sys.executable if find_spec("lmms_eval") else LMMS_PYTHON
+    rows = list(Release.open(sample_release).rows("gsm8k_text"))[:4]
+    assert cli("harness", sample_release, "gsm8k_text", "gsm8k_peap", "--out", tmp_path / "tasks").returncode == 0
+    # Right on every text but the first; on pages, always the first row's answer.
+    targets = {row["prompt"]: row["target"] for row in rows[1:]}
+    with ModelServer(lambda call: rows[0]["target"] if call.images() else targets.get(call.text(), "")) as server:
+        model = ["--model", "openai", "--model_args", f"model_version=scripted,base_url={server.url}"]
+        tasks = ["--include_path", "tasks", "--tasks", "pixelworld_gsm8k_text,pixelworld_gsm8k_peap", "--limit", 4]
+        output = run([python, "-m", "lmms_eval", *model, *tasks, "--output_path", "out", "--log_samples"], tmp_path)
+    paths = list((tmp_path / "out").rglob("*results.json"))
+    assert paths, output
+    results = json.loads(paths[0].read_text())["results"]
+    text, peap = results["pixelworld_gsm8k_text"], results["pixelworld_gsm8k_peap"]
+    assert (text["score,none"], text["unanswered,none"]) == (0.75, 0.25)
+    assert peap["score,none"] == sum(row["answer"] == rows[0]["answer"] for row in rows) / 4
+    assert sorted(len(call.images()) for call in server.calls) == [0] * 4 + [1] * 4
+
+
+def test_inspect(sample_release, tmp_path):
+    log = pytest.importorskip("inspect_ai.log")
+    rows = list(Release.open(sample_release).rows("tablebench_peap"))
+    targets = {row["images"][0]["bytes"]: row["target"] for row in rows if row["subset"] != "data_analysis"}
+    with ModelServer(lambda call: targets.get(call.images()[0], "")) as server:
+        task = [
+            "pixelworld/benchmark",
+            "-T",
+            f"release={sample_release}",
+            "-T",
+            "config=tablebench_peap",
+            "-T",
+            "limit=1",
+        ]
+        model = ["--model", "openai-api/local/scripted", "--model-base-url", server.url]
+        command = [sys.executable, "-m", "inspect_ai", "eval", *task, *model, "--log-dir", "logs", "--display", "plain"]
+        output = run(command, tmp_path, LOCAL_API_KEY="none")
+    result = log.read_eval_log(str(next((tmp_path / "logs").glob("*.eval"))))
+    assert result.status == "success", output
+    totals = {name: metric.value for name, metric in result.results.scores[0].metrics.items()}
+    assert totals == pytest.approx({"score": 2 / 3, "unanswered": 1 / 3, "not_scored": 1})
+    assert [(call.text(), call.body["temperature"]) for call in server.calls] == [(rows[0]["prompt"], 0)] * 4
