@@ -102,9 +102,8 @@ def text_speed(title: str, rows: Rows, other: Baseline | None, folder: Path) -> 
     print(f"{title}, paper: {paper:.2f} ms a row, {paper / clock['jpeg']:.2f}x JPEG alone ({clock['jpeg']:.2f} ms)")
     if other:
         print(f"{title}, paper: {clock['other'] / paper:.0f}x faster than --baseline ({clock['other']:.0f} ms)")
-    print(
-        f"{title}, clean: {clean:.2f} ms a row, {clock['pillow'] / clean:.1f}x faster than Pillow ({clock['pillow']:.2f} ms)"
-    )
+    pillow = clock["pillow"]
+    print(f"{title}, clean: {clean:.2f} ms a row, {pillow / clean:.1f}x faster than Pillow ({pillow:.2f} ms)")
 
 
 def table_speed(folder: Path) -> None:

@@ -110,7 +110,7 @@ def _unpaired(release: Release, configs: Sequence[Config]) -> Iterator[str]:
             digest = _questions_digest(release, config.sections_of(split))
             first, expected = firsts.setdefault((config.task, variant, split), (config.name, digest))
             if digest != expected:
-                yield f"{config.name} is not paired with {first}: the ids, texts or answers of {split} differ. {_REBUILD}."
+                yield f"{config.name} is not paired with {first}: ids, texts or answers differ in {split}. {_REBUILD}."
 
 
 def _questions_digest(release: Release, sections: Sequence[Section]) -> bytes:
