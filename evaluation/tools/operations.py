@@ -4,6 +4,7 @@ import io
 import json
 import math
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,9 @@ MAX_SELECTED = 8
 # Sizes are counted in cells of 28 x 28 pixels, one token each for Qwen2.5-VL.
 CELL = 28
 PICTURE_CELLS, FRAME_CELLS, CROP_CELLS = 8000, 512, (256, 5120)
+
+# A large picture decodes to hundreds of megabytes, which the allocator keeps for each thread that did so.
+_DECODER = ThreadPoolExecutor(1)
 
 Box = tuple[int, int, int, int]
 Size = tuple[int, int]
@@ -97,14 +101,19 @@ class Workspace:
 
     def _cut(self, source: int, box: Box, size: Size) -> Region:
         """Always from the source, so that a crop of a crop loses nothing."""
-        encoded = io.BytesIO()
-        with Image.open(io.BytesIO(self._sources[source])) as image:
-            cut = image.crop(box).convert("RGB").resize(size, Image.Resampling.BICUBIC, reducing_gap=3)
-            if image.format == "PNG":
-                cut.save(encoded, "PNG", compress_level=1)
-            else:
-                cut.save(encoded, "JPEG", quality=95, subsampling=0)
-        return Region(source, box, size, encoded.getvalue())
+        return Region(source, box, size, _DECODER.submit(_resampled, self._sources[source], box, size).result())
+
+
+def _resampled(data: bytes, box: Box, size: Size) -> bytes:
+    encoded = io.BytesIO()
+    with Image.open(io.BytesIO(data)) as image:
+        pixels = image if image.mode in ("L", "RGB") else image.convert("RGB")
+        cut = pixels.resize(size, Image.Resampling.BICUBIC, box, reducing_gap=3).convert("RGB")
+        if image.format == "PNG":
+            cut.save(encoded, "PNG", compress_level=1)
+        else:
+            cut.save(encoded, "JPEG", quality=95, subsampling=0)
+    return encoded.getvalue()
 
 
 def _is_number(value: object) -> bool:

@@ -226,3 +226,21 @@ def test_code_runs_only_on_request_and_its_verdicts_are_kept(evaluate, cli, samp
     for flags in (["--run-code"], []):
         assert cli("report", run, *flags).returncode == 0
         assert read_report(run)["results"][0]["overall"]["score"] == 1
+
+
+def test_an_absent_subset_is_stated_beside_the_score(evaluate, quiz, find, tmp_path):
+    path = shutil.copytree(quiz, tmp_path / "release") / "manifest.json"
+    manifest = json.loads(path.read_text())
+    manifest["configs"]["sums_text"]["absent"] = ["prime/test"]
+    path.write_text(json.dumps(manifest))
+    assert "100.0  without prime" in evaluate(adder(find), "sums_text", release=path.parent).stdout
+
+
+def test_rows_without_gold_can_only_be_transcribed(evaluate, cli, tmp_path):
+    (tmp_path / "notes.jsonl").write_text('{"text": "Buy milk."}\n')
+    release = tmp_path / "release"
+    assert cli("convert", tmp_path / "notes.jsonl", "--name", "notes", "--out", release, "--workers", 1).returncode == 0
+    done = evaluate(lambda call: "Buy milk.", "notes", release=release)
+    assert (done.returncode, done.calls) == (2, []) and "--answer-column" in done.stderr
+    assert evaluate(lambda call: "Buy milk.", "notes", "--transcribe", release=release).returncode == 0
+    assert read_report(tmp_path / "run")["readings"][0]["exact"] == 1
