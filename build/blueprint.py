@@ -22,6 +22,8 @@ from .shard import Job
 from .sizes import row_bytes, shard_path, shard_ranges
 from .store import REAL_FOLDER, SAMPLE_FOLDER
 
+_PROBED_RECORDS = 50
+
 
 @dataclass(frozen=True)
 class Blueprint:
@@ -47,6 +49,7 @@ class TaskLayout:
         self._test_parts = [part for part in plan.parts if part.split == "test"]
         self._release = release
         self._fetched: dict[tuple[int, int | None], tuple[Files, int]] = {}
+        self._lengths: dict[int, int] = {}
         self._stops: dict[tuple[int, int], int] = {}
 
     def blueprint(self, modality: Modality, subset: str | None = None) -> Blueprint:
@@ -100,7 +103,8 @@ class TaskLayout:
             [part.subset, part.split, part.source_split, list(part.columns), dict(part.where)],
             self._test_digests() if part.split == "train" else None,
         )
-        ranges = shard_ranges(task, maker.modality, maker.style, stop)
+        size = row_bytes(task, maker.modality, maker.style, self._characters(part, files, stop))
+        ranges = shard_ranges(task, maker.modality, stop, size)
         if maker.modality == "text":
             look: object = RENDERER_VERSION if task.row_bytes else None
         else:
@@ -122,7 +126,6 @@ class TaskLayout:
             content=content,
             fingerprint=fingerprint,
         )
-        size = row_bytes(task, maker.modality, maker.style)
         job = functools.partial(Job, task=task, part=part, files=files, maker=maker, row_bytes=size)
         return section, [job(start=a, stop=b, path=shard_path(folder, index)) for index, (a, b) in enumerate(ranges)]
 
@@ -132,6 +135,16 @@ class TaskLayout:
             files = self._source.fetch(self._task, part, limit)
             self._fetched[key] = files, reading.count(self._task, part, files)
         return self._fetched[key]
+
+    def _characters(self, part: Part, files: Files, records: int) -> int | None:
+        """The mean length of the first prompts, where that is cheap to learn and may decide the shards."""
+        if self._task.row_bytes or records <= _PROBED_RECORDS:
+            return None
+        if id(part) not in self._lengths:
+            first = reading.entries(self._task, part, files, self._prompt, 0, _PROBED_RECORDS)
+            lengths = [len(entry.example.text) for entry in first if entry]
+            self._lengths[id(part)] = sum(lengths) // max(len(lengths), 1)
+        return self._lengths[id(part)]
 
     def _stop(self, part: Part, files: Files, records: int, limit: int) -> int:
         """How many records give `limit` rows: in `train`, more than that where some are left out."""

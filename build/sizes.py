@@ -12,28 +12,28 @@ SMALL_SHARD_ROWS = 500  # about a second of drawing
 FILES_PER_FOLDER = 5_000  # the Hub allows 10,000
 
 _TEXT_ROW_BYTES = 400
-_PAGE_PIXELS = 170_000  # the mean over the text benchmarks, at scale 1
+# Measured on the text benchmarks.
+_TYPICAL_CHARACTERS = 450
+_PIXELS_PER_CHARACTER = 500
 _BYTES_PER_PIXEL = {("jpeg", True): 0.45, ("jpeg", False): 0.15, ("png", True): 2.7, ("png", False): 0.07}
 
 
-def row_bytes(task: Task, modality: str, style: Style) -> int:
+def row_bytes(task: Task, modality: str, style: Style, characters: int | None = None) -> int:
+    """`characters` is the length of a typical prompt, once the records can be read."""
     if modality == "text":
-        return _TEXT_ROW_BYTES
-    pixels = max(_PAGE_PIXELS, style.width[0] * style.height) * style.scale**2
-    page = pixels * _BYTES_PER_PIXEL[style.format, bool(style.noises)]
+        return characters or _TEXT_ROW_BYTES
+    pixels = max((characters or _TYPICAL_CHARACTERS) * _PIXELS_PER_CHARACTER, style.width[0] * style.height)
+    page = pixels * style.scale**2 * _BYTES_PER_PIXEL[style.format, bool(style.noises)]
     return _TEXT_ROW_BYTES + task.row_bytes + round(page)
 
 
-def shard_ranges(task: Task, modality: str, style: Style, records: int) -> list[tuple[int, int]]:
+def shard_ranges(task: Task, modality: str, records: int, bytes_per_row: int) -> list[tuple[int, int]]:
     """Equal shares of `records`. A small part is still cut, into an even number, so that no worker waits long."""
+    fitting = max(SHARD_BYTES // bytes_per_row, 1)
     if modality == "text":
-        most = task.shard_rows if task.row_bytes else TEXT_SHARD_ROWS
-        count = math.ceil(records / most)
+        count = math.ceil(records / min(fitting, task.shard_rows if task.row_bytes else TEXT_SHARD_ROWS))
     else:
-        most = min(
-            task.shard_rows, SHARD_BYTES // row_bytes(task, modality, style), max(SMALL_SHARD_ROWS, -(-records // 8))
-        )
-        count = math.ceil(records / max(most, 1))
+        count = math.ceil(records / min(fitting, task.shard_rows, max(SMALL_SHARD_ROWS, math.ceil(records / 8))))
         count = min(records, count + count % 2 if count > 1 else count)
     return list(pairwise(records * index // count for index in range(count + 1))) if records else []
 

@@ -87,12 +87,14 @@ class BuildPrinter(Progress):
             self.note(f"{'Cannot be' if options.dry_run else 'Not'} built: {', '.join(failed)}.")
 
     def _explain(self, failures: dict[str, str]) -> None:
-        """Tasks that fail for one cause, such as no network, share a line."""
-        by_cause: dict[str, list[str]] = {}
+        """When many tasks fail alike, as with no network, the remedy is given once."""
+        by_remedy: dict[str, list[str]] = {}
         for task, message in failures.items():
-            by_cause.setdefault(message.removeprefix(f"{task}: "), []).append(task)
-        for cause, tasks in by_cause.items():
-            self.note(f"{', '.join(tasks)}: {cause}")
+            cause, stop, remedy = message.removeprefix(f"{task}: ").rpartition(". ")
+            by_remedy.setdefault(remedy, []).append(f"{task}: {cause}{stop}")
+        for remedy, causes in by_remedy.items():
+            for line in (causes[0] + remedy,) if len(causes) == 1 else (*causes, remedy):
+                self.note(line.rstrip())
 
     def _open_bar(self, kind: str) -> _Bar:
         if kind not in self._bars:

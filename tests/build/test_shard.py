@@ -9,7 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pixelworld.build import shard, sizes
+from pixelworld.build.blueprint import TaskLayout
+from pixelworld.build.options import Options
+from pixelworld.build.plan import make_plan
 from pixelworld.renderers.style import load_style
+from pixelworld.tasks.sources import open_source
 from support.builds import Toy, record
 from support.toy_task import TASK
 
@@ -52,7 +56,7 @@ def test_images_are_stored_plain_with_a_page_index_and_features_that_datasets_3_
 @given(st.integers(0, 50_000), st.sampled_from([0, 300_000, 40_000_000]), st.sampled_from(["text", "peap"]))
 def test_shards_cover_every_record_once_in_equal_shares(records, row_bytes, modality):
     task = replace(TASK, shard_rows=2000, row_bytes=row_bytes)
-    ranges = sizes.shard_ranges(task, modality, PAPER, records)
+    ranges = sizes.shard_ranges(task, modality, records, sizes.row_bytes(task, modality, PAPER))
     assert [0, *(stop for _, stop in ranges)] == [*(start for start, _ in ranges), records]
     lengths = [stop - start for start, stop in ranges] or [1]
     assert 1 <= min(lengths) >= max(lengths) - 1
@@ -61,8 +65,19 @@ def test_shards_cover_every_record_once_in_equal_shares(records, row_bytes, moda
 
 def test_a_heavier_style_gets_shorter_shards():
     task, noisy_png = replace(TASK, shard_rows=2000), load_style("paper", ["format=png"])
-    assert sizes.shard_ranges(task, "peap", PAPER, 100_000)[0] == (0, 2000)
-    assert sizes.shard_ranges(task, "peap", noisy_png, 100_000)[0][1] < 700
+    usual, heavy = (
+        sizes.shard_ranges(task, "peap", 100_000, sizes.row_bytes(task, "peap", s)) for s in (PAPER, noisy_png)
+    )
+    assert usual[0] == (0, 2000) and heavy[0][1] < 700
+
+
+def test_long_prompts_get_shorter_shards(toy):
+    toy.write("red-test", [record(str(index), "word " * 20_000) for index in range(60)])
+    toy.write("blue-test", [record(str(index)) for index in range(60)])
+    options, source = Options(out=toy.out), open_source(toy.source)
+    plan = make_plan([replace(TASK, shard_rows=2000)], source, options, None).tasks[0]
+    long, short = TaskLayout(plan, source, options).blueprint("peap").jobs
+    assert len(long) > 4 and len(short) == 1
 
 
 def test_no_folder_holds_too_many_files():

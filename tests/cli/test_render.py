@@ -52,6 +52,12 @@ def test_a_missing_source_gives_status_3_and_the_other_tasks(cli, toy):
     assert toy.release.config("toy_peap").count() == 8
 
 
+def test_a_remedy_that_tasks_share_is_given_once(cli, toy):
+    done = cli(*toy.arguments("--tasks", "gsm8k,arc", "--dry-run"))
+    assert done.returncode == 3
+    assert [done.stderr.count(words) for words in ("openai/gsm8k", "allenai/ai2_arc", "--source hub")] == [1, 1, 1]
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
