@@ -1,6 +1,95 @@
-.PHONY: typecheck
-typecheck:
+PYTHON ?= python3
+SOURCE ?= hub
+TASKS ?= paper
+OUT ?= pixelworld
+SEED ?= 0
+BENCH ?= speed scaling masks ocr
+
+BIN := .venv/bin
+UV_INSTALL := $(BIN)/uv pip install --quiet
+SOURCES := errors.py tasks renderers build evaluation cli
+
+.PHONY: help install demo render-all test test-all test-extras lint style typecheck wheel-check bench
+
+help:
+	@echo "make demo        render the built-in sample and its gallery; needs no network after the install"
+	@echo "make render-all  build the release [SOURCE=hub|DIR TASKS=a,b OUT=DIR SEED=N ARGS='--limit 5']"
+	@echo "make test        the core tests"
+	@echo "make test-all    those, and the tests of the extras; installs several GB"
+	@echo "make lint        ruff and mypy"
+	@echo "make bench       speed, memory, masks and OCR errors on real rows [BENCH='speed scaling']"
+
+install: .venv/.installed
+
+demo: install
+	@out=$$($(BIN)/python -c "from pixelworld.cli.render import demo_folder; print(demo_folder('$(OUT)'))") && \
+	$(BIN)/pixelworld render --source sample --tasks all --splits test,train --out "$$out" && \
+	$(BIN)/pixelworld gallery "$$out"
+
+render-all: install
+	$(BIN)/pixelworld render --source "$(SOURCE)" --tasks "$(TASKS)" --out "$(OUT)" --seed "$(SEED)" $(ARGS)
+
+test: .venv/.dev
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal --ignore tests/extras
+
+test-all: test test-extras
+
+test-extras: .venv-all/.installed .venv-datasets3/.installed .venv-datasets4/.installed .venv-lmms/.installed
+	.venv-all/bin/pytest -q tests/extras
+
+lint: style typecheck
+
+style: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+
+# mypy sees the package as the wheel lays it out, through a folder of links.
+typecheck: .venv/.dev
 	@mkdir -p .mypy-tree/pixelworld
 	@cd .mypy-tree/pixelworld && ln -sfn ../../pixelworld.py __init__.py && \
-		for name in errors.py tasks renderers build evaluation cli; do ln -sfn ../../$$name $$name; done
-	cd .mypy-tree && ../.venv/bin/mypy --config-file ../pyproject.toml --strict -p pixelworld
+		for name in $(SOURCES); do ln -sfn ../../$$name $$name; done
+	cd .mypy-tree && ../$(BIN)/mypy --config-file ../pyproject.toml --strict -p pixelworld
+
+wheel-check: .venv/.dev
+	.ci/wheel-check
+
+bench: .venv-all/.installed
+	@for name in $(BENCH); do .venv-all/bin/python -m bench.$$name || exit; done
+
+.venv/.installed: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "PixelWorld needs Python 3.11 or later. Name one: make PYTHON=python3.12"; exit 2; }
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -r requirements.txt -e .
+	@touch $@
+
+.venv/.dev: .venv/.installed requirements-dev.txt
+	$(BIN)/pip install --quiet -c requirements.txt -r requirements-dev.txt
+	@touch $@
+
+# Torch comes through pip, which follows the machine's own settings for which build to take.
+.venv-all/.installed: .venv/.dev requirements-extras.txt
+	test -x .venv-all/bin/pip || $(PYTHON) -m venv .venv-all
+	.venv-all/bin/pip install --quiet --no-compile $$(grep '^torch' requirements-extras.txt)
+	grep -v '^fsspec' requirements.txt > .venv-all/pins.txt  # Inspect needs an older one
+	$(UV_INSTALL) --compile-bytecode -p .venv-all -c .venv-all/pins.txt -r requirements-dev.txt -r requirements-extras.txt -e .
+	@touch $@
+
+# The older `datasets` versions that a release must load on. Only 3 runs our loading script, so only it has the package.
+.venv-datasets3/.installed: .venv/.dev
+	$(BIN)/uv venv --quiet --clear -p $(BIN)/python .venv-datasets3
+	$(UV_INSTALL) -p .venv-datasets3 -e . datasets==3.6.0
+	@touch $@
+
+.venv-datasets4/.installed: .venv/.dev
+	$(BIN)/uv venv --quiet --clear -p $(BIN)/python .venv-datasets4
+	$(UV_INSTALL) -p .venv-datasets4 'datasets>=4,<5' pillow
+	@touch $@
+
+# lmms-eval pins versions that the other extras do not accept. It gets its own, and borrows the rest.
+.venv-lmms/.installed: .venv-all/.installed
+	test -x .venv-lmms/bin/pip || $(PYTHON) -m venv .venv-lmms
+	echo "import site; site.addsitedir('$$(echo $(CURDIR)/.venv-all/lib/*/site-packages)')" \
+		> "$$(echo .venv-lmms/lib/*/site-packages)/borrowed.pth"
+	.venv-lmms/bin/pip install --quiet --no-compile lmms-eval==0.7.3
+	@touch $@
