@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
+from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi, get_token
 from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
 from ..errors import PixelWorldError, UsageError
@@ -47,8 +47,8 @@ class HubTarget:
 
     def commit(self, message: str, files: Mapping[str, Path | bytes], removed: Sequence[str]) -> None:
         def request() -> object:
-            additions = [CommitOperationAdd(path, content) for path, content in files.items()]
-            operations = [*additions, *map(CommitOperationDelete, removed)]
+            operations: list[CommitOperation] = [CommitOperationAdd(path, content) for path, content in files.items()]
+            operations += map(CommitOperationDelete, removed)
             return self._api.create_commit(self.repo, operations, commit_message=message, repo_type="dataset")
 
         self._ask(request)

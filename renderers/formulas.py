@@ -51,7 +51,7 @@ def _rasterise(source: str, size: int) -> tuple[NDArray[np.uint8], int] | None:
     except (ValueError, RuntimeError):
         return None
     coverage = np.asarray(raster.image)
-    inked = coverage.any(axis=0).nonzero()[0]
+    inked = np.flatnonzero(coverage.any(axis=0))
     if not len(inked):
         return None
     return 255 - coverage[:, inked[0] : inked[-1] + 1], min(max(round(raster.depth), 0), coverage.shape[0])

@@ -48,7 +48,7 @@ def choose_look(blocks: Sequence[Drawable], style: Style, seed: int, key: str) -
 
 
 def _checked_length(blocks: Sequence[Drawable]) -> int:
-    texts = []
+    texts: list[str] = []
     for block in blocks:
         if isinstance(block, Table):
             _check_table(block)

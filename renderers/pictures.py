@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import xxhash
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from .errors import RenderError
 from .limits import check_limit
@@ -33,7 +33,7 @@ def prepared(data: bytes) -> Prepared:
             return _prepared(data)
     except RenderError:
         raise
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         raise RenderError("A picture is not an image file. Replace it with a PNG or JPEG file.") from error
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise RenderError(f"A picture cannot be read ({error}). Replace the file.") from error

@@ -5,6 +5,7 @@ import itertools
 import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import matplotlib.style
 from matplotlib.figure import Figure
@@ -43,7 +44,11 @@ def _scatter(points: Points, across: str, up: str) -> str:
         axes = figure.add_subplot(xscale="log", yscale="log", xlabel=across, ylabel=up)
         for index, (task, held) in enumerate(points.items()):
             # Crowded tasks lie underneath.
-            look = {"color": f"C{index % 10}", "marker": "o^s"[index // 10 % 3], "zorder": 2 + 1 / len(held)}
+            look: dict[str, Any] = {
+                "color": f"C{index % 10}",
+                "marker": "o^s"[index // 10 % 3],
+                "zorder": 2 + 1 / len(held),
+            }
             axes.plot(*zip(*held, strict=True), linestyle="", markersize=3, alpha=0.55, label=task, **look)
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
