@@ -30,9 +30,9 @@ def check_number(answer: str) -> None:
         )
 
 
-def choice_letter(answer: str, choices: Sequence[str], spelling: str | None) -> str:
+def choice_letter(answer: str, choices: Sequence[str], labels: Sequence[str], spelling: str | None) -> str:
     """The letter of the choice that `answer` means. Unless `spelling` says how, it must have one reading only."""
-    readings = _readings(answer, choices)
+    readings = _readings(answer, choices, labels)
     places = {place for way in ([spelling] if spelling else ["letter", "text"]) for place in readings[way]}
     if not places:
         advice = "Mend it, or say how answers are written with --answer-is " + "|".join(SPELLINGS)
@@ -47,11 +47,13 @@ def choice_letter(answer: str, choices: Sequence[str], spelling: str | None) -> 
     return ascii_uppercase[places.pop()]
 
 
-def _readings(answer: str, choices: Sequence[str]) -> dict[str, list[int]]:
+def _readings(answer: str, choices: Sequence[str], labels: Sequence[str]) -> dict[str, list[int]]:
     places = range(len(choices))
     mark = _plain(answer).removeprefix("(").rstrip(".)")
     return {
-        "letter": [place for place in places if mark == ascii_uppercase[place].lower()],
+        # What the file calls a choice comes before the letter of its position.
+        "letter": [place for place, label in zip(places, labels, strict=False) if mark == _plain(label)]
+        or [place for place in places if mark == ascii_uppercase[place].lower()],
         "text": [place for place in places if answer == choices[place]]
         or [place for place in places if _plain(answer) == _plain(choices[place])],
         "index0": [place for place in places if answer in (f"{place}", f"{place}.0")],

@@ -43,6 +43,14 @@ def list_of(cell: Any) -> list[str] | None:
     return [text_of(item["text"] if isinstance(item, dict) and "text" in item else item) for item in cell]
 
 
+def labels_of(cell: Any) -> list[str]:
+    """What the items of `list_of` are called, where the cell says: an object's keys, or each item's `label`."""
+    if isinstance(cell, dict):
+        return list_of(cell.get("label")) or [] if "text" in cell else list(cell)
+    items = cell if isinstance(cell, list) else []
+    return [text_of(item.get("label")) for item in items if isinstance(item, dict)]
+
+
 def unpacked(cell: Any) -> Any:
     """The list or object that a cell of text spells, or else the cell."""
     if not isinstance(cell, str) or not (text := cell.strip()).startswith(("[", "{")):

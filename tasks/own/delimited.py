@@ -39,7 +39,7 @@ def open_delimited(path: Path, reading: Reading, fits: Fits) -> Iterator[Records
         body = chain(head[header.number - 1 :], stream)
         lines = _strict(body, path, header.number, separator, padded, reading.quoting)
         rows = rows_below(header, lines, str(path), "line", RAGGED)
-        yield Records(header.names, lambda _: rows, f"line {header.number}", notes)
+        yield Records(header.names, lambda _: rows, f"line {header.number}", [*notes, *header.notes])
 
 
 def _lenient(head: list[str], separator: str) -> Iterator[Line]:

@@ -17,6 +17,11 @@ class Header:
     names: list[str]
     fits: bool
     alike: int  # other rows that are cut into as many cells, if that is more than one
+    above: int  # rows that are not empty
+
+    @property
+    def notes(self) -> list[str]:
+        return [f"The header is row {self.number}; {self.above} row(s) above it are not read."] if self.above else []
 
     @property
     def width(self) -> int:
@@ -32,7 +37,10 @@ def find_header(lines: Iterable[Line], fits: Fits) -> Header | None:
     named = ((number, [cell.strip() if isinstance(cell, str) else "" for cell in cells]) for number, cells in lines)
     filled = [(number, names) for number, names in named if any(names)]
     lengths = Counter(len(names) for _, names in filled if len(names) > 1)
-    rows = [Header(number, names, fits(names), max(lengths[len(names)] - 1, 0)) for number, names in filled]
+    rows = [
+        Header(number, names, fits(names), max(lengths[len(names)] - 1, 0), above)
+        for above, (number, names) in enumerate(filled)
+    ]
     for row, below in zip(rows, rows[1:] + rows[-1:], strict=True):
         # A title may be a column's name: "Question" above "question, answer".
         is_title = row.width == 1 and below.rank > row.rank

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 from ...errors import UsageError, import_extra
 from .records import Fits, Reading, Records, Row, RowError, listed
@@ -78,7 +78,7 @@ def pages(data: bytes) -> Iterator[bytes]:
                 picture.load()
                 yield data if count == 1 else _png(picture)
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        cause = "" if isinstance(error, Image.UnidentifiedImageError) else f" ({error})"
+        cause = "" if isinstance(error, UnidentifiedImageError) else f" ({error})"
         raise RowError(f"is not a readable picture or PDF{cause}. Replace or remove it") from error
 
 

@@ -10,7 +10,7 @@ from ...errors import UsageError
 from .. import prompts
 from ..base import Metric, PromptKind, Record
 from .answers import FORMS, check_number, choice_letter
-from .cells import list_of, table_of, text_of, unpacked
+from .cells import labels_of, list_of, table_of, text_of, unpacked
 from .columns import Columns
 from .pictures import pictures_in
 from .records import IncompleteRowError, RowError
@@ -75,10 +75,11 @@ class QuestionMaker:
             text = read(columns.text, text_of, needed=True)
         if len(names := columns.choices or ()) == 1:
             choices = read(names[0], _choice_list, needed=True)
+            labels = read(names[0], lambda cell: labels_of(unpacked(cell)))
         else:
-            choices = [read(name, text_of).strip() for name in names]
+            choices, labels = [read(name, text_of).strip() for name in names], list(names)
         choices = _checked(choices) if names else []
-        answers = read(columns.answer, lambda cell: self._answers(cell, choices), needed=True)
+        answers = read(columns.answer, lambda cell: self._answers(cell, choices, labels), needed=True)
         target = read(columns.target, text_of, needed=True)
         if answers and not target:
             # The user's own instruction does not ask for an "Answer:" line.
@@ -97,7 +98,7 @@ class QuestionMaker:
         }
         return question, gaps
 
-    def _answers(self, cell: Any, choices: list[str]) -> list[str]:
+    def _answers(self, cell: Any, choices: list[str], labels: list[str]) -> list[str]:
         # Text that spells a list may be the answer itself, so only a column named `answers` is unpacked.
         several = (self.columns.answer or "").strip().lower() == "answers"
         texts = list_of(unpacked(cell) if several else cell)
@@ -105,7 +106,7 @@ class QuestionMaker:
         if self.metric == "choice":
             if len(answers) > 1:
                 raise RowError("holds several answers, and a question with choices takes one. Keep the right one")
-            return [choice_letter(answer, choices, self.recipe.answer_is) for answer in answers]
+            return [choice_letter(answer, choices, labels, self.recipe.answer_is) for answer in answers]
         for answer in answers if self.metric == "number" else ():
             check_number(answer)
         return answers

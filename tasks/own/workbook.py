@@ -50,7 +50,7 @@ def open_workbook(path: Path, reading: Reading, fits: Fits) -> Iterator[Records]
         sheet = max(headers, key=lambda name: headers[name].rank)
         header, unit = headers[sheet], f"sheet {sheet!r}, row"
         rows = rows_below(header, stack.enter_context(closing(book.lines(sheet))), str(path), unit)
-        yield Records(header.names, lambda _: rows, f"{unit} {header.number}")
+        yield Records(header.names, lambda _: rows, f"{unit} {header.number}", header.notes)
 
 
 class Workbook:

@@ -59,6 +59,19 @@ def test_shapes_of_choices(tmp_path, choices):
     assert (question["choices"], question["answers"], question["metric"]) == (["red", "it's"], ["B"], "choice")
 
 
+@pytest.mark.parametrize(
+    ("choices", "answer"),
+    [
+        ({"label": ["1", "2"], "text": ["x", "y"]}, "2"),
+        ([{"label": "F", "text": "x"}, {"label": "G", "text": "y"}], "G"),
+        ({"B": "x", "A": "y"}, "A"),
+    ],
+)
+def test_the_files_own_labels_name_its_choices(tmp_path, choices, answer):
+    question = only(tmp_path, {"question": "?", "choices": choices, "answer": answer})
+    assert (question["choices"], question["answers"]) == (["x", "y"], ["B"])
+
+
 def test_a_column_for_each_choice(tmp_path):
     path = write(tmp_path, "a.csv", "question,a,b,c,answer\nx,1.0,2,3,(c)\ny,yes,no,,no\n")
     questions, _ = staged(path, choices=["A", "B", "C"])

@@ -70,6 +70,11 @@ def test_other_encodings_must_be_named(tmp_path):
         pairs(path, encoding="klingon")
 
 
+def test_rows_above_the_header_are_reported(tmp_path):
+    _, notes = staged(write(tmp_path, "a.csv", SAVED["title"]))
+    assert notes == ["The header is row 3; 1 row(s) above it are not read."]
+
+
 def test_one_column_keeps_commas_and_indentation(tmp_path):
     path = write(tmp_path, "a.csv", 'text\nHello, world; again\n    indented\n"a, ""b"""\n')
     assert pairs(path) == [("Hello, world; again",), ("    indented",), ('a, "b"',)]

@@ -1,7 +1,9 @@
+import zipfile
 from datetime import date, datetime, time, timedelta
 
 import openpyxl
 import pytest
+from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from pixelworld.errors import UsageError
 from pixelworld.tasks.own.number_formats import displayed
@@ -89,3 +91,19 @@ def test_two_fitting_sheets_need_a_choice(tmp_path):
         pairs(path)
     with pytest.raises(UsageError, match="Sheets found: 'Test', 'Train'"):
         pairs(path, part="Dev")
+
+
+def test_shared_and_rich_texts_as_excel_stores_them(tmp_path):
+    with zipfile.ZipFile(workbook(tmp_path, {"S": [[1]]})) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    texts = ["<t>text</t>", "<r><t>Ca</t></r><r><rPr><b/></rPr><t>fé</t></r><rPh><t>hint</t></rPh>", "<t>007</t>"]
+    cells = (f'<row r="{row}"><c r="B{row}" t="s"><v>{text}</v></c></row>' for row, text in enumerate((0, 2, 1, 2), 1))
+    override = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{SHARED_STRINGS}"/>'
+    space = f'xmlns="{SHEET_MAIN_NS}"'
+    parts["[Content_Types].xml"] = parts["[Content_Types].xml"].replace("</Types>", f"{override}</Types>")
+    parts["xl/sharedStrings.xml"] = f"<sst {space}><si>{'</si><si>'.join(texts)}</si></sst>"
+    parts["xl/worksheets/sheet1.xml"] = f"<worksheet {space}><sheetData>{''.join(cells)}</sheetData></worksheet>"
+    with zipfile.ZipFile(tmp_path / "shared.xlsx", "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    assert pairs(tmp_path / "shared.xlsx") == [("007",), ("Café",), ("007",)]
