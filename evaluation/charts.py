@@ -29,7 +29,7 @@ def check_chart(program: str, gold: str, table: Mapping[str, Any], chart_type: s
         return False, outcome.error
     if outcome.plotted is None:
         return True, f"the program drew no {chart_type} chart"
-    return True, "" if _comparable(outcome.plotted) == _comparable(wanted) else "the chart shows other values"
+    return True, "" if same_values(outcome.plotted, wanted) else "the chart shows other values"
 
 
 def gold_values(gold: str) -> list[float]:
@@ -48,8 +48,12 @@ def _flat(series: Any) -> Iterator[float]:
         yield math.nan if series is None else number(series)
 
 
-def _comparable(values: Sequence[float]) -> tuple[list[float], int]:
-    return sorted(round(value, 2) for value in values if not math.isnan(value)), len(values)
+def same_values(plotted: Sequence[float], wanted: Sequence[float]) -> bool:
+    """In any order, to two decimals, with as many gaps. A value half way, such as 2.005, may be rounded either way."""
+    first, second = (sorted(value for value in values if not math.isnan(value)) for values in (plotted, wanted))
+    if (len(plotted), len(first)) != (len(wanted), len(second)):
+        return False
+    return all(round(a, 2) == round(b, 2) or abs(a - b) <= 0.005 + 1e-9 for a, b in zip(first, second, strict=True))
 
 
 def _csv(table: Mapping[str, Any]) -> bytes:

@@ -83,7 +83,7 @@ def _normalised(text: str) -> str:
     lines = list(dict.fromkeys(text[:PIECE].strip().split("\n")))
     text = plain(re.sub(r"\\(?:text|mathrm) ?\{", lambda match: " " + match[0], " ".join(lines)).replace("**", "^"))
     for pattern, replacement in _REWRITES:
-        text = pattern.sub(replacement, text)  # type: ignore[call-overload]
+        text = pattern.sub(replacement, text)
     return text.strip(" =").rstrip(". ")
 
 

@@ -7,20 +7,21 @@ from string import ascii_uppercase
 from .statements import CONCLUDING, PIECE, Statement, declines, is_cut_off, plain, sentences, stated
 
 _PREAMBLE = re.compile(
-    r"(?:[-\s$\"'*_,:{]|(?:therefore|thus|then|most likely|likely|probably|clearly|indeed|the|option|choice|letter)\b)*",
+    r"(?:[-\s$\"'*_,:{]"
+    r"|(?:therefore|thus|then|most likely|likely|probably|clearly|indeed|the|option|choice|letter|answer)\b)*",
     re.I,
 )
-_LETTER = re.compile(r"(?P<open>[(\[<] ?)?(?P<letter>[A-Za-z])(?![\w'’^])(?P<close> ?[)\]>])?[$\"'*_}]*")
+_LETTER = re.compile(r"(?P<open>[(\[<] ?)?(?P<letter>[A-Za-z])(?![\w^]|'\w)(?P<close> ?[)\]>])?[$\"'*_}]*")
 _JOINER = re.compile(r"(?:\s*(?:,|;|&|/|\band\b|\bor\b))+\s*(?:option )?\$?|\s+(?=\(?[A-Z]\)?(?:\s[A-Z])*$)", re.I)
 _AFTER_LETTER = re.compile(r"\s*(?:$|[\n,;/&(\[]|[.:。](?![A-Z]\.)|[-—] )|\s+(?:and|or|because|since|as|which|is)\b")
 _MARKED = re.compile(r"(?<![\w)}])\(([A-Z])\)|\b(?i:option|choice)\W{1,4}([A-Z])\b|\*\*([A-Z])(?:\*\*|[.):] )")
 _LISTED = re.compile(r"[-*\s]{0,8}(?:Option )?\(?([A-Z])[.):]")
-_BEST = (
-    r"(?:correct|right|best|closest|nearest|final|only correct|most (?:likely|appropriate|accurate|plausible|suitable))"
-)
+_BEST = r"(?:correct|right|best|closest|nearest|final|only correct|most (?:likely|appropriate|accurate|plausible))"
 _PICK = re.compile(
-    rf"\b(?:{_BEST} (?:\w{{1,12}} )?(?:option|choice|letter|answer|match|one|statement|response|alternative|cause|effect)"
-    r"(?: [^.:\n]{1,120}?)??(?: is| would be|:)|my (?:choice|pick) is|(?:I|I'd|I'll|we)(?: would| will)? "
+    rf"\b(?:{_BEST} (?:\w{{1,12}} )?"
+    r"(?:option|choice|letter|answer|match|one|statement|response|alternative|cause|effect)"
+    r"(?: [^.:\n]{1,120}?)??(?: is| would be|:)|my (?:choice|pick) is|the closest is"
+    r"|(?:I|I'd|I'll|we)(?: would| will)? "
     r"(?:choose|pick|select|go with)|(?:corresponds to|matches)(?= \W{0,3}(?:option|choice))):?"
     rf"|(?=(?:\b(?:option|choice) \W{{0,3}}|\(|\b)(?-i:[A-Z])\W{{0,3}} is (?:the )?(?:{_BEST}|answer)\b)",
     re.I,
@@ -154,6 +155,8 @@ class _Reader:
             return None
         if (got := self.alone(lines[-1])) is not None:
             return got or None
+        if (closing := re.fullmatch(r"(?:Based on|According to) [^,]*, \(?([A-Z])\)?\.?", found[-1])) is not None:
+            return self.opening(closing[1])
         if got := self.within(found[-1]):
             return got
         if self.same and (got := _only([a for a, option in self.options.items() if self.same(found[-1], option)])):

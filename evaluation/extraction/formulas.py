@@ -11,6 +11,7 @@ _VERB = re.compile(
     r"\b(?:is|are|be|equals|equal to|measures|get|gives|obtain|of approximately|of about)\b:?|(?<=[a-z]): "
 )
 _SEVERAL_PARTS = re.compile(r"\b(?:domain|range|increasing|decreasing|local m|when\b.*\bwhen)", re.I)
+_WORDS_THEN_NUMBER = re.compile(r"(?=\D*[a-z]{3} )[^=\\(\[]*")  # "Luca needs $0.13"
 _HEDGE = re.compile(r"^(?:\W*(?:approximately|about|roughly|exactly|equal to|given by|at|therefore|thus)\b[:,]?)+ ?")
 _REMARK = re.compile(
     r",? \(?(?:rounded|correct to|to (?:the nearest|\w+ (?:decimal|d\.p|signif))|when rounded|which|because|since)\b.*"
@@ -54,15 +55,13 @@ def _unmarked(text: str, question: str) -> str | None:
         return None
     if is_cut_off(found) and not CONCLUDING.match(found[-1]):
         return None
-    if len(found) > 1 and all(_SEVERAL_PARTS.search(sentence) for sentence in found[-2:]):
-        if not re.search(r"[(\[].*,.*[)\]].*[a-z]{5}.*[(\[]", found[-1][-200:]):
-            return value_in(", ".join(found[-2:]))
+    parts = [sentence for sentence in found[-2:] if len(_SEVERAL_PARTS.findall(sentence)) == 1]
+    if len(parts) == 2:  # "The domain is ... The range is ..."
+        return value_in(", ".join(parts))
     for sentence in found[:-3:-1]:
         value = value_in(sentence)
-        # Words before the number make it a sentence about a quantity: "Luca needs $0.13."
-        if re.match(r"[^=\\(\[]*[a-z]{3} [^=\\(\[]*$", value) and not _SEVERAL_PARTS.search(value):
-            if re.match(r"\D*[a-z]{3} ", value) and (number := read_number(sentence, question)):
-                return number
+        if _WORDS_THEN_NUMBER.fullmatch(value) and (number := read_number(sentence, question)):
+            return number
         if value and _is_answer(value):
             return value
     return None

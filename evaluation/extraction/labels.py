@@ -37,7 +37,9 @@ def read_label(text: str, labels: Sequence[str], question: str = "") -> str | No
 
 
 def _words(text: str) -> str:
-    return re.sub(r"[ \t]+", " ", re.sub(r"_|(?<=\w)-(?=\w)", " ", plain(text).casefold())).strip()
+    return re.sub(
+        r"[ \t]+", " ", re.sub(r"_|(?<=\w)-(?=\w)", " ", re.sub(r"\bNot(?=[A-Z])", "not ", plain(text)).casefold())
+    ).strip()
 
 
 class _Reader:

@@ -15,7 +15,8 @@ _WORD, _SCALE = "|".join(sorted(_WORDS, key=len, reverse=True)), "|".join(_SCALE
 _NUMBER = re.compile(
     r"(?:(?<![\w)%])(?P<minus>-)[$€£]?|(?<![\w.^]))"
     r"(?:(?:(?P<whole>\d{1,9}) )?(?P<top>\d{1,15}) ?/ ?(?P<bottom>[1-9]\d{0,14})(?![.,]?\d)"
-    r"|(?P<digits>(?:\d{1,3}(?:,\d{3}){1,9}(?!\d)|\d{1,3}(?: \d00| 0\d\d)+(?!\d)|\d+)(?:\.\d+)?(?:e[-+]?\d\d?\b)?|\.\d+)"
+    r"|(?P<digits>(?:\d{1,3}(?:,\d{3}){1,9}(?!\d)|\d{1,3}(?: \d00| 0\d\d)+(?!\d)|\d+)"
+    r"(?:\.\d+)?(?:e[-+]?\d\d?\b)?|\.\d+)"
     rf"(?: (?P<scale>{_SCALE})\b)?)"
     r"|(?<!the )(?<!this )(?<!that )(?<!each )(?<!which )(?<!no )"
     rf"\b(?P<words>(?:{_WORD})(?:[ -](?:{_WORD})|[ -](?:{_SCALE})(?: and(?= (?:{_WORD})))?)*)\b(?!-[a-z])"
@@ -103,9 +104,9 @@ def _unmarked(text: str, question: str, given: set[Decimal]) -> str | None:
     if not found or declines(found[-1]):
         return None
     for sentence in (found[-1], found[0]):
-        if len(sentence.split()) == 1 and not re.fullmatch(r"1\.", sentence if len(found) > 1 else ""):
-            if (number := number_of(sentence)) is not None and len(_numbers(_cleaned(sentence))) == 1:
-                return number
+        alone = _numbers(_cleaned(sentence)) if len(sentence.split()) == 1 else []
+        if len(alone) == 1 and (sentence != "1." or len(found) == 1):  # "1." may start a list of steps
+            return _written(alone[0].value)
     # A count comes first, and a description follows it. A calculation ends in its result.
     calculates = "=" in text or "total" in found[-1] or any(map(CONCLUDING.match, found[1:]))
     first = _cleaned(found[0])

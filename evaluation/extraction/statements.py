@@ -28,7 +28,8 @@ _MARKER = re.compile(
     rf"|(?P<label>(?<![a-z])(?:answers?(?:\(s\))?|ans|答案){_MARKUP}[:：=]"
     rf"|^[#*_ \t]{{0,10}}(?:(?:final|correct) )?answer{_MARKUP}(?:$|[-–—] )"
     r"|^#### ?(?=[-$]{0,2}\d[\d,.]{0,30} ?$))"
-    r"|(?P<prose>\banswers?(?: (?:to|for) (?:the|this|your) (?:question|problem)| here| choice| option| letter)?"
+    r"|(?P<prose>\banswers?(?: (?:to|for) (?:the|this|your) (?:question|problem)(?: \"[^\"\n]{1,200}\")?"
+    r"| here| choice| option| letter|, (?:therefore|then),)?"
     rf"{_MARKUP} (?:is|are|(?:would|should|must|will|seems to|appears to) be)\b{_MARKUP}:?|答案[是为]：?)",
     re.I | re.M,
 )
@@ -37,9 +38,10 @@ _BRACE = re.compile(r"\\.|[{}]")
 _FILLER_LINE = re.compile(r"(?:[\s*_:$#>\"'-]|\\[\[\]()]|`{1,3}\w{0,12}$)*+")
 _SUPPOSED = re.compile(
     r"\b(?:if|whether|unless|suppose|assum\w+|(?:might|may|could) (?:think|say|argue)|(?:not|n't) (?:think|mean))\b"
-    r"[^.,:;!?\n]*$|\b(?:wrong|incorrect|tempting|previous|earlier|initial) $",
+    r"[^.,:;!?\n]*$",
     re.I,
 )
+_DISOWNED = re.compile(r"\b(?:wrong|incorrect|tempting|previous|earlier|initial) $", re.I)
 _PLACEHOLDER = re.compile(
     r"[\[<({$]{0,2}(?:(?:insert |put )?(?:your|the) )?(?:(?:final|correct|chosen|short|single|option|option's) )?"
     r"(?:answer|letter|number|label|option|choice|value|entity|score)(?: (?:goes )?here)?[\]>)}]{0,2}\W{0,4}"
@@ -115,14 +117,14 @@ def without_echo(text: str, question: str) -> str:
 def statements(text: str) -> Iterator[Statement]:
     """The last first, without echoes of the answer template."""
     for marker in list(_MARKER.finditer(text))[: -_LAST_STATEMENTS - 1 : -1]:
-        rest = text[marker.end() :]
+        before, rest = text[max(0, marker.start() - 80) : marker.start()], text[marker.end() :]
         if marker["braces"]:
             found = Statement(_braced(rest))
         elif marker["tag"]:
             found = Statement(_CLOSING_TAG.split(rest, 1)[0].strip())
         elif marker["field"]:
             found = Statement(_field(rest))
-        elif marker["prose"] and _SUPPOSED.search(text[max(0, marker.start() - 80) : marker.start()]):
+        elif _DISOWNED.search(before) or (marker["prose"] and _SUPPOSED.search(before)):
             continue
         else:
             found = _line(rest, in_prose=bool(marker["prose"]))

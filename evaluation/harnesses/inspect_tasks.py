@@ -1,5 +1,8 @@
 """Any config of a release as the Inspect task `pixelworld/benchmark`. Inspect imports this through its entry point."""
 
+# Inspect is an extra, so the type check does not see its decorators.
+# mypy: disable-error-code="untyped-decorator"
+
 import base64
 from typing import Any
 

@@ -74,7 +74,9 @@ def run_program(
         in_time = _wait(process, limits.seconds)
         report.seek(0)
         said = _reported(report.read(), token)
-        if in_time and "guards" not in said and not os.fstat(report.fileno()).st_size and process.returncode > 0:
+        if in_time and "guards" not in said and steps:
+            run_program([], limits, files, chart_type)  # raises if the fault is not the program's
+        elif in_time and "guards" not in said:
             printed.seek(0)
             cause = printed.read().decode(errors="replace").strip().rpartition("\n")[2]
             raise PixelWorldError(f"the sandbox could not start ({cause}). Mend that, or leave out --run-code.")

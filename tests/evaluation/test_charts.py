@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from pixelworld import grade
 from pixelworld.errors import UsageError
-from pixelworld.evaluation.charts import gold_values
+from pixelworld.evaluation.charts import gold_values, same_values
 from pixelworld.evaluation.sandbox.plotted import READERS
 from support.published import row
 
@@ -54,3 +54,8 @@ def test_golds_may_hold_amounts_and_gaps():
 def test_a_gold_is_never_executed():
     with pytest.raises(UsageError, match="y_references"):
         gold_values("y_references = print(1)")
+
+
+def test_values_are_compared_to_two_decimals_in_any_order():
+    assert same_values([2.005, math.nan, 1.004], [1, 2.01, math.nan])
+    assert not any(same_values(plotted, [1, 2]) for plotted in ([1, 2.01], [1, 2, 2], [1, math.nan], [1]))

@@ -45,6 +45,8 @@ def cases(replies):
             "Answer: C (not A or B)", "The answer is not A. The answer is C.", "The final answer is $\\boxed{C}$.",
             "It lies on the Seine, which matches option C. Let me know if you need more!", "Answer: C - Paris",
             "The answer is: C", "The answer is\nC", "Answer: The correct option is C.", "**C. Paris**",
+            "Answer C", "the answer is 'C'", "The answer, therefore, is C.", "Based on the map, C",
+            "Answer: C\nWrong answer: B", "None of the options match exactly, but the closest is (C).",
         ],
         "A": ["A", "Answer: A", "Answer: A London", "The answer is A because of the Thames.", "a)"],
         "D": ["Answer: New York", "It must be New York."],

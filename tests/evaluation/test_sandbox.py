@@ -70,8 +70,10 @@ if __name__ == "__main__":
         "import os; os._exit(0)",
         "import atexit, os; atexit.register(os._exit, 0); raise SystemExit",
         "import sys; sys.excepthook = lambda *_: None; raise KeyboardInterrupt",
-        'import os\nfor fd in range(1, 99):\n    try: os.write(fd, b\'{"error": ""}\\n\')\n    except OSError: pass\nos._exit(0)',
+        "import os\nfor fd in range(1, 99):\n"
+        '    try: os.write(fd, b\'{"error": ""}\')\n    except OSError: pass\nos._exit(0)',
         "import ctypes; ctypes.string_at(0)",
+        "import os\nfor fd in range(3, 99):\n    try: os.ftruncate(fd, 0)\n    except OSError: pass\nos._exit(1)",
         "input()",
     ],
 )
