@@ -5,11 +5,10 @@ PIXELWORLD_TEST_DATA=DIR python -m bench.masks [--rows N] [--patch N] [--merge N
 
 import argparse
 import io
-import os
+import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -21,6 +20,8 @@ from pixelworld.tasks import reading
 from pixelworld.tasks.base import Entry, Task
 from pixelworld.tasks.registry import select
 from pixelworld.tasks.sources import Source, open_source
+
+from .data import source_name
 
 TASKS = ("glue", "superglue", "mmlu_pro", "arc", "gsm8k", "mbpp", "tablebench")
 RULES = {"auto": auto_mask, "variance": variance_mask}
@@ -86,9 +87,7 @@ def main(argv: Sequence[str] = ()) -> None:
     parser.add_argument("--patch", type=int, default=14)
     parser.add_argument("--merge", type=int, default=2)
     args = parser.parse_args(argv)
-    if not (data := os.environ.get("PIXELWORLD_TEST_DATA")):
-        raise SystemExit("Set PIXELWORLD_TEST_DATA to a folder whose hub/ holds copies of the upstream repositories.")
-    source = open_source(str(Path(data) / "hub"))
+    source = open_source(source_name())
     entries = {task.name: list(spread_entries(task, source, args.rows)) for task in select(TASKS)}
 
     print(f"| {COLUMNS.replace(', ', ' | ')} |\n{'| --- ' * (COLUMNS.count(',') + 1)}|")
@@ -107,6 +106,4 @@ def main(argv: Sequence[str] = ()) -> None:
 
 
 if __name__ == "__main__":
-    import sys
-
     main(sys.argv[1:])

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from PIL import Image
 
+from ..masks import Mask
 from .analysis import Reading, Subject
 from .measures import Weights
 
@@ -20,9 +21,9 @@ _COLUMN_INCHES = 5.4
 
 
 def draw(subject: Subject, readings: Sequence[Reading], title: str, file_format: str) -> bytes:
-    pages = [np.asarray(Image.open(io.BytesIO(image)).convert("L")) / 255 for image in subject.images]
+    pages = list(map(_lettering, subject.images, subject.rendering.ink()))
     heights = [_COLUMN_INCHES * page.shape[0] / page.shape[1] for page in pages]
-    figure = Figure(figsize=(_COLUMN_INCHES * len(readings) + 0.3, sum(heights) + 1.8), layout="constrained")
+    figure = Figure(figsize=(_COLUMN_INCHES * len(readings) + 0.3, sum(heights) + 1.5), layout="constrained")
     panels = figure.subplots(len(pages), len(readings), squeeze=False, height_ratios=heights)
     for column, reading in zip(panels.T, readings, strict=True):
         for panel, picture in zip(column, _pictures(subject, reading, pages), strict=True):
@@ -35,8 +36,15 @@ def draw(subject: Subject, readings: Sequence[Reading], title: str, file_format:
     scale = figure.colorbar(ScalarMappable(cmap=_HEAT), ax=panels, location="bottom", shrink=0.25, aspect=40, pad=0.02)
     scale.set_ticks([0, 1], labels=["no attention", "the column's most"], size=9)
     buffer = io.BytesIO()
-    figure.savefig(buffer, format=file_format, dpi=110)
+    figure.savefig(buffer, format=file_format, dpi=100)
     return buffer.getvalue()
+
+
+def _lettering(image: bytes, ink: Mask) -> Weights:
+    """The page as black on white, without its lighting and grain, which would pass for attention."""
+    grey = np.asarray(Image.open(io.BytesIO(image)).convert("L"), float)
+    contrast = np.abs(grey - np.median(grey)) * ink
+    return np.asarray(1 - contrast / max(contrast.max(), 1))
 
 
 def _pictures(subject: Subject, reading: Reading, pages: Sequence[Weights]) -> list[Weights]:
@@ -44,7 +52,6 @@ def _pictures(subject: Subject, reading: Reading, pages: Sequence[Weights]) -> l
     seen = [np.full(page.shape, reading.grids is None) for page in pages]
     if reading.grids is None:
         # Tokens have no layout of their own, so the words are shown where the page has them.
-        pages = [1.0 - ink for ink in subject.rendering.ink()]
         for word, weight in zip(subject.rendering.words, reading.on_words, strict=True):
             left, top, right, bottom = (max(round(edge), 0) for edge in word.box)
             heat[word.page][top:bottom, left:right] = weight

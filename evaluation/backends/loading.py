@@ -1,6 +1,7 @@
 """Load a transformers model and its processor, or say why not."""
 
 import json
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -43,6 +44,8 @@ def load_processor(name: str, options: Sequence[str]) -> Any:
 
 def load_model(name: str, tokenizer: Any, device: str | None) -> Any:
     device = _usable_device(device)
+    if not sys.stderr.isatty():
+        transformers.logging.disable_progress_bar()
     with _explained(name):
         # Most CPUs only emulate half precision, many times slower.
         model = transformers.AutoModelForImageTextToText.from_pretrained(
