@@ -91,5 +91,5 @@ bench: .venv-all/.installed
 	test -x .venv-lmms/bin/pip || $(PYTHON) -m venv .venv-lmms
 	echo "import site; site.addsitedir('$$(echo $(CURDIR)/.venv-all/lib/*/site-packages)')" \
 		> "$$(echo .venv-lmms/lib/*/site-packages)/borrowed.pth"
-	.venv-lmms/bin/pip install --quiet --no-compile lmms-eval==0.7.3
+	.venv-lmms/bin/pip install --quiet --no-compile lmms-eval==0.7.3 'filelock<4'
 	@touch $@

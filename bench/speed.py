@@ -4,11 +4,12 @@ import argparse
 import contextlib
 import functools
 import io
+import itertools
 import runpy
 import tempfile
 import textwrap
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from importlib.util import find_spec
 from pathlib import Path
@@ -18,23 +19,27 @@ from PIL import Image, ImageDraw, ImageFont
 from pixelworld import RenderTransform, Table
 from pixelworld.build.rows import RowMaker
 from pixelworld.build.shard import Job, build_shard
+from pixelworld.build.sizes import row_bytes
 from pixelworld.renderers.document import render
 from pixelworld.renderers.fonts import load_face
 from pixelworld.renderers.style import PRESETS
-from pixelworld.tasks.base import Entry
+from pixelworld.tasks import reading
+from pixelworld.tasks.base import Entry, Modality
+from pixelworld.tasks.registry import TASKS
 
 from .data import Rows, real_rows
 
-TEXTS = {"GSM8K": ("gsm8k", "main"), "MMLU-Pro": ("mmlu_pro", "physics"), "QQP": ("glue", "qqp")}
-WARM_UP, SHARD_ROWS, SHARDS = 290, 250, 4
-SLOW_ROWS = 10  # of each shard, for baselines that take a large part of a second
+MMLU_PRO_SUBSETS = [part.subset for part in TASKS["mmlu_pro"].parts]
+TEXTS = {"GSM8K": ("gsm8k", ["main"]), "MMLU-Pro": ("mmlu_pro", MMLU_PRO_SUBSETS), "QQP": ("glue", ["qqp"])}
+MOST_ROWS, SHARD_ROWS = 6000, 330  # of a subset; of a turn
+SLOW_BASELINE_STEP = 50  # one that takes a large part of a second draws one row in this many
 
 Baseline = Callable[[str, Path], object]
 
 
 class Clock:
     def __init__(self) -> None:
-        self.seconds: dict[str, float] = Counter()  # type: ignore[assignment]
+        self.seconds: dict[str, float] = defaultdict(float)
         self.rows: Counter[str] = Counter()
 
     @contextlib.contextmanager
@@ -49,10 +54,10 @@ class Clock:
         return 1000 * self.seconds[name] / self.rows[name]
 
 
-def build(rows: Rows, style: str, start: int, stop: int, folder: Path, modality: str = "peap") -> None:
-    maker = RowMaker(modality=modality, prompt=rows.task.default_prompt, style=PRESETS[style], seed=0, sample=False)  # type: ignore[arg-type]
-    path = f"{rows.task.name}-{style}-{start}.parquet"
-    build_shard(Job(**rows._asdict(), maker=maker, start=start, stop=stop, path=path, row_bytes=0), folder)
+def build(rows: Rows, style: str, start: int, stop: int, folder: Path, modality: Modality = "peap") -> None:
+    maker = RowMaker(modality=modality, prompt=rows.task.default_prompt, style=PRESETS[style], seed=0, sample=False)
+    path, size = f"{rows.task.name}-{rows.part.subset}-{start}.parquet", row_bytes(rows.task, modality, PRESETS[style])
+    build_shard(Job(**rows._asdict(), maker=maker, start=start, stop=stop, path=path, row_bytes=size), folder)
 
 
 @functools.cache
@@ -69,35 +74,39 @@ def draw_with_pillow(text: str, font: ImageFont.FreeTypeFont, padding: int, size
     page.save(io.BytesIO(), "PNG", compress_level=1)
 
 
-def run_baselines(entries: list[Entry], clock: Clock, other: Baseline | None, folder: Path) -> None:
+def paper_baselines(entries: list[Entry], clock: Clock, other: Baseline | None, folder: Path) -> None:
     for entry in entries:
-        rendering = render(entry.example.blocks, PRESETS["paper"], seed=0, key=entry.id)
-        pages, record = rendering.pages, rendering.record()
+        pages = render(entry.example.blocks, PRESETS["paper"], seed=0, key=entry.id).pages
         with clock.measure("jpeg"):
             for page in pages:
                 page.save(io.BytesIO(), "JPEG", quality=85)
-        font, size = pillow_font(record["font"], record["size"]), (record["width"], sum(p.height for p in pages))
+    if other:
+        for entry in entries[::SLOW_BASELINE_STEP]:
+            with clock.measure("other"):
+                other(entry.example.text, folder / "other.png")
+
+
+def clean_baseline(entries: list[Entry], clock: Clock) -> None:
+    for entry in entries:
+        record = render(entry.example.blocks, PRESETS["clean"], seed=0, key=entry.id).record()
+        font, height = pillow_font(record["font"], record["size"]), sum(height for _, height in record["sizes"])
         with clock.measure("pillow"):
-            draw_with_pillow(entry.example.text, font, record["padding"], size)
-    for entry in entries[:: len(entries) // SLOW_ROWS] if other else ():
-        with clock.measure("other"):
-            other(entry.example.text, folder / "other.png")  # type: ignore[misc]
+            draw_with_pillow(entry.example.text, font, record["padding"], (record["width"], height))
 
 
-def text_speed(title: str, rows: Rows, other: Baseline | None, folder: Path) -> None:
-    for style in PRESETS:
-        build(rows, style, 0, WARM_UP, folder)
-    clock = Clock()
-    for start in range(WARM_UP, WARM_UP + SHARDS * SHARD_ROWS, SHARD_ROWS):
-        # Each style must meet rows that no other has left in the caches.
-        style = list(PRESETS)[(start - WARM_UP) // SHARD_ROWS % 2]
-        with clock.measure(style, SHARD_ROWS):
-            build(rows, style, start, start + SHARD_ROWS, folder)
-        baselines = Clock()
-        run_baselines(rows.entries(start, start + SHARD_ROWS), baselines, other if style == "paper" else None, folder)
-        for name in ("jpeg", "other") if style == "paper" else ("pillow",):
-            clock.seconds[name] += baselines.seconds[name]
-            clock.rows[name] += baselines.rows[name]
+def text_speed(title: str, parts: list[Rows], other: Baseline | None, folder: Path) -> None:
+    """The styles take turns by shard, so that neither meets rows that the other has left in the caches."""
+    clock, styles = Clock(), itertools.cycle(PRESETS)
+    for rows in parts:
+        count = min(reading.count(*rows), MOST_ROWS)
+        for start in range(0, count, SHARD_ROWS):
+            stop, style = min(start + SHARD_ROWS, count), next(styles)
+            with clock.measure(style, stop - start):
+                build(rows, style, start, stop, folder)
+            if style == "paper":
+                paper_baselines(rows.entries(start, stop), clock, other, folder)
+            else:
+                clean_baseline(rows.entries(start, stop), clock)
     paper, clean = clock["paper"], clock["clean"]
     print(f"{title}, paper: {paper:.2f} ms a row, {paper / clock['jpeg']:.2f}x JPEG alone ({clock['jpeg']:.2f} ms)")
     if other:
@@ -143,8 +152,10 @@ def main(argv: list[str] | None = None) -> None:
     args = parser.parse_args(argv)
     other = runpy.run_path(args.baseline)["draw"] if args.baseline else None
     with tempfile.TemporaryDirectory() as folder:
-        for title, (task, subset) in TEXTS.items():
-            text_speed(title, real_rows(task, subset), other, Path(folder))
+        # Start-up, set aside: loading fonts, and filling the caches as a worker does in its first seconds.
+        build(real_rows("arc", "easy"), "paper", 0, 2000, Path(folder))
+        for title, (task, subsets) in TEXTS.items():
+            text_speed(title, [real_rows(task, subset) for subset in subsets], other, Path(folder))
         table_speed(Path(folder))
     transform_speed()
 

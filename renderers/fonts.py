@@ -5,7 +5,6 @@ import hashlib
 import importlib
 import importlib.util
 from pathlib import Path
-from typing import NamedTuple
 
 import uharfbuzz as hb
 
@@ -18,11 +17,17 @@ _REINSTALL = "Reinstall the pinned fonts: pip install --force-reinstall -r requi
 _BLANK_BY_DESIGN = "\u2800"  # the empty Braille cell
 
 
-class Extents(NamedTuple):
-    left: int
-    right: int
-    top: int
-    bottom: int  # how far below the baseline
+class Inks(dict[int, tuple[int, int, int, int, int] | None]):
+    """For each glyph that has ink: its key among all faces' glyphs, and how far left, right, up and down it reaches."""
+
+    def __init__(self, font: hb.Font, face_index: int) -> None:
+        super().__init__()
+        self._font, self._face_bits = font, face_index << 16
+
+    def __missing__(self, glyph: int) -> tuple[int, int, int, int, int] | None:
+        left, top, width, height = self._font.get_glyph_extents(glyph) or (0, 0, 0, 0)
+        self[glyph] = (self._face_bits | glyph, left, left + width, top, -top - height) if width and height else None
+        return self[glyph]
 
 
 class Face:
@@ -33,18 +38,13 @@ class Face:
         self.outlines = hb.Face(data)
         self.font = hb.Font(self.outlines)
         self.font.scale = (EM, EM)
-        self.extents = functools.cache(self._measure)
-
-    def _measure(self, glyph: int) -> Extents | None:
-        box = self.font.get_glyph_extents(glyph)
-        if box is None or not (box.width and box.height):
-            return None
-        return Extents(box.x_bearing, box.x_bearing + box.width, box.y_bearing, -box.y_bearing - box.height)
+        LOADED.append(self)
+        self.inks = Inks(self.font, LOADED.index(self))
 
     def draws(self, character: str) -> bool:
         """Some fonts map characters to empty glyphs, which would lose them in silence."""
         glyph = self.font.get_nominal_glyph(ord(character))
-        return bool(glyph) and (self.extents(glyph) is not None or character == _BLANK_BY_DESIGN)
+        return bool(glyph) and (self.inks[glyph] is not None or character == _BLANK_BY_DESIGN)
 
 
 # Shaped text names a face by its place here.
@@ -56,7 +56,6 @@ def load_face(name: str) -> Face:
     face = Face(name, _packaged_bytes(name) if name in FONT_FILES else _user_bytes(name))
     if not face.outlines.glyph_count:
         raise RenderError(f"{name} is not a TrueType or OpenType font. Name a .ttf or .otf file.")
-    LOADED.append(face)
     return face
 
 

@@ -15,7 +15,6 @@ from .style import Style
 # Drawing fresh normal numbers would cost several times the rest of the page. Grain is cut from one pool instead,
 # which holds more pixels than a page of the preset styles, so that none repeats within a page.
 _POOL_PIXELS = 1 << 20
-_BAND_BYTES = 1 << 17  # a band of the page stays in the CPU's cache through all the steps
 
 
 class _Grain(NamedTuple):
@@ -49,28 +48,21 @@ def _darken(page: Pixels, shade: Pixels) -> None:
 
 
 def _grained(page: Pixels, pool: _Grain, label: str) -> Pixels:
-    height, width = page.shape[:2]
-    grey = page.reshape(-1) if page.ndim == 2 else None
-    result = np.empty((height, width, 4), np.uint8) if page.ndim == 2 else page
-    flat, size = result.reshape(-1), len(pool.noise)
-    done = 0
-    for lap in itertools.count():
-        # A page larger than the pool takes it again from a new offset.
-        offset, lap_end = draws("grain", label, lap)[0] % _POOL_PIXELS * 4, min(done + size, len(flat))
-        while done < lap_end:
-            count = min(_BAND_BYTES, lap_end - done, size - offset)
-            band, cut = flat[done : done + count], slice(offset, offset + count)
-            if grey is not None:
-                words = band.view(np.uint32)
-                words[:] = grey[done // 4 : (done + count) // 4]
-                words *= np.uint32(0x01010101)
-            np.minimum(band, pool.high[cut], out=band)
-            np.maximum(band, pool.low[cut], out=band)
-            band += pool.noise[cut]
-            done, offset = done + count, (offset + count) % size
-        if done == len(flat):
-            break
-    return result
+    if page.ndim == 2:
+        words = page.astype(np.uint32)
+        words *= np.uint32(0x01010101)
+        page = words.view(np.uint8).reshape(*page.shape, 4)
+    flat, size = page.reshape(-1), len(pool.noise)
+    # A page larger than the pool takes it again from a new offset.
+    for lap, start in enumerate(range(0, len(flat), size)):
+        offset, part = draws("grain", label, lap)[0] % _POOL_PIXELS * 4, flat[start : start + size]
+        for band, at in ((part[: size - offset], offset), (part[size - offset :], 0)):
+            if len(band):
+                cut = slice(at, at + len(band))
+                np.minimum(band, pool.high[cut], out=band)
+                np.maximum(band, pool.low[cut], out=band)
+                band += pool.noise[cut]
+    return page
 
 
 @functools.lru_cache(2)

@@ -13,7 +13,7 @@ from .lines import Color, Line
 
 Pixels = NDArray[np.uint8]
 _BLACK_ON_WHITE = ((0, 0, 0), (255, 255, 255))
-_LINES_AT_ONCE = 12  # keeps the lists of inked pixels inside the CPU's cache
+_LINES_AT_ONCE = 32  # bounds the lists of inked pixels
 
 
 def paint_ink(sheet: Sheet, size: int) -> Pixels:
@@ -27,9 +27,8 @@ def paint_ink(sheet: Sheet, size: int) -> Pixels:
             lines.append(item)
             if item.line.joined:
                 _stamp_formulas(page, item, size)
-    batch = max(_LINES_AT_ONCE, len(lines) * 8 * size // sheet.height)
-    for start in range(0, len(lines), batch):
-        _paint_lines(page, lines[start : start + batch], size)
+    for start in range(0, len(lines), _LINES_AT_ONCE):
+        _paint_lines(page, lines[start : start + _LINES_AT_ONCE], size)
     return page
 
 
@@ -89,5 +88,5 @@ def _paint_lines(page: Pixels, lines: Sequence[PlacedLine], size: int) -> None:
     bitmaps = list(map(atlas_for(size).__getitem__, keys.tolist()))
     inked = np.frombuffer(b"".join(bitmaps), np.int32)
     places = starts.repeat(np.array(list(map(len, bitmaps)), np.intp) >> 2)
-    places += (inked >> 20) * width + (inked >> 8 & 0xFFF)
+    places += (inked >> 20) * (width - 4096) + (inked >> 8)  # row * width + column
     np.minimum.at(page.reshape(-1), places, inked.astype(np.uint8))

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import threading
 import unicodedata
 from array import array
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 
 from . import characters
 from .faces import FALLBACK_FACES
-from .fonts import EM, LOADED, Face, load_face
+from .fonts import EM, Face, load_face
 
 # Ink may pass a line's ends by this much; margins are never narrower.
 OVERHANG = EM * 15 // 100
@@ -47,6 +48,16 @@ class Run:
     stamp: NDArray[np.uint8] | None = None  # a typeset formula, instead of glyphs
 
 
+class _Buffers(threading.local):
+    """Reusing a buffer halves the time that HarfBuzz takes for a word."""
+
+    def __init__(self) -> None:
+        self.buffer = hb.Buffer()
+
+
+_BUFFERS = _Buffers()
+
+
 class _Segment(NamedTuple):
     face: Face
     text: str
@@ -57,6 +68,38 @@ def escape(character: str) -> tuple[str, Substitution]:
     """What is drawn for a control character, or for one that no font has."""
     name = f"U+{ord(character):04X}"
     return f"⟨{name}⟩", Substitution(name, "control" if characters.CONTROL.match(character) else "no_glyph")
+
+
+def _shaped(face: Face, text: str, right_to_left: bool, features: dict[str, bool] | None) -> Run:
+    buffer = _BUFFERS.buffer
+    buffer.clear_contents()
+    buffer.add_str(text)
+    buffer.direction = "rtl" if right_to_left else "ltr"
+    buffer.language = "und"  # HarfBuzz would take the locale's
+    buffer.guess_segment_properties()
+    hb.shape(face.font, buffer, features)
+    glyphs: list[int] = []
+    pen = left = right = top = bottom = 0
+    inks = face.inks
+    for info, position in zip(buffer.glyph_infos, buffer.glyph_positions or (), strict=True):
+        if ink := inks[info.codepoint]:
+            key, ink_left, ink_right, ink_top, ink_bottom = ink
+            x, y = pen + position.x_offset, position.y_offset
+            glyphs += (key, x, y)
+            if y:
+                ink_top, ink_bottom = ink_top + y + _ROUNDING_ROOM, ink_bottom - y + _ROUNDING_ROOM
+            # Comparisons, as four calls of min and max would double the cost of a new word.
+            if x + ink_left < left:
+                left = x + ink_left
+            if x + ink_right > right:
+                right = x + ink_right
+            if ink_top > top:
+                top = ink_top
+            if ink_bottom > bottom:
+                bottom = ink_bottom
+        pen += position.x_advance
+    plain = left >= -OVERHANG and right <= pen + OVERHANG
+    return Run(text, pen, array("i", glyphs).tobytes(), left, max(right, pen), top, bottom, (), plain)
 
 
 class Shaper(dict[str, Run]):
@@ -79,48 +122,27 @@ class Shaper(dict[str, Run]):
         return run
 
     def shape(self, text: str, right_to_left: bool = False) -> Run:
-        simple = self._has_ascii and text.isascii() and text.isprintable()
-        segments = [_Segment(self.face, text)] if simple else self._segments(text)
-        glyphs: list[int] = []
+        if self._has_ascii and text.isascii() and text.isprintable():
+            return _shaped(self.face, text, right_to_left, _NO_LIGATURES)
+        segments = self._segments(text)
+        glyphs = array("i")
         pen = left = right = top = bottom = 0
         for face, part, substitution in reversed(segments) if right_to_left else segments:
-            buffer = self._shaped(face, part, right_to_left and substitution is None)
-            face_bits, extents = LOADED.index(face) << 16, face.extents
-            for info, position in zip(buffer.glyph_infos, buffer.glyph_positions or (), strict=True):
-                if ink := extents(glyph := info.codepoint):
-                    x, y = pen + position.x_offset, position.y_offset
-                    glyphs += (face_bits | glyph, x, y)
-                    ink_left, ink_right, ink_top, ink_bottom = ink
-                    if y:
-                        ink_top, ink_bottom = ink_top + y + _ROUNDING_ROOM, ink_bottom - y + _ROUNDING_ROOM
-                    # Comparisons, as four calls of min and max would double the cost of a new word.
-                    if x + ink_left < left:
-                        left = x + ink_left
-                    if x + ink_right > right:
-                        right = x + ink_right
-                    if ink_top > top:
-                        top = ink_top
-                    if ink_bottom > bottom:
-                        bottom = ink_bottom
-                pen += position.x_advance
-        substitutions = () if simple else tuple(segment.substitution for segment in segments if segment.substitution)
+            features = None if face.name == "noto-emoji" or characters.SCRIPT.search(part) else _NO_LIGATURES
+            run = _shaped(face, part, right_to_left and substitution is None, features)
+            moved = array("i", run.glyphs)
+            moved[1::3] = array("i", [pen + x for x in moved[1::3]])
+            glyphs += moved
+            left, right = min(left, pen + run.left), max(right, pen + run.right)
+            top, bottom, pen = max(top, run.top), max(bottom, run.bottom), pen + run.advance
+        substitutions = tuple(segment.substitution for segment in segments if segment.substitution)
         plain = left >= -OVERHANG and right <= pen + OVERHANG
-        return Run(text, pen, array("i", glyphs).tobytes(), left, max(right, pen), top, bottom, substitutions, plain)
-
-    def _shaped(self, face: Face, text: str, right_to_left: bool) -> hb.Buffer:
-        buffer = hb.Buffer()
-        buffer.add_str(text)
-        buffer.direction = "rtl" if right_to_left else "ltr"
-        buffer.language = "und"  # HarfBuzz would take the locale's
-        buffer.guess_segment_properties()
-        needs_ligatures = not text.isascii() and (face.name == "noto-emoji" or characters.SCRIPT.search(text))
-        hb.shape(face.font, buffer, None if needs_ligatures else _NO_LIGATURES)
-        return buffer
+        return Run(text, pen, glyphs.tobytes(), left, right, top, bottom, substitutions, plain)
 
     def _space_width(self, space: str) -> int:
         if space == "\u00a0":
             return self.space
-        return int(self._shaped(self.face, space, False).glyph_positions[0].x_advance) or EM // 4
+        return _shaped(self.face, space, False, None).advance or EM // 4
 
     def _segments(self, text: str) -> list[_Segment]:
         text = characters.without_invisibles(text)
