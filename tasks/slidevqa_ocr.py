@@ -1,19 +1,12 @@
 """SlideVQA from its own gated repository. It has no text, so the text side is read from the slides by OCR."""
 
-from functools import lru_cache
-
-from ..renderers import ocr
 from . import prompts, slidevqa
 from .base import Context, Example, Part, Record, Task, Upstream
+from .multimodal.ocr_cache import cached_text
 from .multimodal.pictures import document_question, picture
 
 COLUMNS = ["qa_id", "deck_name", "question", "answer", "arithmetic_expression", "evidence_pages"]
 PAGES = [f"page_{number}" for number in range(1, 21)]
-
-
-@lru_cache(maxsize=2 * len(PAGES))  # a deck's questions follow one another, and share slides
-def _slide_text(slide: bytes) -> str:
-    return ocr.read_text(slide)
 
 
 def convert(record: Record, context: Context) -> Example | None:
@@ -23,7 +16,7 @@ def convert(record: Record, context: Context) -> Example | None:
         raise ValueError("it names no evidence page")
     slides = [picture(record.get(f"page_{page}"), f"page_{page}") for page in pages]
     question, answer = record["question"].strip(), record["answer"].strip()
-    texts = [_slide_text(slide.data) for slide in slides]
+    texts = [cached_text(slide.data) for slide in slides]
     blocks, views = document_question("slide", slides, texts, question, context.prompt)
     expression = record["arithmetic_expression"]
     worked = context.prompt == "cot" and expression not in (None, "", "None")

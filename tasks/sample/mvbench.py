@@ -8,7 +8,7 @@ from . import SampleFiles
 from .art import clips
 from .art.clips import Clip
 
-BALL, BOX, STAR = THINGS = ["red ball", "blue box", "yellow star"]
+BALL, BOX, STAR = THINGS = ["red ball", "blue box", "purple star"]
 LIFTED = [f"Picked up the {thing}." for thing in THINGS]
 DIRECTIONS = ["Up and to the left.", "Up and to the right.", "Down and to the left.", "Down and to the right."]
 MOMENTS = ["At the beginning.", "In the middle.", "At the end.", "Throughout."]
@@ -57,8 +57,8 @@ QUESTIONS: dict[str, list[tuple[Clip, str, list[str], int]]] = {
         (TIDYING[1], "What did the person do right after picking up the blue box?", LIFTED, 0),
     ],
     "action_prediction": [
-        (clips.collecting(order, until), "What will the person pick up next?", THINGS, THINGS.index(order[1]))
-        for order, until in (([BOX, STAR], 0.72), ([BOX, BALL], 0.72), ([STAR, BOX], 0.72))
+        (clips.collecting(order, until=0.79), "What will the person pick up next?", THINGS, THINGS.index(order[1]))
+        for order in ([BOX, STAR], [BOX, BALL], [STAR, BOX])
     ],
     "action_antonym": [
         (_sized(10, 20, 30, 45), "What does the ball do?", ["It shrinks.", "It grows."], 1),
@@ -93,7 +93,7 @@ QUESTIONS: dict[str, list[tuple[Clip, str, list[str], int]]] = {
     ],
     "object_shuffle": [
         (clips.shell_game(start, *swaps), "Where is the ball at the end?", PLACES, end)
-        for start, swaps, end in ((0, [(0, 1), (1, 2)], 2), (1, [(0, 2), (0, 1)], 0), (2, [(1, 2), (0, 2)], 1))
+        for start, swaps, end in ((0, [(0, 1), (1, 2)], 2), (2, [(1, 2), (0, 1)], 0), (2, [(0, 1), (1, 2)], 1))
     ],
     "moving_direction": [
         (CROSSING, "In which direction does the red circle move?", DIRECTIONS, 1),

@@ -51,7 +51,7 @@ def changing(*stages: Sequence[tuple[str, str, float]]) -> Clip:
 
 def collecting(order: Sequence[str], until: float = 1) -> Clip:
     """A person goes from the left to things on the floor and lifts them. `until` ends the clip early."""
-    places = {"red ball": 60, "blue box": 140, "yellow star": 220}
+    places = {"red ball": 60, "blue box": 140, "purple star": 220}
     kinds = {"ball": "circle", "box": "square", "star": "star"}
     stops = [20, *(places[name] for name in order for _ in range(2))]
 
