@@ -64,7 +64,7 @@ def collecting(order: Sequence[str], until: float = 1) -> Clip:
         )
         for name, place in places.items():
             colour, kind = name.split()
-            spot = (x, 68 - 22 * held.index(name)) if name in held else (place, FLOOR + 10)
+            spot: Point = (x, 68 - 22 * held.index(name)) if name in held else (place, FLOOR + 10)
             canvas.shape(kinds[kind], *spot, 10, colour)
         return canvas
 
