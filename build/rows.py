@@ -61,6 +61,8 @@ class RowMaker:
                 if view.blocks:
                     key = entries[index].id
                     renderings[index] = render(view.blocks, self.style, seed=self.seed, key=key, strict=self.strict)
+            for rendering in renderings.values():
+                rendering.paint_ahead()
             for index, rendering in renderings.items():
                 images[index] = rendering.encoded()
         except RenderError as error:

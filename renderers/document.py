@@ -19,7 +19,7 @@ from .encoding import encode, to_image
 from .errors import RenderError
 from .geometry import Sheet
 from .layout import Drawable, choose_look, lay_out
-from .noise import add_noise
+from .noise import add_lighting, with_grain
 from .painting import Pixels, paint, paint_ink
 from .pictures import Prepared, prepared
 from .shaping import Substitution
@@ -49,6 +49,7 @@ class Rendering:
                 self._images += lay_out(part, self._look, style, self._formulas)
         self._sheets = {index: image for index, image in enumerate(self._images) if isinstance(image, Sheet)}
         self._digests: dict[int, bytes] = {}
+        self._ahead: dict[int, Pixels] = {}
 
     @functools.cached_property
     def pages(self) -> list[Image.Image]:
@@ -62,6 +63,11 @@ class Rendering:
     def words(self) -> list[Word]:
         """In reading order. A table's header counts again on each page that repeats it."""
         return [word for index, sheet in self._sheets.items() for word in sheet_words(sheet, index, self._look.size)]
+
+    def paint_ahead(self) -> None:
+        """Paint the first page now. Done for a batch before any is encoded, this work finds the CPU's caches warm."""
+        if 0 in self._sheets:
+            self._ahead[0] = self._lit(0)
 
     def encoded(self) -> list[bytes]:
         """The images as files, in the style's format. Pictures keep theirs."""
@@ -118,9 +124,14 @@ class Rendering:
     def _substitutions(self) -> Counter[Substitution]:
         return Counter(found for sheet in self._sheets.values() for item in sheet.items for found in item.substitutions)
 
-    def _pixels(self, index: int) -> Pixels:
+    def _lit(self, index: int) -> Pixels:
         page = paint(self._sheets[index], self._look.size, self._style.colors)
-        page = add_noise(page, self._style, f"{self._noise_label}\0{index}")
+        add_lighting(page, self._style, f"{self._noise_label}\0{index}")
+        return page
+
+    def _pixels(self, index: int) -> Pixels:
+        page = self._ahead.pop(index) if index in self._ahead else self._lit(index)
+        page = with_grain(page, self._style, f"{self._noise_label}\0{index}")
         self._digests[index] = xxhash.xxh3_128_digest(page.data)
         return page
 

@@ -68,6 +68,9 @@ class Stamp(NamedTuple):
     words: tuple[tuple[str, Box], ...] = ()  # boxes inside the bitmap
     substitutions: tuple[Substitution, ...] = ()
 
+    def moved(self, right: int, down: int) -> "Stamp":
+        return Stamp(self.x + right, self.y + down, self.pixels, self.words, self.substitutions)
+
 
 @dataclass(slots=True)
 class Strip:
@@ -101,10 +104,7 @@ def line_strip(line: Line, look: Look) -> Strip:
 
 
 def moved(items: Iterable[PlacedLine | Stamp], right: int, down: int) -> list[PlacedLine | Stamp]:
-    return [
-        item.moved(right, down) if isinstance(item, PlacedLine) else item._replace(x=item.x + right, y=item.y + down)
-        for item in items
-    ]
+    return [item.moved(right, down) for item in items]
 
 
 def paginate(strips: Iterable[Strip], look: Look) -> Iterator[Sheet]:

@@ -7,7 +7,6 @@ the field. Profiles and weights are small whole numbers: the product is exact, a
 import functools
 from collections.abc import Callable, Sequence
 from decimal import Context, Decimal
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,27 +22,21 @@ _PAGE = 512  # the entries that a page's longer side covers, for a ramp or a par
 _BELL_SIGMA = 256
 
 
-class _Term(NamedTuple):
-    """Where the page's left and top edges fall in the table, and how many entries it covers across and down."""
-
-    weight: int
-    left: int
-    top: int
-    across: int
-    down: int
+# A weight; where the page's left and top edges fall in the table; how many entries the page covers across and down.
+_Term = tuple[int, int, int, int, int]
 
 
 def _radial(seed: int, across: int, down: int) -> list[_Term]:
     weight, x, y = 2 + seed % 7, (seed >> 8 & 255) * across >> 8, (seed >> 16 & 255) * down >> 8
-    return [_Term(weight, _PARABOLA - x, _FLAT, across, 0), _Term(weight, _FLAT, _PARABOLA - y, 0, down)]
+    return [(weight, _PARABOLA - x, _FLAT, across, 0), (weight, _FLAT, _PARABOLA - y, 0, down)]
 
 
 def _horizontal(seed: int, across: int, down: int) -> list[_Term]:
-    return [_Term((1 + seed % 7) * (1 if seed >> 8 & 1 else -1), _RAMP, _FLAT, _PAGE, 0)]
+    return [((1 + seed % 7) * (1 if seed >> 8 & 1 else -1), _RAMP, _FLAT, _PAGE, 0)]
 
 
 def _vertical(seed: int, across: int, down: int) -> list[_Term]:
-    return [_Term((1 + seed % 7) * (1 if seed >> 8 & 1 else -1), _FLAT, _RAMP, 0, _PAGE)]
+    return [((1 + seed % 7) * (1 if seed >> 8 & 1 else -1), _FLAT, _RAMP, 0, _PAGE)]
 
 
 def _multi_gaussian(seed: int, across: int, down: int) -> list[_Term]:
@@ -52,7 +45,7 @@ def _multi_gaussian(seed: int, across: int, down: int) -> list[_Term]:
         narrowing = 2 + blob % 4  # sigma is from a quarter to a tenth of the page's longer side
         wide, tall = across * narrowing, down * narrowing
         x, y = (blob >> 8 & 255) * wide >> 8, (blob >> 16 & 255) * tall >> 8
-        terms.append(_Term(1 + (blob >> 24) % 5, _BELL - x, _BELL - y, wide, tall))
+        terms.append((1 + (blob >> 24) % 5, _BELL - x, _BELL - y, wide, tall))
     return terms
 
 
@@ -68,7 +61,7 @@ def shade_cells(
     width: int, height: int, noises: Sequence[str], darkening: float, label: str
 ) -> NDArray[np.uint8] | None:
     """How many grey levels each cell of a page loses, from none up to `darkening`; None with no lighting noise."""
-    if not any(noise in _NOISES for noise in noises):
+    if _NOISES.keys().isdisjoint(noises):
         return None
     columns, rows = -(-width // CELL), -(-height // CELL)
     longer = max(columns, rows)
@@ -79,11 +72,12 @@ def shade_cells(
         if name in noises
         for term in noise(seed, across, down)
     ]
-    weights, lefts, tops, wides, talls = np.array(terms).T[..., None]
-    profiles = _profiles()
-    horizontal = profiles[np.arange(columns) * wides // columns + lefts]
-    vertical = profiles[np.arange(rows) * talls // rows + tops] * weights.astype(np.float32)
-    shade = vertical.T @ horizontal
+    table = np.array(terms, np.int32).T[..., None]
+    steps = np.arange(longer, dtype=np.int32)
+    horizontal = _profiles().take(steps[:columns] * table[3] // columns + table[1])
+    vertical = _profiles().take(steps[:rows] * table[4] // rows + table[2])
+    vertical *= table[0].astype(np.float32)
+    shade = np.dot(vertical.T, horizontal)
     low, high = float(shade.min()), float(shade.max())
     shade -= low
     shade *= (int(255 * darkening) + 0.5) / max(high - low, 1)

@@ -25,21 +25,13 @@ class _Grain(NamedTuple):
     noise: Pixels
 
 
-def add_noise(page: Pixels, style: Style, label: str) -> Pixels:
-    """`page` is grey or RGBX, and may be changed in place. With grain the result is RGBX."""
+def add_lighting(page: Pixels, style: Style, label: str) -> None:
     height, width = page.shape[:2]
     shade = shade_cells(width, height, style.noises, style.darkening, label)
-    if shade is not None:
-        _darken(page, shade)
-    if "grain" in style.noises and style.grain_sigma:
-        return _grained(page, _grain_pool(style.grain_sigma), label)
-    return page
-
-
-def _darken(page: Pixels, shade: Pixels) -> None:
-    height, width = page.shape[:2]
-    # Multiplying by 0x0001000100010001 repeats a 16-bit value four times, much faster than `repeat` does.
-    light = ((256 - shade.astype(np.uint64)) * np.uint64(0x0001000100010001)).view(np.uint16)[:, :width]
+    if shade is None:
+        return
+    # One multiplication repeats a 16-bit value four times, much faster than `repeat` does.
+    light = ((np.uint16(256) - shade) * np.uint64(0x0001000100010001)).view(np.uint16)[:, :width]
     for channel in (page,) if page.ndim == 2 else (page[..., 0], page[..., 1], page[..., 2]):
         product = light.repeat(CELL, axis=0)[:height]
         product *= channel
@@ -47,7 +39,11 @@ def _darken(page: Pixels, shade: Pixels) -> None:
         channel[...] = product
 
 
-def _grained(page: Pixels, pool: _Grain, label: str) -> Pixels:
+def with_grain(page: Pixels, style: Style, label: str) -> Pixels:
+    """`page` is grey or RGBX, and may be changed in place. With grain the result is RGBX."""
+    if "grain" not in style.noises or not style.grain_sigma:
+        return page
+    pool = _grain_pool(style.grain_sigma)
     if page.ndim == 2:
         words = page.astype(np.uint32)
         words *= np.uint32(0x01010101)
