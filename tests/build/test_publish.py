@@ -105,7 +105,7 @@ def test_a_foreign_file_is_never_overwritten(hub, cli, toy, name):
 def test_samples_partial_and_damaged_releases_are_refused(hub, cli, toy, sample_release):
     assert "--allow-sample" in cli("publish", sample_release, "--repo", REPO).stderr
     toy.build(limit=1, workers=1)
-    assert "limited to 1 rows" in cli("publish", toy.out, "--repo", REPO).stderr
+    assert "limited to 1 row" in cli("publish", toy.out, "--repo", REPO).stderr
     assert cli("publish", toy.out, "--repo", REPO, "--allow-partial", "--dry-run").returncode == 0
     (toy.out / toy.release.manifest.shards()[0].path).unlink()
     assert cli("publish", toy.out, "--repo", REPO, "--allow-partial").returncode == 1
