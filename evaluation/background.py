@@ -76,7 +76,7 @@ def _sample_tiles(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
     tops = steps * (height - _TILE) // (_SAMPLED_TILES - 1)
     lefts = (steps * 0.6180339887 % 1 * (width - _TILE + 1)).astype(np.intp)
     within = np.arange(_TILE)[:, None] * width * channels + np.arange(_TILE * channels)
-    return pixels.take(within.reshape(-1, channels, 1) + (tops * width + lefts) * channels)
+    return np.asarray(pixels.take(within.reshape(-1, channels, 1) + (tops * width + lefts) * channels))
 
 
 def _is_grain(deviations: NDArray[np.float32]) -> bool:

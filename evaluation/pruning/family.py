@@ -21,6 +21,7 @@ class View:
     rows: int
     columns: int
     cells: NDArray[np.intp]  # for each token in turn, its cell, counted row by row
+    prunable: bool = True
 
 
 class Family(Protocol):

@@ -35,7 +35,8 @@ def family_of(config: Any, purpose: str) -> Family:
 def tokens_to_keep(views: Sequence[View], images: Sequence[Image.Image]) -> Mask:
     """One flag for each image token. It is judged on the image as stored, since resizing smears the grain."""
     maskers = [grid_masker(image) for image in images]
-    return np.concatenate([maskers[view.image](view.rows, view.columns).ravel()[view.cells] for view in views])
+    masks = [maskers[view.image](view.rows, view.columns) | (not view.prunable) for view in views]
+    return np.concatenate([mask.ravel()[view.cells] for mask, view in zip(masks, views, strict=True)])
 
 
 def prune(model: Any, family: Family, inputs: Inputs, keep: Mask) -> dict[str, Tensor]:

@@ -20,7 +20,8 @@ class SmolVLM:
             if down and across:
                 by_tile = np.arange(down * across * side**2).reshape(down, side, across, side).swapaxes(1, 2)
                 views.append(View(image, down * side, across * side, by_tile.ravel()))
-            views.append(View(image, side, side, np.arange(side**2)))
+            # After tiles, the overview has few blank tokens to save, and the model misreads more without them.
+            views.append(View(image, side, side, np.arange(side**2), prunable=not (down and across)))
         return views
 
     def encode(self, model: Any, inputs: Inputs, keep: Tensor) -> Tensor:

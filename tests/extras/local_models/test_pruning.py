@@ -167,14 +167,17 @@ def test_masks_land_on_the_tokens_that_the_processor_gave_the_ink(backend, size)
         marked_page((99, 70), (5, 40, 9, 50)),
     ]
     inputs, images = backend.prepare([ask(*pages, "?")])
-    keep = tokens_to_keep(family(backend).views(backend.processor, inputs, [page.size for page in pages]), images)
+    views = family(backend).views(backend.processor, inputs, [page.size for page in pages])
+    keep = tokens_to_keep(views, images)
+    prunable = np.concatenate([np.full(len(view.cells), view.prunable) for view in views])
     pixels = inputs["pixel_values"]
     if pixels.ndim == 5:
         pixels = pixels[0].unfold(2, 16, 16).unfold(3, 16, 16).permute(0, 2, 3, 1, 4, 5)
     darkest = pixels.reshape(len(keep), -1).min(dim=1).values.numpy()
     assert keep[darkest < 0].all()
     assert (darkest < 0).sum() >= 3
-    assert keep.sum() <= 1.5 * (darkest < 0.99).sum()
+    assert keep[prunable].sum() <= 1.5 * (darkest[prunable] < 0.99).sum()
+    assert keep[~prunable].sum() == (2 * 16 if inputs["pixel_values"].ndim == 5 else 0)  # SmolVLM's overviews
 
 
 def test_a_mask_of_the_wrong_length_is_refused(backend):

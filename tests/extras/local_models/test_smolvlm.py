@@ -27,7 +27,7 @@ def test_it_reads_a_grainy_page_from_the_patches_that_are_left(page):
     name, colour = backend.generate(requests)
     assert "walrus" in name.text.lower()
     assert "green" in colour.text.lower()
-    assert name.prompt_tokens < backend.prepare(requests[:1])[0]["input_ids"].shape[1] / 2
+    assert name.prompt_tokens < 0.7 * backend.prepare(requests[:1])[0]["input_ids"].shape[1]
 
 
 def test_keeping_every_patch_gives_the_stock_logits(page):
