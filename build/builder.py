@@ -43,7 +43,8 @@ def _named_configs() -> dict[str, _Named]:
     named = {}
     for style in (*PRESETS.values(), load_style("paper", ["table_engine=dataframe_image"])):
         choices = [Options(style=style, prompt=prompt) for prompt in ("direct", "cot")]
-        for task, options in ((task, options) for task in TASKS.values() for options in choices):
+        tasks = [task for task in TASKS.values() if style.table_engine == "native" or task.name == "tablebench"]
+        for task, options in ((task, options) for task in tasks for options in choices):
             prompt = options.prompt if options.prompt != task.default_prompt else None
             variants = {modality: options.variant(task, modality) for modality in task.modalities}
             for subset in (None, *(part.subset for part in task.parts if part.subset != ONLY_SUBSET)):

@@ -15,6 +15,7 @@ from ..tasks.sources import Source
 from .blueprint import Blueprint, TaskLayout
 from .environment import library_versions
 from .executors import choose_executor
+from .gallery.file import GALLERY, is_gallery
 from .locking import lock_job, lock_release
 from .manifest import Manifest, Shard, config_name, counted
 from .merge import merge_task, record_missing
@@ -25,6 +26,7 @@ from .questions import QuestionSet, stored_hashes
 from .release import Release
 from .shard import Job
 from .store import SAMPLE_FOLDER, Store
+from .verify import repeated_ids
 
 
 def build_release(tasks: Sequence[Task], source: Source, options: Options, progress: Progress | None = None) -> Report:
@@ -154,6 +156,10 @@ class _Build:
             if not any(section.rows for config in configs for section in config.sections):
                 self._fail(task, SourceError(f"{task.name}: the source has no labelled row that is left to build."))
                 continue
+            new = self.held.configs.get(configs[0].name) != configs[0]
+            if new and (problem := next(repeated_ids(Release(self.store.root, manifest), configs[0]), None)):
+                self._fail(task, SourceError(problem))
+                continue
             variant = self.options.variant(task)
             manifest = merge_task(manifest, task, variant, configs)
             for config in configs:
@@ -167,6 +173,8 @@ class _Build:
         if manifest.configs != self.held.configs:
             manifest = replace(manifest, libraries=library_versions(), fonts={**manifest.fonts, **font_hashes()})
         self.store.commit(manifest, self._superseded())
+        if self.plan.replaces_sample and is_gallery(gallery := self.store.root / GALLERY):
+            gallery.unlink()
 
     def _superseded(self) -> Iterator[Shard]:
         """Leftovers of other settings for the splits just built. Those of other configs may be someone's work."""

@@ -1,14 +1,15 @@
 """Which configs a build makes, and whether their sources answer. Nothing is downloaded or rendered here."""
 
+import os
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ..errors import SourceError, UsageError
+from ..errors import SourceError, UsageError, import_extra
 from ..tasks.base import AbsentPartError, Modality, Part, Task
 from ..tasks.sources import Check, Source
-from .manifest import ONLY_SUBSET, SPLITS, Config, Manifest, config_name, digest
+from .manifest import ONLY_SUBSET, SPLITS, Config, Manifest, config_name, digest, slug
 from .options import Options
 from .sizes import row_bytes
 
@@ -37,8 +38,12 @@ class Plan:
 
     @property
     def free_bytes(self) -> int:
-        folder = self.out.resolve()
-        return shutil.disk_usage(next(path for path in (folder, *folder.parents) if path.exists())).free
+        return shutil.disk_usage(_nearest_existing(self.out)).free
+
+
+def _nearest_existing(out: Path) -> Path:
+    folder = out.resolve()
+    return next(path for path in (folder, *folder.parents) if os.path.exists(path))  # noqa: PTH110 - never raises
 
 
 def make_plan(tasks: Sequence[Task], source: Source, options: Options, present: Manifest | None) -> Plan:
@@ -46,6 +51,10 @@ def make_plan(tasks: Sequence[Task], source: Source, options: Options, present: 
     plan = Plan(options.out, source.sample, replaces_sample=bool(present and present.sample and not source.sample))
     held = Manifest(sample=source.sample) if present is None or plan.replaces_sample else present
     _check_names(tasks, options, held)
+    if not ((folder := _nearest_existing(options.out)).is_dir() and os.access(folder, os.W_OK)):
+        raise UsageError(f"{options.out} cannot be written: {folder} is no folder of yours. Name another with --out.")
+    if options.style.table_engine == "dataframe_image":
+        import_extra("dataframe_image", "tables", "--table-engine dataframe_image")
     for split in options.splits:
         if lacking := [task.name for task in tasks if all(part.split != split for part in task.parts)]:
             plan.notes.append(f"There is no {split} split of {', '.join(lacking)}.")
@@ -149,6 +158,11 @@ def _check_names(tasks: Sequence[Task], options: Options, held: Manifest) -> Non
     """Underscores join the parts of a config's name, so two different configs can spell the same one."""
     owners = {config.name: (config.task, config.subset, config.variant) for config in held.all_configs()}
     for task in tasks:
+        if options.style.variant in ("direct", "cot", *(slug(part.subset) for part in task.parts)):
+            raise UsageError(
+                f"a style named {options.style.variant} would pass for a prompt or a subset in {task.name}'s config "
+                "names. Give it another with --set name=NAME."
+            )
         for subset in {None, *(part.subset for part in task.parts)} - {ONLY_SUBSET}:
             for modality in task.modalities:
                 owner = (task.name, subset, options.variant(task, modality))

@@ -13,7 +13,6 @@ FILES_PER_FOLDER = 5_000  # the Hub allows 10,000
 
 _TEXT_ROW_BYTES = 400
 # Measured on the text benchmarks.
-_TYPICAL_CHARACTERS = 450
 _PIXELS_PER_CHARACTER = 500
 _BYTES_PER_PIXEL = {("jpeg", True): 0.45, ("jpeg", False): 0.15, ("png", True): 2.7, ("png", False): 0.07}
 
@@ -22,7 +21,7 @@ def row_bytes(task: Task, modality: str, style: Style, characters: int | None = 
     """`characters` is the length of a typical prompt, once the records can be read."""
     if modality == "text":
         return characters or _TEXT_ROW_BYTES
-    pixels = max((characters or _TYPICAL_CHARACTERS) * _PIXELS_PER_CHARACTER, style.width[0] * style.height)
+    pixels = max((characters or task.prompt_length) * _PIXELS_PER_CHARACTER, style.width[0] * style.height)
     page = pixels * style.scale**2 * _BYTES_PER_PIXEL[style.format, bool(style.noises)]
     return _TEXT_ROW_BYTES + task.row_bytes + round(page)
 

@@ -36,7 +36,7 @@ def find_problems(release: Release, advance: Callable[[int], object] = int) -> l
         if not any(shard.path in damaged for section in config.sections for shard in section.shards)
     ]
     for config in sound:
-        problems += _repeated_ids(release, config)
+        problems += repeated_ids(release, config)
         problems += _leaked_questions(release, config)
     return problems + list(_unpaired(release, sound))
 
@@ -62,7 +62,7 @@ def _shard_problem(release: Release, shard: Shard) -> str | None:
 
 
 def _card_problems(release: Release) -> Iterator[str]:
-    """`datasets` reads the card, not the manifest. Its prose may be edited freely."""
+    """`datasets` reads the card, not the manifest. Its prose is not checked."""
     card = release.root / CARD
     if not card.is_file():
         yield f"{CARD} is missing, so load_dataset finds no config. {_REBUILD}."
@@ -80,7 +80,7 @@ def _rows(release: Release, sections: Sequence[Section], columns: Sequence[str])
     return (row for section in sections for shard in section.shards for row in release.shard_rows(shard, columns))
 
 
-def _repeated_ids(release: Release, config: Config) -> Iterator[str]:
+def repeated_ids(release: Release, config: Config) -> Iterator[str]:
     """By hash first, which takes eight bytes a row."""
     rows = _rows(release, config.sections, ["id"])
     hashes = np.sort(array("Q", (xxhash.xxh3_64_intdigest(row["id"].encode()) for row in rows)))

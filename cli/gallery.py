@@ -1,17 +1,17 @@
 """`pixelworld gallery`."""
 
 import argparse
-from pathlib import Path
 
-from ..build.gallery.page import GALLERY, write_gallery
+from ..build.gallery.file import GALLERY
+from ..build.gallery.page import write_gallery
 from ..build.release import Release
-from .arguments import positive
+from .arguments import positive, user_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("release", metavar="DIR", help="the release's folder")
     parser.add_argument("--rows", type=positive, default=4, metavar="N", help="rows of each config (default: 4)")
-    parser.add_argument("--out", type=Path, metavar="FILE", help=f"the page to write (default: DIR/{GALLERY})")
+    parser.add_argument("--out", type=user_path, metavar="FILE", help=f"the page to write (default: DIR/{GALLERY})")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from ..build.card import CARD, is_our_card
 from ..build.hub_target import HubTarget, check_repo_name
 from ..build.publish import prepare, upload
 from ..build.release import Release
@@ -29,6 +30,8 @@ def run(args: argparse.Namespace) -> int:
     publication = prepare(release, args.repo, allow_sample=args.allow_sample, allow_partial=args.allow_partial)
     if not check(release):
         raise PixelWorldError("the release failed its checks, so nothing was uploaded.")
+    if not is_our_card((release.root / CARD).read_bytes()):
+        print(f"Your edits to {release.root / CARD} are not published: the card is made anew from the manifest.")
     for task, licence in publication.withheld.items():
         print(f"Leaving out {task}, which may not be redistributed (licence: {licence}).")
     sizes = {shard.path: shard.bytes for shard in publication.manifest.shards()}

@@ -14,7 +14,7 @@ from ..renderers.style import TABLE_ENGINES, load_style
 from ..tasks.base import Task
 from ..tasks.registry import select
 from ..tasks.sources import Source, open_source
-from .arguments import comma_list, positive
+from .arguments import comma_list, positive, user_path
 from .build_output import BuildPrinter
 
 
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--source", default="hub", metavar="hub|sample|DIR", help="where the data comes from (default: hub)")
     add("--revision", type=_revision, action="append", default=[], metavar="TASK=REV", help="replace a pin on the Hub")
-    add("--out", type=Path, default=Path("pixelworld"), metavar="DIR", help="the release (default: pixelworld)")
+    add("--out", type=user_path, default=Path("pixelworld"), metavar="DIR", help="the release (default: pixelworld)")
     add("--splits", type=comma_list, default=["test"], metavar="test,train", help="default: test")
     add("--prompt", choices=["direct", "cot"], help="a variant, where it is not the task's default")
     add_build_arguments(parser)

@@ -51,7 +51,11 @@ def estimate_background(pixels: NDArray[np.uint8]) -> Background | None:
 
     quiet = tiles.compress(spans <= ceiling, axis=2).astype(np.float32)
     means = quiet.mean(axis=0)
-    colour = means.T[means.sum(axis=0).argsort()[means.shape[1] // 2]]
+    by_brightness = means.T[means.sum(axis=0).argsort()]
+    colour, outliers = by_brightness[len(by_brightness) // 2], len(by_brightness) // 20
+    # Lighting dims paper only so far. A smooth picture, such as an X-ray, runs from dark to light.
+    if by_brightness[-1 - outliers].mean() > _LIGHTING * by_brightness[outliers].mean() + _SLOPE:
+        return None
     # A page is either blank or sharply inked, and its paper shows between the strokes. A photograph has every
     # degree of contrast, and ink that hardly stands out from the grain is not safe to prune around.
     busy = ranked[bisect(ranked, ceiling + _SLOPE) :]

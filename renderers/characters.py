@@ -16,12 +16,13 @@ GLUING_SPACES = "\u00a0\u2007\u202f"
 WORD = re.compile(f"[^{BREAKING_SPACES}{GLUING_SPACES}\r\n\u2028\u2029]+")
 
 CONTROL = regex.compile(r"\p{Cc}")
-INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}--\p{Cn}]", regex.V1)
+INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}--\p{Cn}--\p{Block=Tags}]", regex.V1)
 # Invisible, but they choose the forms of their neighbours, so the shaper must see them.
-_SHAPING_HINT = regex.compile(r"[\u200c\u200d\u034f\p{Variation_Selector}\U000e0020-\U000e007f]")
-# What a packaged font has at these code points is that font's own invention.
-MEANINGLESS = regex.compile(r"[\p{Co}\p{Cs}\p{Cn}]")
-EMOJI = regex.compile(r"\p{Emoji_Presentation}|.[\ufe0f\p{Emoji_Modifier}]|\p{Extended_Pictographic}\u200d")
+_SHAPING_HINT = regex.compile(r"[\u200c\u200d\u034f\p{Variation_Selector}]")
+# No packaged font shows these truly. Private and unassigned code points hold a font's own inventions, tags spell
+# hidden text, and all skin tones look alike in one colour.
+UNDRAWABLE = regex.compile(r"[\p{Co}\p{Cs}\p{Cn}\p{Block=Tags}\p{Emoji_Modifier}]")
+EMOJI = regex.compile(r"\p{Emoji_Presentation}|.\ufe0f|\p{Extended_Pictographic}\u200d")
 UNSPACED = regex.compile(r"[\p{lb=ID}\p{lb=CJ}\p{lb=SA}\u200b]")
 RIGHT_TO_LEFT = regex.compile(r"[\p{bc=R}\p{bc=AL}\p{bc=AN}\p{bc=RLE}\p{bc=RLO}\p{bc=RLI}]")
 # The tatweel belongs to no script, but joins Arabic letters.

@@ -115,7 +115,7 @@ def _shown(cell: str, substitutions: list[Substitution]) -> str:
 
 @functools.lru_cache(4096)
 def _face_of(character: str) -> str | None:
-    if characters.CONTROL.match(character) or characters.MEANINGLESS.match(character):
+    if characters.CONTROL.match(character) or characters.UNDRAWABLE.match(character):
         return None
     if character.isspace() or characters.INVISIBLE.match(character):
         return _FACES[0]

@@ -17,9 +17,10 @@ from .geometry import Look
 from .lines import Formula
 from .shaping import Run
 
-# A single dollar opens only before a non-space, and closes only after one and before no digit: "$5 to $9" is money.
+# A single dollar opens only before a non-space, and closes only after one and before no digit or capital:
+# "$5 to $9" is money, and "$HOME/$USER" is shell.
 _FORMULA = re.compile(
-    r"(?<!\\)(?:\$\$([^$]{1,400})\$\$|\$(?!\s)([^$]{1,400})(?<![\s\\])\$(?!\d)|\\\((.{1,400}?)\\\)|\\\[(.{1,400}?)\\\])"
+    r"(?<!\\)(?:\$\$([^$]{1,400})\$\$|\$(?!\s)([^$]{1,400})(?<![\s\\])\$(?![\dA-Z])|\\\((.{1,400}?)\\\)|\\\[(.{1,400}?)\\\])"
 )
 _DEEPEST = 6  # the parser's time explodes with nesting
 

@@ -162,9 +162,9 @@ class Shaper(dict[str, Run]):
         visible = characters.INVISIBLE.sub("", cluster)
         if not characters.CONTROL.search(cluster):
             spellings = (set(visible), set(unicodedata.normalize("NFC", visible)))
-            meaningless = characters.MEANINGLESS.search(cluster)
+            undrawable = characters.UNDRAWABLE.search(cluster)
             for face in self._candidates(cluster):
-                if (face.from_user or not meaningless) and any(all(map(face.draws, each)) for each in spellings):
+                if (face.from_user or not undrawable) and any(all(map(face.draws, each)) for each in spellings):
                     return (_Segment(face, cluster),)
         if len(cluster) > 1:
             return tuple(itertools.chain.from_iterable(map(self._segments_of, visible)))

@@ -94,15 +94,15 @@ class Style:
     @property
     def variant(self) -> str:
         """The style's part of a config's name: nothing for `paper`, and a digest for unnamed changes to a preset."""
+        if self.name not in PRESETS:
+            return self.name
         changes = self._changes()
         for name, preset in PRESETS.items():
             if changes == preset._changes():
                 return "" if name == "paper" else name
-        if self.name not in PRESETS:
-            return self.name
         if changes == {"table_engine": "dataframe_image"}:
             return "dfi"
-        return self.name + hashlib.sha256(json.dumps(changes, sort_keys=True).encode()).hexdigest()[:6]
+        return self.name + _digest(changes)
 
     def _changes(self) -> dict[str, Any]:
         values = {field.name: (getattr(self, field.name), field.default) for field in dataclasses.fields(self)}
@@ -130,8 +130,19 @@ def load_style(style: "str | Path | Style" = "paper", overrides: Iterable[str] =
         base = PRESETS[str(style)]
     else:
         base, changes = _read_toml(Path(style))
-    changes.update(map(_parse_override, overrides))
-    return _changed(base, changes) if changes else base
+    base = _changed(base, changes) if changes else base
+    changes = dict(map(_parse_override, [overrides] if isinstance(overrides, str) else overrides))
+    changed = _changed(base, changes) if changes else base
+    if changed.name != base.name and changed.name in PRESETS:
+        _refuse("name", changed.name, "no preset's name; choose a preset with --style")
+    if changed != base and changed.name == base.name and base.name not in PRESETS:
+        # Or each step of a sweep over one file would replace the last.
+        return dataclasses.replace(changed, name=base.name + _digest(changed._changes()))
+    return changed
+
+
+def _digest(values: Mapping[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:6]
 
 
 def _changed(base: Style, changes: Mapping[str, Any]) -> Style:

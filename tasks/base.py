@@ -182,6 +182,7 @@ class Task:
     notes: str = ""  # for the card: where this task departs from the paper
     shard_rows: int = 2000  # fewer where rows hold large pictures
     row_bytes: int = 0  # the typical size of a row's source pictures, for the plan's estimate
+    prompt_length: int = 320  # typical, in characters; likewise
     origin: Origin | None = None  # set by the registry
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:

@@ -69,6 +69,7 @@ TASK = Task(
         for split, rows in splits.items()
     ],
     convert=convert,
+    prompt_length=480,
     default_prompt="cot",
     average="subsets",
     notes="The tests' imports and setup code are shown and run; the paper's code runs neither.",

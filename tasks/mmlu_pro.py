@@ -65,6 +65,7 @@ TASK = Task(
         for category, rows in CATEGORIES.items()
     ],
     convert=convert,
+    prompt_length=720,
     default_prompt="cot",
     notes="Every question weighs the same, as in MMLU-Pro; the paper's code averages the 14 categories.",
 )

@@ -149,6 +149,7 @@ TASK = Task(
         for part in parts(name, columns, rows, config="wsc.fixed" if name == "wsc" else name)
     ],
     convert=convert,
+    prompt_length=1000,
     average="subsets",
     notes="`test` is upstream's validation split. WSC is read from `wsc.fixed`, with its pronoun marked. ReCoRD's "
     "prompt explains the placeholder and lists the candidates. MultiRC is the mean of F1a and exact match, as in "

@@ -105,6 +105,7 @@ TASK = Task(
         for subset, (qtype, rows) in SUBSETS.items()
     ],
     convert=convert,
+    prompt_length=2300,
     modalities=("text", "peap", "semi"),
     shard_rows=200,
     notes="The corrected release of April 2025; the paper used that of August 2024. The instructions are upstream's, "

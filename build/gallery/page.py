@@ -9,15 +9,14 @@ from ...errors import UsageError
 from ..picking import pick_rows
 from ..release import Release
 from .cards import make_card
+from .file import is_gallery, save
 from .plots import make_plots
-
-GALLERY = "gallery.html"
-_OPENING = b'<!doctype html>\n<meta name="generator" content="PixelWorld gallery">'
 
 
 def write_gallery(release: Release, path: Path, rows: int) -> int:
     """Show `rows` rows of each config that has images, and at least one of each subset. Returns how many in all."""
-    _refuse_foreign_file(path)
+    if os.path.lexists(path) and not is_gallery(path):
+        raise UsageError(f"{path} is in the way, and is not a gallery. Move it, or name another file with --out.")
     configs = sorted(release.manifest.configs.values(), key=lambda config: (config.task, config.name))
     cards = [
         make_card(config, row)
@@ -42,20 +41,5 @@ def write_gallery(release: Release, path: Path, rows: int) -> int:
             "font": sorted({card.font for card in cards} - {""}),
         },
     )
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        scratch.write_bytes(_OPENING + b"\n" + page.encode())
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
+    save(path, page)
     return len(cards)
-
-
-def _refuse_foreign_file(path: Path) -> None:
-    if path.is_file():
-        with path.open("rb") as file:
-            if file.read(len(_OPENING)) == _OPENING:
-                return
-    if os.path.lexists(path):
-        raise UsageError(f"{path} is in the way, and is not a gallery. Move it, or name another file with --out.")

@@ -274,7 +274,7 @@ def test_two_configs_cannot_spell_one_name(toy):
     toy.build()
     with pytest.raises(UsageError, match=r"toy_red_(text|peap) would stand for both"):
         toy.build([toy_task("toy_red")])
-    with pytest.raises(UsageError, match="toy_blue_peap would stand for both"):
+    with pytest.raises(UsageError, match="would pass for a prompt or a subset"):
         toy.build(style=replace(CLEAN, name="blue", quality=50))
 
 

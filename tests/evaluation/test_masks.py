@@ -108,6 +108,12 @@ def test_photographs_are_kept_whole():
         assert all(auto_mask(version).all() for version in (photo, photo[..., 1], grainy))
 
 
+def test_a_smooth_picture_is_not_taken_for_lighting():
+    down, across = np.mgrid[:600, :600] / 600
+    body = 60 + 110 * np.sin(np.pi * across) ** 0.5 + 10 * np.sin(9 * down)
+    assert auto_mask((body + np.random.default_rng(0).normal(0, 1, body.shape)).astype(np.uint8)).all()
+
+
 def test_an_even_texture_is_not_taken_for_grain():
     gravel = gaussian_filter(np.random.default_rng(0).normal(0, 90, (200, 300)), 1.0) + 128
     assert auto_mask(gravel.clip(0, 255)).all()

@@ -159,6 +159,11 @@ def test_a_missing_glyph_is_escaped_or_refused(text, name):
         render_text(text, strict=True)
 
 
+@pytest.mark.parametrize(("text", "name"), [("👍🏿", "U+1F3FF"), ("a\U000e0041b", "U+E0041")])
+def test_skin_tones_and_hidden_tags_do_not_vanish(text, name):
+    assert [item["code_point"] for item in draw(text).record()["substitutions"]] == [name]
+
+
 def test_overhanging_ink_is_the_same_at_the_edge_as_inside():
     for face in TEXT_FACES:
         amounts = [(255 - pixels("ƒj", fonts=[face], padding=padding).astype(int)).sum() for padding in (0, 30)]

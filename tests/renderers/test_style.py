@@ -34,14 +34,15 @@ def test_toml_and_overrides(tmp_path):
     (tmp_path / "Big-Type.toml").write_text('base = "clean"\nfont_size = [30, 40]\ntext_color = "navy"')
     style = load_style(tmp_path / "Big-Type.toml", ["padding=3", "fonts=ubuntu,pt-serif", "width=600-700"])
     expected = {"font_size": (30, 40), "padding": 3, "fonts": ["ubuntu", "pt-serif"], "width": (600, 700)}
-    assert style == Style(name="bigtype", noises=[], format="png", text_color="navy", **expected)
+    assert style.name.startswith("bigtype") and style.name != load_style(tmp_path / "Big-Type.toml").name == "bigtype"
+    assert style == Style(name=style.name, noises=[], format="png", text_color="navy", **expected)
     assert Style.from_dict(json.loads(json.dumps(style.to_dict()))) == style == pickle.loads(pickle.dumps(style))
 
 
 def test_variant_names():
     assert [load_style(name).variant for name in ("paper", "clean")] == ["", "clean"]
     assert load_style("paper", ["noises=none", "format=PNG"]).variant == "clean"
-    assert load_style("paper", ["name=big", "font_size=30"]).variant == "big"
+    assert load_style("paper", ["name=big", "font_size=30"]).variant == load_style("paper", "name=big").variant == "big"
     assert load_style("paper", ["table_engine=dataframe_image"]).variant == "dfi"
     assert len({load_style("paper", [f"font_size={size}"]).variant for size in (20, 21)} - {""}) == 2
 
@@ -63,6 +64,7 @@ def test_variant_names():
         ("width=40", "at least 110"),
         ("scale=0.2", "font_size"),
         ("name=My_Style", "lower-case"),
+        ("name=clean", "no preset's name"),
         ("latex=maybe", "true or false"),
     ],
 )
@@ -129,7 +131,14 @@ def test_latex_is_typeset_and_recorded():
 
 @pytest.mark.parametrize(
     ("text", "as_source"),
-    [(r"$\nosuch{x}$", 1), (r"$\frac{1$", 1), ("$中$", 1), (r"$\,$", 1), (f"${'x+' * 99}x$", 1), ("$5 to $9, $1", 0)],
+    [
+        (r"$\nosuch{x}$", 1),
+        (r"$\frac{1$", 1),
+        ("$中$", 1),
+        (r"$\,$", 1),
+        (f"${'x+' * 99}x$", 1),
+        ("$5 to $9, $1 $HOME/$USER", 0),
+    ],
 )
 def test_latex_falls_back_to_its_source(text, as_source):
     assert np.array_equal(pixels(text, latex=True), pixels(text))
