@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..backends.base import Message, Reply, Request
+from ..extraction.statements import statements, visible
 from .operations import SELECT_NAME, CallError, Workspace
 from .prompts import SCHEMAS, SYSTEM_PROMPT, guideline
 
@@ -35,10 +36,12 @@ class ToolLoop:
         """Take the model's next reply. Returns the outcome once there is nothing more to ask."""
         turn: dict[str, Any] = {"text": reply.text}
         self._turns.append(turn)
-        if OPEN not in reply.text or not reply.text.rstrip().endswith(CLOSE):
+        asked, rest = _split_after_call(reply.text)
+        # Prose such as "the answer is in the corner" goes with a call, and does not replace it.
+        if not asked or any(not said.in_prose for said in statements(visible(rest))):
             # The numbers in a call that was not run must not be taken for the answer.
-            return {"response": _CALLS.sub("", reply.text), "turns": self._turns}
-        limit = self._limit_reached(reply) or self._call(turn)
+            return {"response": _CALLS.sub("", asked) + rest, "turns": self._turns}
+        limit = self._limit_reached(reply) or self._call(turn, asked)
         return {"response": "", "turns": self._turns, "stopped": limit} if limit else None
 
     def _limit_reached(self, reply: Reply) -> str | None:
@@ -48,10 +51,10 @@ class ToolLoop:
         tokens = (reply.prompt_tokens or 0) + (reply.completion_tokens or 0)
         return "tokens" if tokens > MAX_TOKENS and len(self._turns) > 1 else None
 
-    def _call(self, turn: dict[str, Any]) -> str | None:
+    def _call(self, turn: dict[str, Any], asked: str) -> str | None:
         workspace = self._workspace
         try:
-            name, arguments = _last_call(turn["text"])
+            name, arguments = _last_call(asked)
             regions = workspace.run(name, arguments)
         except CallError as error:
             turn.update(error=str(error), result=f"Execution error: {error}")
@@ -69,10 +72,25 @@ class ToolLoop:
                 result=f"{what} ({regions[0].size[0]}x{regions[0].size[1]} pixels), as {numbers}:",
             )
         self._messages += [
-            Message("assistant", [turn["text"]]),
+            Message("assistant", [asked]),
             Message("user", [turn["result"], *(region.data for region in regions)]),
         ]
         return None
+
+
+def _split_after_call(text: str) -> tuple[str, str]:
+    """The reply to the end of its last call, and the rest. Whole JSON ends a call that lacks its closing tag."""
+    before, opened, after = text.rpartition(OPEN)
+    if not opened:
+        return "", text
+    call, closed, rest = after.partition(CLOSE)
+    if not closed:
+        try:
+            _, end = json.JSONDecoder().raw_decode(after, len(after) - len(after.lstrip()))
+        except (ValueError, RecursionError):
+            return text, ""
+        call, rest = after[:end], after[end:]
+    return before + OPEN + call + CLOSE, rest
 
 
 def _last_call(text: str) -> tuple[str, dict[str, Any]]:

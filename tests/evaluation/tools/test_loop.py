@@ -90,6 +90,7 @@ def test_before_any_selection_a_target_is_a_frame_or_the_page_after_them():
     [
         ("<tool_call>{'name': zoom}</tool_call>", 0, "valid JSON"),
         ("<tool_call>[1]</tool_call>", 0, "valid JSON"),
+        ('<tool_call>{"name": "zoom_in", "arguments": {"bbox_2d": [3', 0, "valid JSON"),
         (call("rotate"), 0, "no tool"),
         (call(bbox_2d=[0, 0, 1]), 0, "four numbers"),
         (call(bbox_2d=[0, 0, 1, float("nan")]), 0, "four numbers"),
@@ -129,8 +130,18 @@ def test_only_a_closing_call_runs_and_only_the_last():
     assert outcome["response"] == " Answer: B"
 
 
-def test_a_call_that_was_cut_off_is_no_answer():
-    assert say(loop(), '<tool_call>{"name": "zoom_in", "arguments": {"bbox_2d": [3')["response"] == ""
+@pytest.mark.parametrize("closing", ["</tool_call>", ""])
+@pytest.mark.parametrize(
+    "rest", ["", "\nLet me look.", "<|im_end|>", " Then I can answer.", " The answer is in the corner."]
+)
+def test_a_call_runs_unless_an_answer_follows_it(closing, rest):
+    conversation, whole = loop(), call(bbox_2d=[0.5, 0.5, 1, 1])
+    text = whole.replace("</tool_call>", closing) + rest
+    assert say(conversation, text) is None
+    assert conversation.request().messages[-2].parts == [whole] and len(shown(conversation)) == 2
+    outcome = say(conversation, text + "\n\\boxed{B}")
+    assert outcome["response"] == rest + "\n\\boxed{B}"
+    assert (outcome["turns"][0]["text"], outcome["turns"][0]["tool"]) == (text, "crop")
 
 
 def test_four_calls_are_the_limit_failed_ones_included():
