@@ -10,6 +10,7 @@ from ..errors import PixelWorldError, SourceError
 from ..renderers.blocks import Block, Code, Text
 from .base import Context, Entry, Example, Files, Measure, Metric, Part, PromptKind, Reader, Record, Task
 from .formats import MissingColumnsError, RecordFile, open_records, require_columns
+from .golds import gold_fault
 
 
 class FileReader:
@@ -61,6 +62,9 @@ def entries(task: Task, part: Part, files: Files, prompt: PromptKind, start: int
             continue
         source_id = position if example.source_id is None else str(example.source_id)
         key = source_id if example.key is None else example.key
+        if task.origin:  # a built-in task keeps its published golds, even those that cannot score
+            with blaming(task, f"cannot score {prefix}/{key}"):
+                _check_gold(example)
         yield Entry(f"{prefix}/{key}", task.name, part.subset, source_id, part.source_split, example)
 
 
@@ -100,6 +104,12 @@ def _check(example: Example) -> None:
     for value, allowed in ((example.metric, get_args(Metric)), (example.measure, get_args(Measure))):
         if value not in allowed:
             raise ValueError(f"{value!r} is not one of {', '.join(allowed)}")
+
+
+def _check_gold(example: Example) -> None:
+    answers = example.answers or [example.answer]
+    if not example.meta.get("unlabelled") and (fault := gold_fault(example.metric, answers, example.choices)):
+        raise ValueError(f"the answer {answers[0]!r:.60} {fault}")
 
 
 class _FileError(SourceError):

@@ -166,7 +166,7 @@ class SampleSource(Source):
             self._folders[task.name] = None if task.origin else sample_folder(task.name)
         folder = self._folders[task.name]
         if folder is None:
-            raise AbsentPartError(f"{task.name}: only built-in tasks have a sample. Leave out --source sample.")
+            raise AbsentPartError(f"{task.name}: this task has no sample. Leave out --source sample.")
         return Folder(folder, revision="sample")
 
 

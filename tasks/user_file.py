@@ -4,7 +4,8 @@ import hashlib
 import re
 import sys
 import traceback
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
@@ -46,7 +47,8 @@ def _run(code: bytes, origin: Origin) -> ModuleType:
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(origin.path)
     try:
-        exec(compile(code, origin.path, "exec", dont_inherit=True), module.__dict__)
+        with _neighbours(origin.path.parent):
+            exec(compile(code, origin.path, "exec", dont_inherit=True), module.__dict__)
     except Exception as error:
         del sys.modules[name]
         lines = [
@@ -55,6 +57,29 @@ def _run(code: bytes, origin: Origin) -> ModuleType:
         place = f"{origin.path}, line {lines[-1]}" if lines else origin.path
         raise UsageError(f"{place}: {type(error).__name__}: {error}") from error
     return module
+
+
+@contextmanager
+def _neighbours(folder: Path) -> Iterator[None]:
+    """The folder's modules can be imported, and are then forgotten: another task may have a `helper` of its own."""
+    known = set(sys.modules)
+    sys.path.insert(0, str(folder))
+    try:
+        yield
+    finally:
+        new = set(sys.modules) - known
+        own = {name for name in new if "." not in name and _lies_in(sys.modules[name], folder)}
+        for name in new:
+            if name.partition(".")[0] in own:
+                del sys.modules[name]
+        if str(folder) in sys.path:
+            sys.path.remove(str(folder))
+
+
+def _lies_in(module: ModuleType, folder: Path) -> bool:
+    spec = getattr(module, "__spec__", None)
+    places = [spec.origin, *(spec.submodule_search_locations or ())] if spec else []
+    return any(place and Path(place).parent == folder for place in places)
 
 
 def _fault(task: Task, reserved: Collection[str]) -> str | None:

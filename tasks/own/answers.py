@@ -39,6 +39,8 @@ def choice_letter(answer: str, choices: Sequence[str], labels: Sequence[str], sp
         if not spelling and (readings["index0"] or readings["index1"]):
             advice = "If it is a position, say what the first choice is called with --answer-is index0 or index1"
         raise RowError(f"holds {answer!r:.60}, which names none of the choices {listed(choices)}. {advice}")
+    if not spelling and not readings["letter"]:  # a number may be one choice's text and another's position
+        places.update(readings["index0"], readings["index1"])
     if len(places) > 1:
         raise RowError(
             f"holds {answer!r:.60}, which could mean choice {' or '.join(ascii_uppercase[i] for i in sorted(places))}. "

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from ...errors import UsageError
 from .. import prompts
 from ..base import Metric, PromptKind, Record
+from ..golds import gold_fault
 from .answers import FORMS, check_number, choice_letter
 from .cells import labels_of, list_of, table_of, text_of, unpacked
 from .columns import Columns
@@ -109,6 +110,8 @@ class QuestionMaker:
             return [choice_letter(answer, choices, labels, self.recipe.answer_is) for answer in answers]
         for answer in answers if self.metric == "number" else ():
             check_number(answer)
+        if fault := gold_fault(self.metric, answers, choices):
+            raise RowError(f"holds {answers[0]!r:.60}, which {fault}")
         return answers
 
 

@@ -81,7 +81,7 @@ def test_a_users_task_can_read_the_hub(task_file, tmp_path, monkeypatch):
 
 def test_a_users_data_never_passes_for_the_sample(task_file, tmp_path):
     (task,) = select([str(task_file)])
-    with pytest.raises(SourceError, match="only built-in tasks have a sample"):
+    with pytest.raises(SourceError, match="this task has no sample"):
         open_source("sample").check(task, task.parts[0])
     shutil.rmtree(task_file.parent / "data")
     with pytest.raises(SourceError, match=r"data folder .* does not exist"):
@@ -115,3 +115,36 @@ def test_a_missing_file_and_a_shared_name_are_explained(task_file, tmp_path):
         select([str(tmp_path / "none.py")])
     with pytest.raises(UsageError, match="two tasks share a name"):
         select([str(task_file), str(shutil.copy(task_file, tmp_path / "copy.py"))])
+
+
+def test_each_task_file_imports_its_own_neighbours_in_workers_too(cli, task_file, tmp_path):
+    edit(task_file, "LEAD_IN =", "import helper\n\nLEAD_IN =")
+    edit(task_file, 'answer=record["capital"]', "answer=helper.ANSWER")
+    other = shutil.copytree(task_file.parent, tmp_path / "other") / "task.py"
+    edit(other, 'name="capitals"', 'name="towns"')
+    for file, answer in ((task_file, "first"), (other, "second")):
+        file.with_name("helper.py").write_text(f"ANSWER = {answer!r}\n")
+    done = cli("render", "--tasks", f"{task_file},{other}", "--out", tmp_path / "out", "--workers", 2)
+    assert done.returncode == 0, done.stderr
+    release = Release.open(tmp_path / "out")
+    assert [next(release.rows(name))["answer"] for name in ("capitals_peap", "towns_peap")] == ["first", "second"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "good", "cause"),
+    [
+        ('metric="choice", choices=["Lima", "Oslo"]', "B", "not a choice's letter from A to B"),
+        ('metric="number"', "-1,200.5", "not a number"),
+        ('metric="label", choices=["yes", "no"]', "no", "not one of the choices"),
+    ],
+)
+def test_a_gold_that_cannot_score_is_named(task_file, tmp_path, fields, good, cause):
+    def read():
+        (task,) = select([str(task_file)])
+        return read_all(open_source(tmp_path), task, task.parts[0])
+
+    edit(task_file, 'metric="exact"', fields)
+    with pytest.raises(SourceError, match=f"capitals/main/test/PE: .*'Lima' is {cause}"):
+        read()
+    edit(task_file, 'answer=record["capital"]', f"answer={good!r}")
+    assert read()[0].example.answer == good
