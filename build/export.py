@@ -17,6 +17,7 @@ from ..errors import UsageError
 from ..tasks.prompts import TRANSCRIBE
 from .export_folder import replacing, seal
 from .manifest import Config
+from .questions import QuestionSet, stored_hash, stored_hashes
 from .release import Release
 from .schema import Row
 from .shard import GROUP_BYTES, GROUP_IMAGE_ROWS
@@ -26,7 +27,7 @@ from .trainers import DATA, TRAINERS, Summary
 OBJECTIVES = ("answer", "transcribe")
 FILE_BYTES = 500 << 20
 
-_COLUMNS = ("id", "text", "prompt", "images", "target", "render")
+_COLUMNS = ("id", "text", "prompt", "images", "target", "meta", "render")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,6 +77,8 @@ def export(release: Release, config_name: str, out: Path, options: ExportOptions
     _check(config, options)
     text_config = _text_config(release, config, options.split) if options.text_share else config
     rows = _mixed_rows(release, config, text_config, options)
+    if options.split == "train" and "test" in config.splits:
+        rows = _without(QuestionSet(stored_hashes(release, config, "test")), rows, tally)
     turns = islice(_turns(rows, options, tally), options.limit)
     has_images = _has_images(release, text_config if options.text_share == 1 else config, options.split)
     with replacing(out) as folder:
@@ -143,6 +146,15 @@ def _mixed_rows(release: Release, config: Config, text_config: Config, options: 
     return (text if is_text_row(row["id"], options.seed, options.text_share) else row for row, text in pairs)
 
 
+def _without(test: QuestionSet, rows: Iterable[Row], tally: Tally) -> Iterator[Row]:
+    """A train split holds test questions if it was built before the test split."""
+    for row in rows:
+        if stored_hash(row) in test:
+            tally.leave_out(row["id"], "with a question that is in the test split")
+        else:
+            yield row
+
+
 def _turns(rows: Iterable[Row], options: ExportOptions, tally: Tally) -> Iterator[Turn]:
     reserved = TRAINERS[options.trainer].reserved
     for row in rows:
@@ -156,9 +168,11 @@ def _turns(rows: Iterable[Row], options: ExportOptions, tally: Tally) -> Iterato
                 tally.leave_out(row["id"], "with a character that is drawn as an escape")
                 continue
         elif not reply:
+            can_transcribe = json.loads(row["render"]).get("transcript")
             raise UsageError(
-                f"row {row['id']} has no answer to train on. Convert the data with --answer-column or "
-                "--target-column, or export it with --objective transcribe."
+                f"row {row['id']} has no answer to train on. Convert a file that holds the answers, with "
+                "--answer-column or --target-column."
+                + (" Or export it with --objective transcribe." if can_transcribe else "")
             )
         if found := reserved.search(prompt) or reserved.search(reply):
             if not options.skip_reserved:

@@ -106,7 +106,8 @@ def _print_reading(staged: Staged) -> None:
     used = "; ".join(f"{role} from {_names(name)}" for role, name in roles.items())
     lines = [f"Read {staged.rows:,} row(s): {used}.", *staged.notes]
     if "answer" not in roles:
-        lines.append("There is no answer column, so these rows can be transcribed but not scored.")
+        can = "cannot be scored or transcribed" if roles.keys() & {"image", "table"} else "can only be transcribed"
+        lines.append(f"There is no answer column, so in `evaluate` these rows {can}.")
     print(*lines, sep="\n", file=sys.stderr)
 
 

@@ -9,9 +9,10 @@ from pathlib import Path
 from ...build.manifest import Config, config_name, digest
 from ...build.release import Release
 from ...errors import UsageError
+from ...tasks.registry import GROUPS
 from ..grading import CODE_METRICS, COLUMNS
 from . import journal
-from .folder import ROWS, RUN_FILE, Arm, Run, Subset
+from .folder import REPLIES, ROWS, RUN_FILE, Arm, Run, Subset
 from .journal import Record
 from .sample import choose
 
@@ -59,17 +60,22 @@ class Plan:
             old = run.arms.get(work.arm.name)
             kept = [row for row in run.rows(old).values() if row["subset"] not in work.arm.subsets] if old else []
             journal.replace(run.path(work.arm, ROWS), map(json.dumps, kept + work.rows))
+            journal.drop_torn_end(run.path(work.arm, REPLIES))
             subsets = {**(old.subsets if old else {}), **work.arm.subsets}
             run.arms[work.arm.name] = replace(work.arm, subsets=subsets)
         run.save()
 
 
 def find_configs(release: Release, names: Sequence[str]) -> list[Config]:
-    """A name without a modality stands for all of them. Subsets of one task come back as one config."""
+    """A name without a modality stands for all of them, and a group for those of its tasks that the release holds.
+
+    Subsets of one task come back as one config.
+    """
     known = set(release.config_names())
     wanted: dict[str, set[str]] = {}
     for name in names:
-        modalities = [f"{name}_{modality}" for modality in MODALITIES if f"{name}_{modality}" in known]
+        meant = (f"{task}_{modality}" for task in GROUPS.get(name, [name]) for modality in MODALITIES)
+        modalities = [one for one in meant if one in known]
         for config in map(release.config, modalities if modalities and name not in known else [name]):
             whole = config_name(config.task, None, config.variant, config.modality)
             wanted.setdefault(whole, set()).update(section.subset for section in config.sections_of(SPLIT))
@@ -90,9 +96,7 @@ def make_plan(release: Release, configs: Sequence[Config], settings: Settings, o
             skipped.append(config.name)
             continue
         if not settings.transcribe and any(json.loads(row["meta"]).get("unlabelled") for row in rows):
-            raise UsageError(
-                f"{config.name} has no gold answers. Convert it with --answer-column, or evaluate it with --transcribe."
-            )
+            raise _no_golds(release, config)
         arm = _arm(release, config, settings, rows)
         if arm.name in run.arms:
             _check_settings(run, run.arms[arm.name], arm)
@@ -102,6 +106,17 @@ def make_plan(release: Release, configs: Sequence[Config], settings: Settings, o
         what = "no page drawn from its text alone" if settings.transcribe else "no rows"
         raise UsageError(f"{', '.join(skipped)}: {what}. Name the peap config of a text task, such as gsm8k_peap.")
     return Plan(run, work, skipped)
+
+
+def _no_golds(release: Release, config: Config) -> UsageError:
+    message = f"{config.name} has no gold answers. Convert a file that holds them, with --answer-column."
+    for other in release.manifest.configs.values():
+        rows = (
+            release.rows(other.name, SPLIT, ["render"]) if other.task == config.task and SPLIT in other.splits else ()
+        )
+        if any(json.loads(row["render"]).get("transcript") for row in rows):
+            return UsageError(f"{message} Or evaluate {other.name} with --transcribe.")
+    return UsageError(message)
 
 
 def _resume(release: Release, settings: Settings, out: Path) -> Run:

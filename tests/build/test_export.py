@@ -174,3 +174,12 @@ def test_a_failed_export_leaves_the_last_and_a_finished_one_leaves_nothing_of_it
 def test_two_exports_do_not_share_a_folder(run, tmp_path):
     with FileLock(tmp_path / "out" / export_folder.LOCK):
         assert "another export" in run("sums", status=2).stderr
+
+
+def test_a_question_that_became_a_test_question_is_left_out(cli, tmp_path):
+    for split, texts in (("train", ["Known?", "New?"]), ("test", ["known?"])):
+        file = write_jsonl(tmp_path, *({"text": text, "answer": "1"} for text in texts))
+        cli("convert", file, "--name", "late", "--split", split, "--out", tmp_path / "late", "--workers", 1)
+    done = cli("export", tmp_path / "late", "late_peap", "--format", "trl", "--out", tmp_path / "out")
+    assert "Left out 1 row(s) with a question that is in the test split, such as late/main/train/0" in done.stdout
+    assert [row["id"] for row in exported(tmp_path)] == ["late/main/train/1"]

@@ -138,3 +138,38 @@ print([main(["convert", *attempt, *flags]) for attempt in attempts])
     assert "someone/absent cannot be read" in done.stderr
     assert "Choose one with --part: 'validation'" in done.stderr
     assert [row["answer"] for row in rows(tmp_path, "quiz_peap")] == ["1", "2"]
+
+
+@pytest.mark.parametrize("gold", ["Москва", "東京", "The"])
+def test_a_gold_that_rouge_cannot_read_stops_the_command(convert, tmp_path, gold):
+    file = write(tmp_path, "quiz.csv", f"question,answer\nWhere?,Oslo\nAnd then?,{gold}\n")
+    error = convert(file, "--metric", "rouge_l", "--dry-run", status=2).stderr
+    assert "line 3" in error and gold in error and "anls" in error
+    convert(file, "--metric", "anls", "--dry-run")
+
+
+def test_a_number_that_is_a_choice_and_a_position_is_not_guessed(convert, tmp_path):
+    file = write_jsonl(tmp_path, {"question": "Which?", "choices": ["2", "4", "1"], "answer": 1})
+    assert "A or B or C. Say how answers are written with --answer-is" in convert(file, status=2).stderr
+    convert(file, "--answer-is", "text")
+    assert rows(tmp_path, "quiz_text")[0]["answer"] == "C"
+
+
+@pytest.mark.parametrize("pictured", [False, True])
+def test_transcription_is_advised_only_where_it_works(convert, cli, tmp_path, pictured):
+    Image.new("RGB", (64, 64)).save(tmp_path / "scan.png")
+    file = write(tmp_path, "quiz.csv", "question,scan\nWhat is it?,scan.png\n")
+    said = convert(file, *(["--image-column", "scan"] if pictured else [])).stderr
+    assert ("can only be transcribed" in said) != pictured
+    config = [tmp_path / "out", "quiz_peap"]
+    error = cli("evaluate", *config, "--model", "none", "--out", tmp_path / "run").stderr
+    assert "no gold answers" in error and ("--transcribe" in error) != pictured
+    export = ["export", *config, "--format", "trl", "--split", "test", "--allow-test", "--out", tmp_path / "trl"]
+    error = cli(*export).stderr
+    assert "no answer to train on" in error and ("--objective transcribe" in error) != pictured
+    assert (cli(*export, "--objective", "transcribe").returncode == 0) != pictured
+
+
+def test_a_tab_separated_txt_from_excel_is_read_as_csv(convert, tmp_path):
+    convert(write(tmp_path, "quiz.txt", "question\tanswer\r\nWhat?\t007\r\n".encode("utf-16")), "--format", "csv")
+    assert rows(tmp_path, "quiz_text")[0]["answer"] == "007"
