@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from string import ascii_uppercase
 
+from .numbers import with_digits
 from .statements import CONCLUDING, PIECE, Statement, declines, is_cut_off, plain, sentences, stated
 
 _PREAMBLE = re.compile(
@@ -16,7 +17,10 @@ _JOINER = re.compile(r"(?:\s*(?:,|;|&|/|\band\b|\bor\b))+\s*(?:option )?\$?|\s+(
 _AFTER_LETTER = re.compile(r"\s*(?:$|[\n,;/&(\[]|[.:。](?![A-Z]\.)|[-—] )|\s+(?:and|or|because|since|as|which|is)\b")
 _MARKED = re.compile(r"(?<![\w)}])\(([A-Z])\)|\b(?i:option|choice)\W{1,4}([A-Z])\b|\*\*([A-Z])(?:\*\*|[.):] )")
 _LISTED = re.compile(r"[-*\s]{0,8}(?:Option )?\(?([A-Z])[.):]")
-_BEST = r"(?:correct|right|best|closest|nearest|final|only correct|most (?:likely|appropriate|accurate|plausible))"
+_BEST = (
+    r"(?:correct|right|best|closest|nearest|final|only correct"
+    r"|mo(?:st|re) (?:likely|appropriate|accurate|plausible))"
+)
 _PICK = re.compile(
     rf"\b(?:{_BEST} (?:\w{{1,12}} )?"
     r"(?:option|choice|letter|answer|match|one|statement|response|alternative|cause|effect)"
@@ -26,6 +30,11 @@ _PICK = re.compile(
     rf"|(?=(?:\b(?:option|choice) \W{{0,3}}|\(|\b)(?-i:[A-Z])\W{{0,3}} is (?:the )?(?:{_BEST}|answer)\b)",
     re.I,
 )
+_CLOSING = re.compile(
+    r"(?:\b(?i:so|thus|hence|therefore),?|(?:^|[,;] )(?P<clause>[^,;]*)\b[Ii]t(?:'s| is| must be| would be))"
+    r" (?P<letter>[A-Z])[.!]?$"
+)
+_APPROVAL = re.compile(r"\b(?:right|correct) (?:answer|option|choice)\b")  # names no option "right"
 _REJECTED = re.compile(r"\b(?:not|incorrect|wrong|false|eliminat\w+|rule[sd]? out|neither|whether|if)\b|n't\b", re.I)
 
 
@@ -116,8 +125,16 @@ class _Reader:
         if sentence.endswith("?"):
             return None
         marked = {"".join(groups) for groups in _MARKED.findall(sentence)} & self.valid
+        closing = _CLOSING.search(plain(sentence))
+        if closing and closing["letter"] in self.valid and not marked:
+            clause = closing["clause"] or ""
+            if not _REJECTED.search(clause) and not re.search(r"\bor\b", clause, re.I):
+                return closing["letter"]
         key = _key(sentence)
         if not marked:
+            key = _APPROVAL.sub("answer", key) if {"right", "correct"} & set(self.keys.values()) else key
+            if all(map(str.isdigit, self.keys.values())) and not re.search(r"\d", key):
+                key = with_digits(key)
             named = {
                 letter: option
                 for letter, option in self.keys.items()
@@ -142,6 +159,8 @@ class _Reader:
         for pick in list(_PICK.finditer(text))[:-20:-1]:
             before = re.split(r"[.,;\n]", text[max(0, pick.start() - 60) : pick.start()])[-1]
             piece = plain(text[pick.end() : pick.end() + PIECE])
+            if len(self.options) > 2 and re.match(r"[^.\n]*\bmore \w+ than\b", piece):
+                continue  # the better of two need not be the best of all
             if not _REJECTED.search(before) and not _is_listing(piece.split("\n")) and (got := self.opening(piece)):
                 return got
         if not _is_listing(lines) and (got := self.alone(lines[0], whole=len(lines) == 1)) is not None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from .cues import dangles
 from .numbers import read_number
 from .statements import CONCLUDING, Statement, declines, is_cut_off, plain, sentences, stated
 
@@ -15,6 +16,7 @@ _WORDS_THEN_NUMBER = re.compile(r"(?=\D*[a-z]{3} )[^=\\(\[]*")  # "Luca needs $0
 _HEDGE = re.compile(r"^(?:\W*(?:approximately|about|roughly|exactly|equal to|given by|at|therefore|thus)\b[:,]?)+ ?")
 _REMARK = re.compile(
     r",? \(?(?:rounded|correct to|to (?:the nearest|\w+ (?:decimal|d\.p|signif))|when rounded|which|because|since)\b.*"
+    r"|(?: ?\((?:to )?|,? to |, )\d ?(?:d\.? ?p\b|s\.? ?f\b|decimal place|sig(?:nificant|\.)? fig).*"
 )
 
 
@@ -25,7 +27,7 @@ def read_formula(text: str, golds: Sequence[str] = (), question: str = "") -> st
 
     def statement(said: Statement) -> str | None:
         found = sentences(said.text)
-        if not found or declines(said.text) or (said.below and len(found) > 3):
+        if not found or declines(said.text) or (said.heading and not _SEVERAL_PARTS.search(said.text)):
             return None
         piece = ", ".join(found) if _SEVERAL_PARTS.search(said.text) else found[0]
         return None if said.in_prose and not _is_answer(piece) else value_in(piece)
@@ -53,7 +55,7 @@ def _unmarked(text: str, question: str) -> str | None:
     found = sentences(text, question)
     if not found or declines(found[-1]) or found[-1].endswith("?"):
         return None
-    if is_cut_off(found) and not CONCLUDING.match(found[-1]):
+    if dangles(found[-1]) or (is_cut_off(found) and not CONCLUDING.match(found[-1])):
         return None
     parts = [sentence for sentence in found[-2:] if len(_SEVERAL_PARTS.findall(sentence)) == 1]
     if len(parts) == 2:  # "The domain is ... The range is ..."

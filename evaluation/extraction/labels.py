@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from .statements import CONCLUDING, Statement, declines, is_cut_off, plain, sentences, stated
+from .cues import corrects
+from .statements import CONCLUDING, PIECE, Statement, declines, is_cut_off, plain, sentences, stated
 
 # For each kind of two-way question: the words that affirm it, and those that deny it without a "not".
 _POLES = (
@@ -15,7 +16,7 @@ _POLES = (
     ),
     (
         r"equivalent|paraphrases?|duplicates?|(?:the )?same (?:meaning|thing|question|sense)|means? the same",
-        r"inequivalent|different(?: meanings?)?(?=\W*$)",
+        r"inequivalent|different (?:meanings?|senses?)|different(?=\W*$)",
     ),
 )
 _TRUTH = (r"true|correct(?= answer to|\W*$)", r"false|untrue|incorrect(?= answer to|\W*$)")
@@ -33,7 +34,17 @@ _VERDICT = re.compile(r"\b(?:label|sentiment|relationship|relation|classificatio
 
 def read_label(text: str, labels: Sequence[str], question: str = "") -> str | None:
     reader = _reader(tuple(labels), question.strip().split("\n")[0])
-    return stated(text, reader.statement, lambda text: reader.unmarked(text, question))
+    first = re.split(r"[.\n]|, the (?:correct )?answer\b", text.lstrip()[:PIECE])[0]
+    opening = reader.opening(first) if len(first.split()) == 1 and not corrects(text) else None
+
+    def statement(said: Statement) -> str | None:
+        found = reader.statement(said)
+        # In "False. The correct answer is Yes.", the prose is about the passage's question: "Yes" is not on offer.
+        if found and opening and said.in_prose and _words(found) not in _words(said.text):
+            return opening
+        return found
+
+    return stated(text, statement, lambda text: reader.unmarked(text, question))
 
 
 def _words(text: str) -> str:

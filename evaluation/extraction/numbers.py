@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
+from .cues import dangles
 from .statements import CONCLUDING, PIECE, Statement, declines, is_cut_off, plain, sentences, stated
 
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
@@ -11,13 +12,14 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _WORDS = {word: value for value, word in enumerate(f"{_SMALL} seventeen eighteen nineteen".split())}
 _WORDS |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
 _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+_SUFFIXES = {"k": 10**3, "m": 10**6, "bn": 10**9}  # only a capital M: the small one is metres
 _WORD, _SCALE = "|".join(sorted(_WORDS, key=len, reverse=True)), "|".join(_SCALES)
 _NUMBER = re.compile(
     r"(?:(?<![\w)%])(?P<minus>-)[$€£]?|(?<![\w.^]))"
     r"(?:(?:(?P<whole>\d{1,9}) )?(?P<top>\d{1,15}) ?/ ?(?P<bottom>[1-9]\d{0,14})(?![.,]?\d)"
     r"|(?P<digits>(?:\d{1,3}(?:,\d{3}){1,9}(?!\d)|\d{1,3}(?: \d00| 0\d\d)+(?!\d)|\d+)"
     r"(?:\.\d+)?(?:e[-+]?\d\d?\b)?|\.\d+)"
-    rf"(?: (?P<scale>{_SCALE})\b)?)"
+    rf"(?: (?P<scale>{_SCALE})\b|(?P<suffix>k|(?-i:M)|bn)\b)?)"
     r"|(?<!the )(?<!this )(?<!that )(?<!each )(?<!which )(?<!no )"
     rf"\b(?P<words>(?:{_WORD})(?:[ -](?:{_WORD})|[ -](?:{_SCALE})(?: and(?= (?:{_WORD})))?)*)\b(?!-[a-z])"
     r"|(?P<none>^\W*(?:none|nobody|no one)\b|\b(?:there (?:is|are|were)|I (?:can )?(?:see|count)) (?:no|none)\b"
@@ -31,6 +33,7 @@ _SCALE_OF_FIVE = re.compile(
     r"|\b[0-5] (?:means|being|meaning|indicates|indicating)\b|\bwhere [0-5] is\b|\band 5 is\b",
     re.I,
 )
+_REASON = re.compile(r"\b(?:(?:by|from|after) [a-z]+ing|because|since)\b(?!.*(?:, |=|\b(?:so|and|is)\b)).*")
 _RATED = re.compile(
     r"\b(?:score|rating|similarity|rate (?:it|this|them))\W{0,3}(?: (?:is|of|as|an?|be|would|about))* ?\d", re.I
 )
@@ -48,6 +51,15 @@ def number_of(text: str) -> str | None:
     """A gold answer, in the form that `read_number` gives."""
     found = _numbers(_cleaned(text))
     return _written(found[0].value) if found else None
+
+
+def with_digits(text: str) -> str:
+    """With "three" as "3"."""
+
+    def digits(match: re.Match[str]) -> str:
+        return _written(_value(match)) if match["words"] and not text.startswith(" of ", match.end()) else match[0]
+
+    return _NUMBER.sub(digits, text)
 
 
 def read_number(text: str, question: str = "") -> str | None:
@@ -79,7 +91,7 @@ def read_rating(text: str, question: str = "") -> str | None:
 
 def _statement(said: Statement, given: set[Decimal]) -> str | None:
     found = sentences(said.text)
-    if not found or (len(found) > 2 and said.below):  # "Answer:" as the heading of a worked solution
+    if not found or said.heading or (len(found) > 2 and said.below):
         return None
     piece = _cleaned(found[0])
     numbers = _numbers(piece)
@@ -94,7 +106,9 @@ def _statement(said: Statement, given: set[Decimal]) -> str | None:
         if re.match(r" ?[a-z]* ?[-+*/×x÷\\].*=", piece[numbers[0].end :].split("(")[0] or "") or lead.strip() == "(":
             return _result(piece, given)
         return None if _wavers(piece, numbers, 0) or re.match(r"none of", piece, re.I) else _written(numbers[0].value)
-    if declines(piece) or (said.in_prose and "=" not in piece and not re.match(r"that\b|[A-Z]", piece)):
+    if declines(piece) or dangles(piece):
+        return None
+    if said.in_prose and "=" not in piece and not re.match(r"that\b|[A-Z]", piece):
         return None
     return _result(found[0], given)
 
@@ -114,7 +128,7 @@ def _unmarked(text: str, question: str, given: set[Decimal]) -> str | None:
         numbers = _numbers(first)
         if numbers and not (numbers[0].in_digits and numbers[0].value in given):
             return None if _wavers(first, numbers, 0) else _written(numbers[0].value)
-    if is_cut_off(found) and not CONCLUDING.match(found[-1]):
+    if dangles(found[-1]) or (is_cut_off(found) and not CONCLUDING.match(found[-1])):
         return None
     for sentence in found[:-3:-1]:
         if not sentence.endswith("?") and (number := _result(sentence, given)) is not None:
@@ -129,6 +143,9 @@ def _result(sentence: str, given: set[Decimal]) -> str | None:
     piece = re.sub(r"^(?:step )?\d+[.:)] (?=\D)", "", piece, flags=re.I)
     aside = re.sub(r"\([^()]*\)", "", piece)
     piece = aside if re.search(r"\d", aside) else piece
+    main = _REASON.sub("", piece)
+    if any(number.in_digits and number.value not in given for number in _numbers(main)):
+        piece = main
     after = re.split(r"[=≈]", piece)[-1]
     numbers = _numbers(after)
     numbers = [number for number in numbers if number.in_digits] or numbers
@@ -168,7 +185,8 @@ def _value(match: re.Match[str]) -> Decimal:
     if match["top"]:
         return Decimal(match["whole"] or 0) + Decimal(match["top"]) / Decimal(match["bottom"])
     if match["digits"]:
-        return Decimal(re.sub(r"[, ]", "", match["digits"])) * _SCALES.get((match["scale"] or "").lower(), 1)
+        scale = (_SCALES | _SUFFIXES).get((match["scale"] or match["suffix"] or "").lower(), 1)
+        return Decimal(re.sub(r"[, ]", "", match["digits"])) * scale
     total, current = 0, int(bool(match["single"]))
     for word in re.findall(r"\w+", (match["words"] or "").lower()):
         if word == "hundred":

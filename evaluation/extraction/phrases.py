@@ -18,7 +18,7 @@ def read_phrase(text: str, golds: Sequence[str] = ()) -> str | None:
     label = _LABEL.match(text)
     if (whole := text[label.end() if label else 0 :].strip()) and whole in golds:
         return whole if label else text
-    found = list(statements(text))
+    found = statements(text)
     for statement in found:
         if not statement.in_prose:
             return statement.text if statement.text in golds else _undecorated(statement.text) or None
@@ -67,7 +67,9 @@ def _named(sentence: str, known: dict[str, str]) -> list[str]:
 def _undecorated(answer: str) -> str:
     if len(answer) > PIECE:
         return answer.replace("**", "").strip()
-    answer = ", ".join(re.sub(r"^[-*•] ", "", line) for line in plain(answer).split("\n"))
+    lines = plain(answer).split("\n")
+    numbered = len(lines) > 1 and all(re.match(rf"{place}[.)] ", line) for place, line in enumerate(lines, 1))
+    answer = ", ".join(re.sub(r"^\d+[.)] +" if numbered else r"^[-*•] ", "", line) for line in lines)
     # A final stop ends the sentence, unless it ends an abbreviation such as "U.S."
     answer = re.sub(r"(?<!\.[A-Za-z])\.$", "", answer)
     if enclosed := _ENCLOSED.fullmatch(answer):

@@ -6,8 +6,10 @@ Patterns that see a whole reply have bounded repeats, and all others see bounded
 import json
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
+
+from .cues import corrects, dangles, opens_narrative, opens_steps
 
 PIECE = 600  # characters of a statement or sentence that a short answer is looked for in
 _LAST_STATEMENTS = 40
@@ -79,6 +81,7 @@ class Statement:
     text: str
     in_prose: bool = False  # "the answer is ...", which need not be followed by an answer
     below: bool = False  # it starts on a later line than its marker
+    heading: bool = False  # "Answer:" as the heading of a worked solution
 
 
 def visible(response: str) -> str:
@@ -114,9 +117,23 @@ def without_echo(text: str, question: str) -> str:
     return text
 
 
-def statements(text: str) -> Iterator[Statement]:
-    """The last first, without echoes of the answer template."""
-    for marker in list(_MARKER.finditer(text))[: -_LAST_STATEMENTS - 1 : -1]:
+def statements(text: str) -> list[Statement]:
+    """The last first, except that an explicit one outranks the prose after it, unless that corrects it."""
+    ranked: list[Statement] = []
+    explicit_end = None
+    for marker, found in _marked(text):
+        if found.in_prose and explicit_end is not None and not corrects(text[explicit_end : marker.end()]):
+            ranked.insert(1, found)
+            continue
+        ranked.insert(0, found)
+        working = found.heading or (marker["label"] and opens_narrative(text[marker.end() : marker.end() + PIECE]))
+        explicit_end = None if found.in_prose or working else marker.end()
+    return ranked
+
+
+def _marked(text: str) -> Iterator[tuple[re.Match[str], Statement]]:
+    """In the order of the text, without suppositions and echoes of the answer template."""
+    for marker in list(_MARKER.finditer(text))[-_LAST_STATEMENTS:]:
         before, rest = text[max(0, marker.start() - 80) : marker.start()], text[marker.end() :]
         if marker["braces"]:
             found = Statement(_braced(rest))
@@ -128,14 +145,16 @@ def statements(text: str) -> Iterator[Statement]:
             continue
         else:
             found = _line(rest, in_prose=bool(marker["prose"]))
+            heading = opens_steps(rest[:PIECE]) or (found.below and len(sentences(found.text)) > 3)
+            found = replace(found, heading=heading)
         if len(found.text) > PIECE or not _PLACEHOLDER.fullmatch(plain(found.text)):
-            yield found
+            yield marker, found
 
 
 def stated(text: str, read: Callable[[Statement], str | None], otherwise: Callable[[str], str | None]) -> str | None:
-    """The last statement that `read` understands, unless a later one withdraws it. With none, `otherwise` decides."""
+    """The foremost statement that `read` understands, unless it is withdrawn. With none, `otherwise` decides."""
     for statement in statements(text):
-        piece = Statement(plain(statement.text[:PIECE]), statement.in_prose, statement.below)
+        piece = replace(statement, text=plain(statement.text[:PIECE]))
         if (answer := read(piece)) is not None:
             return answer
         if declines(piece.text):
@@ -163,6 +182,8 @@ def sentences(text: str, question: str = "") -> list[str]:
 
 def is_cut_off(found: list[str]) -> bool:
     """Whether reasoning stops in the middle of a sentence."""
+    if dangles(found[-1]):
+        return True
     return len(found) > 2 and bool(re.search(r"(?:[-+=×/,:(]|\b[a-z]+ [a-z]+ [a-z]+|\b(?:the|a|of|is|to))$", found[-1]))
 
 

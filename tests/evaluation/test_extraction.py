@@ -47,10 +47,15 @@ def cases(replies):
             "The answer is: C", "The answer is\nC", "Answer: The correct option is C.", "**C. Paris**",
             "Answer C", "the answer is 'C'", "The answer, therefore, is C.", "Based on the map, C",
             "Answer: C\nWrong answer: B", "None of the options match exactly, but the closest is (C).",
+            "Answer: C\n\nNote: the answer would be B if it orbited more slowly.",
+            "Answer: C\n\nExplanation: some think the answer is B, but it is not.",
+            "Answer: C\n\nThe second-best answer is D.", "Answer: B\n\nWait, that is in Italy. The answer is C.",
+            "Answer: B\nI made a mistake: the answer is C.", "Answer: A faster rotation makes days shorter, so C.",
         ],
         "A": ["A", "Answer: A", "Answer: A London", "The answer is A because of the Thames.", "a)"],
         "D": ["Answer: New York", "It must be New York."],
         "F": ["A lack of data", "Answer: A lack of data.", "F. A lack of data"],
+        "H": ["Answer: I think it's H."],
         "I": ["I", "Answer: I", "The answer is I.", "Answer: I. Riga"],
         "J": ["Answer: None of the above"],
         "A, C": ["Answer: A and C", "Answer: C, A", "Answer: (A) and (C)", "Answer: AC"],
@@ -64,6 +69,7 @@ def cases(replies):
             "The answer is C. No, wait.\nAnswer: cannot be determined", '{"answer": null}',
             "Let us see. London is north. Paris is a city on the", "Answer: Both are wrong",
             "Which city is the capital of France?\nA. London\nB. Rome\nC. Paris", "The answer is not (B).",
+            "I don't think it's H.", "It may be B, or it is C.", "B is more likely than A.",
         ],
     }
 )  # fmt: skip
@@ -71,6 +77,34 @@ def test_choices(reply, answer):
     question = "Which city is the capital of France?\nAnswer: <the option's letter>"
     result = grade(row("choice", "C", CITIES, text=question), reply)
     assert (result.extracted, result.score) == (answer, answer == "C")
+
+
+@pytest.mark.parametrize(
+    "options, reply, answer",
+    [
+        *((["It froze.", "It flowed."], reply, "B") for reply in (
+            "The more likely effect is B.", "Option B is more likely than option A.", "B is more likely than A.",
+            "A faucet releases water, so B.",
+        )),
+        (["left", "right"], "Left. That is the right answer.", "A"),
+        (["left", "right"], "The cup is on the right.", "B"),
+        (["1", "2", "3"], "The person jumps three times.", "C"),
+        (["1", "2", "3"], "The person jumps two or three times.", None),
+        (["1", "2", "3"], "One of them jumps.", None),
+    ],
+)  # fmt: skip
+def test_choices_among_other_options(options, reply, answer):
+    assert grade(row("choice", "A", options), reply).extracted == answer
+
+
+def test_a_word_in_different_senses():
+    wic = row("label", "False", TRUTH, text="Does the word have the same meaning in both sentences?")
+    assert grade(wic, 'The word "class" is used in different senses.').extracted == "False"
+
+
+@pytest.mark.parametrize("remark", [" (2 d.p.)", " (2 dp)", "(4 s.f.)", " to 2 dp", " (2 decimal places)"])
+def test_a_remark_on_rounding_is_no_part_of_a_value(remark):
+    assert grade(row("math", "45.32"), f"Answer: 45.32{remark}").score == 1
 
 
 def test_a_letter_outranks_an_option_that_is_a_letter():
@@ -130,6 +164,11 @@ def test_an_option_may_start_like_a_letter():
         (TRUTH, '{"answer": false}', "False"),
         (TRUTH, "That is not true.", "False"),
         (TRUTH, "No.", "False"),
+        (TRUTH, "True, it names a force, but another one. So the answer is no.", "False"),
+        (TRUTH, 'Answer: False\n\nExplanation: the correct answer is "Yes", since mass affects force.', "False"),
+        (TRUTH, "False. The correct answer is Yes.", "False"),
+        (TRUTH, "False. Wait, I misread it. The answer is yes.", "True"),
+        (TRUTH, "Answer: True\nThe candidate answer is No, which is right.", "True"),
         (TRUTH, "The candidate is not a correct answer to the question.", "False"),
         (TRUTH, "There is no way to know.", None),
         (TRUTH, "Answer: True/False", None),
@@ -155,7 +194,16 @@ def test_labels(labels, reply, answer):
             "#### 1. Eggs\nShe has 9.\n#### 2. Money\nShe makes 18 dollars.", "Answer: 18%",
             "Answer:\nFirst she has 16 eggs.\nThen 9 are left.\nSo she makes 18 dollars.",
             "**Final Answer:**\n\nJanet makes **\\$18** every day.", "Answer: **18** dollars", "Answer: x = 18",
+            "Answer: 18\n\nThe answer is correct because 16 - 7 = 9.",
+            "Answer: 18\n\nIf she ate 4 eggs instead, the answer is 16.", "Answer: 9\nActually, the answer is 18.",
+            "### Answer\n\n1. 16-3-4 = 9 eggs\n2. 9*2 = 18 dollars\n\nSo she makes $18.",
+            "Answer: Let's work it out in 2 steps.\n16-7 = 9\n9*2 = 18\nShe makes $18.",
+            "Answer: 16-7 = 9\n9*2 = 18", "Answer: 9*2 = 18\nCheck: 18/2 = 9", "Answer: 18km",
+            "Answer: Janet has 9 eggs left. She sells them all. The answer is 18.",
+            "Janet makes $18 per day by selling 9 eggs.", "She has 9 left after eating 7, which brings $18.",
+            "She makes 18 dollars a day",
         ],
+        "18000": ["Answer: 18k"],
         "1000": ["Answer: $1,000.00", r"\boxed{1{,}000}", r"\boxed{1,\!000}", "Answer: 1 000", "one thousand"],
         "1500000": ["Answer: 1.5 million"],
         "-10": ["Answer: -10", "Answer: −10°C", "Answer: -$10", "It drops to -10 degrees."],
@@ -172,6 +220,8 @@ def test_labels(labels, reply, answer):
             "I can't count them in this 2D picture.", "<think>9 * 2 = 18", "Answer: None of the above",
             "Janet has 16 eggs and sells each for $2.", "She has 16. She eats 7. That leaves 16 - 7 =",
             "It is 17 or 18.", "Answer: 18\nAnswer: I don't know",
+            "She sells 9 eggs, 9*2 = 18, and then we", "Janet lays 16 eggs and uses 7, so she has",
+            "So 9*2 = 18, and then we", "Answer: Janet lays 16 eggs and uses 7, so she has",
         ],
     }
 )  # fmt: skip
@@ -230,6 +280,8 @@ def test_entities(reply, answer):
         "the U.S.": ["Answer: the U.S."],
         "The Beatles": ["Answer: <The Beatles>"],
         "Oslo, Bern": ['{"answer": ["Oslo", "Bern"]}', "Answer:\n- Oslo\n- Bern"],
+        "lost, points for, points against": ["**Final Answer:**\n1. lost\n2. points for\n3. points against"],
+        "1. FC Köln": ["Answer: 1. FC Köln"],
         None: ["", "Answer:", "Answer: [your answer]", "I'm sorry, I cannot read the slide.", "<think>12.5 bn"],
     }
 )  # fmt: skip

@@ -1,0 +1,44 @@
+"""Wording that tells how far a statement can be taken at its word."""
+
+import re
+
+_CORRECTION = re.compile(
+    r"(?:^|[.!?] )[*_( ]{0,4}(?:(?:but|oh|no|hmm),? )?"
+    r"(?:wait|actually|correction|oops|sorry|hold on|on (?:second thought|reflection))\b"
+    r"|\bI (?:was wrong|made an? (?:mistake|error)|mis(?:read|counted|calculated))|\bmy (?:mistake|error)\b"
+    r"|\b(?:let me|I (?:must|should|need to)) (?:correct|reconsider|revise)\b"
+    r"|\b(?:final|corrected|revised) answer\b",
+    re.I | re.M,
+)
+_SUM = r"[^\n]*\d ?[-+*/×x÷] ?\$?\d[^\n=]*="
+_STEPS = re.compile(
+    r"[\s*_:#]*+(?:let(?:['’]s| us| me)\b|first,|we need to\b|to (?:find|solve|determine|calculate)\b|step 1\b"
+    r"|1[.)] [^\n]+\n[\s*]*2[.)] "
+    rf"|(?>{_SUM})[^\n]*\n(?!\W*(?:check|verif))(?>{_SUM}))",
+    re.I,
+)
+_NARRATIVE = re.compile(r"[\s*_:]*+[A-Z][a-z]+ (?!because|since|as\b)(?:[^\s.]+ ){2}[^\n]*?(?:\. |\n)\w")
+_DANGLING = re.compile(
+    r"(?:[\w,] (?:and|or|but|so|then|because|which|the|an|of|to|for|with|by|from|we|she|he|they|her|his|their"
+    r"|is|are|was|were|has|have|had|will|be|equals|gives|gets?|makes|needs)|[a-z]{2} a|\d [-+×*/]|[=,(])$"
+)
+
+
+def corrects(text: str) -> bool:
+    """Whether the words take back an answer that was given before them."""
+    return bool(_CORRECTION.search(text))
+
+
+def opens_steps(text: str) -> bool:
+    """Whether the text starts with a plan, numbered steps or a chain of sums."""
+    return bool(_STEPS.match(text))
+
+
+def opens_narrative(text: str) -> bool:
+    """Whether the text starts with a paragraph of several sentences."""
+    return bool(_NARRATIVE.match(text))
+
+
+def dangles(sentence: str) -> bool:
+    """Whether it stops at a word or sign that needs something after it."""
+    return bool(_DANGLING.search(sentence))
