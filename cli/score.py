@@ -44,7 +44,8 @@ def _warn(warnings: Sequence[str], most: int) -> None:
 
 
 def _table(scores: Scores) -> list[tuple[str, ...]]:
-    flags = [word for word, holds in (("sample", scores.sample), ("partial", scores.partial)) if holds]
+    marks = {"sample": scores.sample, "partial": scores.partial, "limited": scores.limited}
+    flags = [word for word, holds in marks.items() if holds]
     subsets = scores.subsets if len(scores.subsets) > 1 else []
     whole = scores.config.name + (f" ({', '.join(flags)})" if flags else "")
     cells: list[tuple[str, ...]] = [("", "score", "rows", "no answer", "")]

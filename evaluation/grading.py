@@ -3,7 +3,8 @@
 import json
 import math
 import os
-from collections import deque
+import re
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
@@ -114,6 +115,20 @@ def grade_transcript(row: Row, response: str | None) -> Grade:
         transcript = "\n".join(lines[1:-1])
     rate = metrics.character_error_rate(transcript, row["text"])
     return Grade(transcript or None, max(0.0, 1 - rate), {"cer": rate})
+
+
+def missing_package(result: Grade) -> str | None:
+    """The package that a program could not import."""
+    found = re.search(r"No module named '([\w.]+)'", result.detail)
+    return found[1] if found else None
+
+
+def package_notes(grades: Iterable[Grade]) -> list[str]:
+    lacking = Counter(filter(None, map(missing_package, grades)))
+    return [
+        f"{count:,} program{'' if count == 1 else 's'} failed because {name!r} is not installed."
+        for name, count in lacking.most_common(5)
+    ]
 
 
 def read_meta(row: Row) -> Mapping[str, Any]:

@@ -1,7 +1,5 @@
 """The scores of one config from a file of replies, with everything that limits what they mean."""
 
-import re
-from collections import Counter
 from dataclasses import asdict, dataclass
 from itertools import tee
 from pathlib import Path
@@ -9,7 +7,7 @@ from typing import Any
 
 from ..build.release import Config, Release
 from ..errors import UsageError
-from .grading import COLUMNS, grade_many
+from .grading import COLUMNS, grade_many, package_notes
 from .measures import Sheet, mark
 from .replies import Problem, read_replies
 from .sandbox.runner import missing_guards
@@ -45,7 +43,11 @@ class Scores:
 
     @property
     def partial(self) -> bool:
-        return bool(self.missing or self.sheet.unscored or self.config.limit(SPLIT))
+        return bool(self.missing or self.sheet.unscored)
+
+    @property
+    def limited(self) -> bool:
+        return bool(self.config.limit(SPLIT))
 
     def notes(self) -> list[str]:
         notes = []
@@ -55,10 +57,7 @@ class Scores:
         if self.sheet.unscored:
             notes.append(f"Partial: {len(self.sheet.unscored):,} code rows are not scored. Add --run-code to run them.")
         notes += caveats(self.config, self.sample)
-        lacking = Counter(
-            name for one in self.sheet.marks for name in re.findall(r"No module named ('[\w.]+')", one.grade.detail)
-        )
-        notes += [f"{count} programs failed because {name} is not installed." for name, count in lacking.most_common(5)]
+        notes += package_notes(one.grade for one in self.sheet.marks)
         if any(one.runs_code and one.grade.extracted for one in self.sheet.marks) and missing_guards():
             notes.append(f"The kernel of this machine could not confine the programs' {', '.join(missing_guards())}.")
         return notes
@@ -68,6 +67,7 @@ class Scores:
             "config": self.config.name,
             "sample": self.sample,
             "partial": self.partial,
+            "limited": self.limited,
             "average": self.config.average,
             **self.of(),
             "subsets": {subset: self.of(subset) for subset in self.subsets},
@@ -82,7 +82,7 @@ def caveats(config: Config, sample: bool) -> list[str]:
     """How the config falls short of its benchmark."""
     notes = ["Sample data: this is not a benchmark result."] if sample else []
     if limit := config.limit(SPLIT):
-        notes.append(f"Partial: the release was built with --limit {limit}.")
+        notes.append(f"Limited: the release was built with --limit {limit}.")
     if absent := config.absent_subsets(SPLIT):
         notes.append(f"Absent from the release, and so from the score: {', '.join(absent)}.")
     return notes

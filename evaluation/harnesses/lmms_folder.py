@@ -55,7 +55,7 @@ def write_folder(release: Release, names: Sequence[str], out: Path, run_code: bo
 def _task(release: Release, config: Config, rows: Sequence[Row], run_code: bool) -> dict[str, Any]:
     recipe = all(read_meta(row).get("recipe") for row in rows)
     flags = ["sample"] * release.sample + [f"without {subset}" for subset in config.absent_subsets(SPLIT)]
-    flags += ["partial"] * bool(config.limit(SPLIT))
+    flags += ["limited"] * bool(config.limit(SPLIT))
     return {
         **({"task_alias": f"pixelworld_{config.name} ({', '.join(flags)})"} if flags else {}),
         "dataset_path": str(release.root.resolve()),

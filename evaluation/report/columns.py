@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 
 from ...errors import UsageError
-from ..grading import Grade, grade_many, grade_transcript
+from ..grading import Grade, grade_many, grade_transcript, missing_package
 from ..measures import Mark, Sheet, mark
 from ..runs import journal
 from ..runs.folder import CODE_GRADES, ROWS, Arm, Run
@@ -102,6 +102,8 @@ def _graded(run: Run, arm: Arm, answered: Sequence[tuple[Record, str]], run_code
     path = run.path(arm, CODE_GRADES)
     kept = {record["id"]: record for record in journal.read(path, "response", "grade")}
     known = {row["id"] for row, response in answered if kept.get(row["id"], {}).get("response") == response}
+    if run_code:  # the package may be installed by now
+        known = {row_id for row_id in known if not missing_package(Grade(**kept[row_id]["grade"]))}
     yield from (mark(row, Grade(**kept[row["id"]]["grade"])) for row, _ in answered if row["id"] in known)
     fresh = [(row, response) for row, response in answered if row["id"] not in known]
     changed = False

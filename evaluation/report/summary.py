@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from ..grading import package_notes
 from .columns import Column
 from .comparisons import Comparison, Cost, Side, compare, pairs
 
@@ -159,6 +160,8 @@ def _notes(columns: Sequence[Column], comparisons: Sequence[Comparison]) -> Iter
                 yield f"Limited: the release holds only the first {subset.release_limit:,} rows of a subset."
         if column.sheet.unscored:
             yield f"{name}: code is not scored until evaluate or report is given --run-code."
+        for note in package_notes(one.grade for one in column.marks.values()):
+            yield f"{name}: {note} Install it, and report again with --run-code."
         if cut_off := sum(bool(reply.get("cut_off")) for reply in column.replies.values()):
             yield f"{name}: {cut_off:,} of the replies were cut off at --max-tokens {column.arm.max_tokens}."
         if column.repeated:

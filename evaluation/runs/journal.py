@@ -36,6 +36,17 @@ def replace(path: Path, lines: Iterable[str]) -> None:
         draft.unlink(missing_ok=True)
 
 
+def drop_torn_end(path: Path) -> None:
+    """Cut off a last line that a kill left unfinished."""
+    with suppress(FileNotFoundError), path.open("rb") as file:
+        for line in file:
+            if not line.endswith(b"\n"):
+                try:
+                    json.loads(line)
+                except ValueError:
+                    os.truncate(path, file.tell() - len(line))
+
+
 class Journal:
     """Appends records from any thread. Each is with the operating system before `add` returns."""
 

@@ -110,6 +110,7 @@ def test_a_killed_run_resumes_past_a_torn_line(evaluate, quiz, find, run):
 
     done = evaluate(adder(find), "sums_odd_text")
     assert len(done.calls) == SUMS - 4
+    assert len([json.loads(line) for line in path.read_text().splitlines()]) == SUMS
     assert not {call.text() for call in done.calls} & {call.text() for call in server.calls[:4]}
     [result] = read_report(run)["results"]
     assert (result["answered"], result["caveats"]) == (SUMS, ["1 of 2 subsets"])
@@ -226,6 +227,22 @@ def test_code_runs_only_on_request_and_its_verdicts_are_kept(evaluate, cli, samp
     for flags in (["--run-code"], []):
         assert cli("report", run, *flags).returncode == 0
         assert read_report(run)["results"][0]["overall"]["score"] == 1
+
+
+def test_code_that_lacked_a_package_is_noted_and_run_again(evaluate, cli, sample_release, run):
+    find = rows_by_request(sample_release, "mbpp_text")
+    options = ["mbpp_text", "--limit", 1, "--run-code"]
+    done = evaluate(lambda call: "```python\nimport not_installed\n```", *options, release=sample_release)
+    assert "'not_installed' is not installed" in done.stdout
+    assert "'not_installed' is not installed" in cli("report", run).stdout
+
+    # As if the package had been installed since: the same kept failure, of a program that now passes.
+    targets = {row["id"]: row["target"] for row in map(find, done.calls)}
+    for path in (run / "mbpp_text" / name for name in ("replies.jsonl", "code-grades.jsonl")):
+        path.write_text("".join(json.dumps({**one, "response": targets[one["id"]]}) + "\n" for one in read_lines(path)))
+    for flags, score in (([], 0), (["--run-code"], 1)):
+        assert ("is not installed" in cli("report", run, *flags).stdout) == (score == 0)
+        assert read_report(run)["results"][0]["overall"]["score"] == score
 
 
 def test_an_absent_subset_is_stated_beside_the_score(evaluate, quiz, find, tmp_path):

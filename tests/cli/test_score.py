@@ -63,6 +63,18 @@ def test_faults_are_reported_by_line_and_the_rest_is_scored(score, lines):
     assert "(sample, partial)" in score("gsm8k_text", faulty).stdout
 
 
+def test_all_rows_of_a_limited_release_are_not_partial(cli, tmp_path):
+    release, path = tmp_path / "release", tmp_path / "replies.jsonl"
+    done = cli("render", "--tasks", "gsm8k", "--source", "sample", "--limit", 2, "--workers", 1, "--out", release)
+    assert done.returncode == 0, done.stderr
+    rows = Release.open(release).rows("gsm8k_text", columns=["id"])
+    path.write_text("\n".join(json.dumps({"id": row["id"], "response": "1"}) for row in rows))
+    table = cli("score", release, "gsm8k_text", path).stdout
+    assert "(sample, limited)" in table and "partial" not in table.lower()
+    result = json.loads(cli("score", release, "gsm8k_text", path, "--json").stdout)
+    assert (result["partial"], result["limited"]) == (False, True)
+
+
 def test_code_is_not_scored_without_the_flag(score, lines):
     result = json.loads(score("mbpp_peap", lines("mbpp_peap"), "--json").stdout)
     assert (result["score"], result["not_scored"], result["partial"]) == (None, result["rows"], True)
