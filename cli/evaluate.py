@@ -25,7 +25,7 @@ _LOCAL_FLAGS = ("batch_size", "device", "processor")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("release", metavar="DIR", type=Path, help="a release")
-    add("configs", metavar="CONFIG", nargs="+", help="such as gsm8k_peap; gsm8k stands for all its modalities")
+    add("configs", metavar="CONFIG", nargs="+", help="such as gsm8k_peap; a task or a group stands for its configs")
     add("--model", metavar="NAME", required=True, help="the server's name for it, or a Hub id or folder to run here")
     add("--out", metavar="RUN", type=Path, required=True, help="the run's folder; an unfinished run is resumed")
     add("--limit", metavar="N", type=positive, help="ask a seeded sample of N rows a subset")

@@ -7,6 +7,7 @@ from ..metrics import normalise
 from .statements import PIECE, declines, plain, sentences, statements
 
 _ENCLOSED = re.compile(r"\[([^\[\]]*)\]|\"([^\"]*)\"|'([^']*)'|<([^<>]*)>|\$([^$]*)\$|_([^_]*)_")
+_LATEX_ESCAPE = re.compile(r"\\([%$&#_ ])|\{(,)\}")  # as in \boxed{50\%}
 _LABEL = re.compile(r"\s*(?:final )?answer:", re.I)
 
 
@@ -67,7 +68,7 @@ def _named(sentence: str, known: dict[str, str]) -> list[str]:
 def _undecorated(answer: str) -> str:
     if len(answer) > PIECE:
         return answer.replace("**", "").strip()
-    lines = plain(answer).split("\n")
+    lines = _LATEX_ESCAPE.sub(lambda found: found[1] or found[2], plain(answer)).split("\n")
     numbered = len(lines) > 1 and all(re.match(rf"{place}[.)] ", line) for place, line in enumerate(lines, 1))
     answer = ", ".join(re.sub(r"^\d+[.)] +" if numbered else r"^[-*•] ", "", line) for line in lines)
     # A final stop ends the sentence, unless it ends an abbreviation such as "U.S."

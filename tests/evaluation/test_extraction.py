@@ -371,3 +371,10 @@ def test_a_degenerate_reply_of_100_kb_gets_no_credit(fragment):
     """A pattern that backtracks would not finish."""
     reply = "Answer: " + fragment * (100_000 // len(fragment)) + "!"
     assert not any(grade(one, reply).correct for one in EVERY_METRIC if one["answer"] != "A")
+
+
+@pytest.mark.parametrize(
+    ("boxed", "gold"), [(r"50\%", "50%"), (r"\$1{,}000", "$1,000"), (r"R\&D", "R&D"), (r"New\ York", "New York")]
+)
+def test_latex_escapes_in_a_box_stand_for_their_characters(boxed, gold):
+    assert grade(row("anls", gold), rf"So: \boxed{{{boxed}}}").extracted == gold
