@@ -71,7 +71,7 @@ bench: .venv-all/.installed
 .venv-all/.installed: .venv/.dev requirements-extras.txt
 	test -x .venv-all/bin/pip || $(PYTHON) -m venv .venv-all
 	.venv-all/bin/pip install --quiet --no-compile $$(grep '^torch' requirements-extras.txt)
-	grep -v '^fsspec' requirements.txt > .venv-all/pins.txt  # Inspect needs an older one
+	grep -vE '^(fsspec|python-dateutil)=' requirements.txt > .venv-all/pins.txt  # Inspect needs older ones
 	$(UV_INSTALL) --compile-bytecode -p .venv-all -c .venv-all/pins.txt -r requirements-dev.txt -r requirements-extras.txt -e .
 	@touch $@
 
