@@ -54,7 +54,9 @@ wheel-check: .venv/.dev
 	.ci/wheel-check
 
 bench: .venv-all/.installed
-	@for name in $(BENCH); do .venv-all/bin/python -m bench.$$name || exit; done
+	@for name in $(BENCH); do \
+		.venv-all/bin/python -m bench.$$name $$([ $$name = speed ] && echo $(if $(BASELINE),--baseline $(BASELINE))) || exit; \
+	done
 
 .venv/.installed: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -32,7 +32,7 @@ from .data import Rows, real_rows
 MMLU_PRO_SUBSETS = [part.subset for part in TASKS["mmlu_pro"].parts]
 TEXTS = {"GSM8K": ("gsm8k", ["main"]), "MMLU-Pro": ("mmlu_pro", MMLU_PRO_SUBSETS), "QQP": ("glue", ["qqp"])}
 MOST_ROWS, SHARD_ROWS = 6000, 330  # of a subset; of a turn
-SLOW_BASELINE_STEP = 50  # one that takes a large part of a second draws one row in this many
+SLOW_BASELINE_ROWS = 100  # of a task, evenly spaced, for one that takes a large part of a second
 
 Baseline = Callable[[str, Path], object]
 
@@ -74,14 +74,14 @@ def draw_with_pillow(text: str, font: ImageFont.FreeTypeFont, padding: int, size
     page.save(io.BytesIO(), "PNG", compress_level=1)
 
 
-def paper_baselines(entries: list[Entry], clock: Clock, other: Baseline | None, folder: Path) -> None:
+def paper_baselines(entries: list[Entry], clock: Clock, other: Baseline | None, step: int, folder: Path) -> None:
     for entry in entries:
         pages = render(entry.example.blocks, PRESETS["paper"], seed=0, key=entry.id).pages
         with clock.measure("jpeg"):
             for page in pages:
                 page.save(io.BytesIO(), "JPEG", quality=85)
     if other:
-        for entry in entries[::SLOW_BASELINE_STEP]:
+        for entry in entries[::step]:
             with clock.measure("other"):
                 other(entry.example.text, folder / "other.png")
 
@@ -97,14 +97,15 @@ def clean_baseline(entries: list[Entry], clock: Clock) -> None:
 def text_speed(title: str, parts: list[Rows], other: Baseline | None, folder: Path) -> None:
     """The styles take turns by shard, so that neither meets rows that the other has left in the caches."""
     clock, styles = Clock(), itertools.cycle(PRESETS)
-    for rows in parts:
-        count = min(reading.count(*rows), MOST_ROWS)
+    counts = [min(reading.count(*rows), MOST_ROWS) for rows in parts]
+    step = max(sum(counts) // len(PRESETS) // SLOW_BASELINE_ROWS, 1)
+    for rows, count in zip(parts, counts, strict=True):
         for start in range(0, count, SHARD_ROWS):
             stop, style = min(start + SHARD_ROWS, count), next(styles)
             with clock.measure(style, stop - start):
                 build(rows, style, start, stop, folder)
             if style == "paper":
-                paper_baselines(rows.entries(start, stop), clock, other, folder)
+                paper_baselines(rows.entries(start, stop), clock, other, step, folder)
             else:
                 clean_baseline(rows.entries(start, stop), clock)
     paper, clean = clock["paper"], clock["clean"]
@@ -124,9 +125,9 @@ def table_speed(folder: Path) -> None:
 
     rows, clock = real_rows("tablebench", "numerical_reasoning"), Clock()
     build(rows, "paper", 0, 100, folder, "semi")
-    with clock.measure("native", 40):
-        build(rows, "paper", 100, 140, folder, "semi")
-    for index, entry in enumerate(rows.entries(99, 140)):
+    with clock.measure("native", 100):
+        build(rows, "paper", 100, 200, folder, "semi")
+    for index, entry in enumerate(rows.entries(99, 200)):
         (table,) = (block for block in entry.example.blocks if isinstance(block, Table))
         with clock.measure("library" if index else "start-up"):
             frame = pd.DataFrame(table.rows, columns=table.columns)

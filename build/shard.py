@@ -1,10 +1,12 @@
 """One function builds one shard. Executors only decide where it runs."""
 
+import gc
 import hashlib
 import io
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
@@ -81,7 +83,7 @@ class Tally:
 def build_shard(job: Job, root: Path, advance: Callable[[int], object] = int) -> Shard:
     """Write the job's shard under `root`, whole or not at all. `advance` hears how many more records are done."""
     store, tally, reported = Store(root), Tally(), 0
-    with store.scratch_file() as (file, scratch):
+    with _rare_collections(), store.scratch_file() as (file, scratch):
         sink = _HashingSink(file)
         with _parquet_writer(sink) as writer:
             for table in row_groups(job, tally):
@@ -97,6 +99,17 @@ def build_shard(job: Job, root: Path, advance: Callable[[int], object] = int) ->
         store.add(shard, scratch, overwrite=job.repairs)
     advance(job.records - reported)
     return shard
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Laying out a batch makes many objects and no cycles, and each full collection walks all the cached words."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(50_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def row_groups(job: Job, tally: Tally) -> Iterator[pa.Table]:

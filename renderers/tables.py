@@ -1,19 +1,22 @@
 """The native table engine: a ruled grid whose cells are laid out like any other text."""
 
+import itertools
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .characters import LINE_END
 from .fonts import EM
 from .geometry import Look, PlacedLine, Stamp, Strip, line_strip, moved
-from .lines import break_lines
+from .lines import Line, break_lines
 from .shaping import Shaper, shaper_for
 
-_RULE_GREY = np.uint8(110)
+_RULE_GREY = 110
 # In ems. A column is not squeezed below the first, and a word is broken only when it is wider than the second.
 _NARROWEST, _WIDEST_WORD = 5, 24
-_MEASURED_LENGTH = 2000
+_UNWRAPPED = 2000 * EM  # wider than any page
 
 
 class NativeTable:
@@ -21,6 +24,8 @@ class NativeTable:
         self.cells, self.look, self.shaper = cells, look, shaper_for(look.font)
         self.rule = max(1, look.size // 30)
         self.pad_x, self.pad_y = look.size * 3 // 10 + 1, max(1, look.size // 8)
+        self._measured = {cell: _measure(cell, self.shaper) for cell in set(itertools.chain.from_iterable(cells))}
+        self._rules: dict[tuple[int, int, int], NDArray[np.uint8]] = {}
         self.columns = self._column_widths()
         self.edges = [0]
         for width in self.columns:
@@ -31,9 +36,9 @@ class NativeTable:
         """Each column's natural width, with the widest ones capped just enough to fit the page."""
         look, natural, least = self.look, [], []
         for column in zip(*self.cells, strict=True):
-            sizes = [_measure(cell, self.shaper) for cell in set(column)]
-            widest = max(line for line, _ in sizes)
-            word = min(max(word for _, word in sizes), _WIDEST_WORD * EM)
+            sizes = [self._measured[cell] for cell in column]
+            widest = max(size.width for size in sizes)
+            word = min(max(size.word for size in sizes), _WIDEST_WORD * EM)
             natural.append(look.pixels(max(widest, EM // 2)))
             least.append(look.pixels(max(word, min(widest, _NARROWEST * EM), EM // 2)))
         room = look.max_width - 2 * look.margin - len(natural) * (self.rule + 2 * self.pad_x) - self.rule
@@ -64,14 +69,12 @@ class NativeTable:
                 yield strip
 
     def _lines(self, row: Sequence[str]) -> list[list[Strip]]:
-        return [
-            [
-                line_strip(line, self.look)
-                for paragraph in LINE_END.split(cell)
-                for line in break_lines(paragraph, self.shaper, self.look.units(width))
-            ]
-            for cell, width in zip(row, self.columns, strict=True)
-        ]
+        cells = []
+        for cell, width in zip(row, self.columns, strict=True):
+            room, measured = self.look.units(width), self._measured[cell]
+            lines = measured.lines if measured.lines and measured.width <= room else _broken(cell, self.shaper, room)
+            cells.append([line_strip(line, self.look) for line in lines])
+        return cells
 
     def _strip(self, cells: list[list[Strip]], top: int, bottom: int) -> Strip:
         items: list[PlacedLine | Stamp] = []
@@ -84,25 +87,37 @@ class NativeTable:
                 width = max(width, x + line.width)
             lowest = max(lowest, y)
         height = lowest + self.pad_y + bottom
-        upright = np.full((height, self.rule), _RULE_GREY)
-        items += [Stamp(edge, 0, upright) for edge in self.edges]
-        for y, thickness in ((0, top), (height - bottom, bottom)):
-            if thickness:
-                items.append(Stamp(0, y, np.full((thickness, self.width), _RULE_GREY)))
+        if (shape := (height, top, bottom)) not in self._rules:
+            self._rules[shape] = self._draw_rules(*shape)
+        items.append(Stamp(0, 0, self._rules[shape]))
         return Strip(width, height, items)
 
+    def _draw_rules(self, height: int, top: int, bottom: int) -> NDArray[np.uint8]:
+        rules = np.full((height, self.width), 255, np.uint8)
+        for edge in self.edges:
+            rules[:, edge : edge + self.rule] = _RULE_GREY
+        rules[:top] = rules[height - bottom :] = _RULE_GREY
+        return rules
 
-def _measure(cell: str, shaper: Shaper) -> tuple[int, int]:
-    """The widths of the cell's longest line, unwrapped, and of its longest word."""
-    widest = word = 0
-    for paragraph in LINE_END.split(cell):
-        for line in break_lines(paragraph[:_MEASURED_LENGTH], shaper, _MEASURED_LENGTH * EM):
-            if line.runs:
-                # A right-to-left line is set against the far end of the room.
-                indent = min(line.xs) if line.width >= _MEASURED_LENGTH * EM else 0
-                widest = max(widest, line.width - indent)
-                word = max(word, *(run.advance for run in line.runs))
-    return widest, word
+
+class _Measured(NamedTuple):
+    width: int  # of the cell's longest line, unwrapped
+    word: int  # of its longest word
+    lines: list[Line] | None  # unwrapped; None where they would change in a narrower column that they fit
+
+
+def _broken(cell: str, shaper: Shaper, room: int) -> list[Line]:
+    return [line for paragraph in LINE_END.split(cell) for line in break_lines(paragraph, shaper, room)]
+
+
+def _measure(cell: str, shaper: Shaper) -> _Measured:
+    lines, widest, word = _broken(cell, shaper, _UNWRAPPED), 0, 0
+    for line in lines:
+        if line.runs:
+            # A right-to-left line is set against the far end of the room.
+            widest = max(widest, line.width - (min(line.xs) if line.width >= _UNWRAPPED else 0))
+            word = max(word, *[run.advance for run in line.runs])
+    return _Measured(widest, word, lines if cell.isascii() else None)
 
 
 def _fitting(lines: list[Strip], room: int) -> int:
