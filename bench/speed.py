@@ -9,6 +9,7 @@ import runpy
 import tempfile
 import textwrap
 import time
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from importlib.util import find_spec
@@ -123,6 +124,7 @@ def table_speed(folder: Path) -> None:
     import dataframe_image
     import pandas as pd
 
+    warnings.filterwarnings("ignore", "Glyph .* missing")  # the library's own font has no CJK
     rows, clock = real_rows("tablebench", "numerical_reasoning"), Clock()
     build(rows, "paper", 0, 100, folder, "semi")
     with clock.measure("native", 100):
