@@ -1,6 +1,5 @@
 """One row as the gallery shows it."""
 
-import base64
 import io
 import json
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from typing import Any
 from PIL import Image
 
 from ...evaluation.masks import auto_mask
+from ..data_uri import data_uri
 from ..manifest import Config
 from ..schema import Row
 
@@ -35,10 +35,6 @@ class Card:
     images: list[Shown]
     font: str
     settings: dict[str, str]
-
-
-def data_uri(kind: str, data: bytes) -> str:
-    return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
 
 
 def vision_tokens(sizes: list[list[int]]) -> int:

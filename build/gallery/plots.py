@@ -11,9 +11,10 @@ import matplotlib.style
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
+from ..data_uri import data_uri
 from ..manifest import Config
 from ..release import Release
-from .cards import TOKEN_SIZE, data_uri, vision_tokens
+from .cards import TOKEN_SIZE, vision_tokens
 
 _MOST_ROWS = 1500  # of a config
 Points = Mapping[str, Sequence[tuple[int, int]]]

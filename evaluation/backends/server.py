@@ -1,6 +1,5 @@
 """Any OpenAI-compatible server: vLLM, OpenAI, Gemini, `transformers serve`."""
 
-import base64
 import json
 import os
 import random
@@ -10,6 +9,7 @@ from time import perf_counter, sleep
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
+from ...build.data_uri import stored_image_uri
 from ...errors import PixelWorldError, UsageError, import_extra
 from .base import Message, Reply, Request, RequestError
 from .redaction import Redactor
@@ -206,8 +206,7 @@ def _message(message: Message) -> dict[str, Any]:
 def _part(part: str | bytes) -> dict[str, Any]:
     if isinstance(part, str):
         return {"type": "text", "text": part}
-    kind = "png" if part.startswith(b"\x89PNG") else "jpeg"  # a release holds no other
-    return {"type": "image_url", "image_url": {"url": f"data:image/{kind};base64,{base64.b64encode(part).decode()}"}}
+    return {"type": "image_url", "image_url": {"url": stored_image_uri(part)}}
 
 
 def _call_as_text(function: dict[str, Any]) -> str:

@@ -3,7 +3,6 @@
 # Inspect is an extra, so the type check does not see its decorators.
 # mypy: disable-error-code="untyped-decorator"
 
-import base64
 from typing import Any
 
 from anyio import to_thread
@@ -13,6 +12,7 @@ from inspect_ai.model import ChatMessageUser, ContentImage, ContentText, Generat
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer
 from inspect_ai.solver import Generate, Solver, TaskState, generate, solver
 
+from ...build.data_uri import stored_image_uri
 from ...build.release import Release
 from ...errors import UsageError
 from ..grading import COLUMNS
@@ -62,7 +62,7 @@ def attach_images(release: str, config: str) -> Solver:
 
     def read(row: dict[str, Any]) -> list[ContentImage]:
         (stored,) = opened.shard_rows(shards[row["shard"]], ["images"], {row["id"]})
-        return [ContentImage(image=_data_url(image["bytes"])) for image in stored["images"]]
+        return [ContentImage(image=stored_image_uri(image["bytes"])) for image in stored["images"]]
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         images = await to_thread.run_sync(read, state.metadata)
@@ -90,8 +90,3 @@ def grade(run_code: bool = False) -> Scorer:
         return Score(value=value, answer=result["extracted"], explanation=result["detail"] or None, metadata=record)
 
     return score
-
-
-def _data_url(image: bytes) -> str:
-    kind = "png" if image.startswith(b"\x89PNG") else "jpeg"  # a release holds no other
-    return f"data:image/{kind};base64,{base64.b64encode(image).decode()}"

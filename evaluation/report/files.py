@@ -8,12 +8,13 @@ from pathlib import Path
 
 import jinja2
 
+from ...build.data_uri import data_uri
 from ...errors import UsageError
 from ..runs.journal import replace
 from .charts import charts
 from .columns import Column
 from .examples import Gallery, galleries
-from .pages import data_uri, find_pages
+from .pages import find_pages
 from .summary import Summary
 from .tables import tables
 from .text import as_markdown

@@ -1,6 +1,5 @@
 """The images of the rows that a report shows, with the model's crops marked on them."""
 
-import base64
 import io
 import json
 from collections import defaultdict
@@ -11,6 +10,7 @@ from typing import Any
 
 from PIL import Image, ImageDraw, ImageFont
 
+from ...build.data_uri import data_uri
 from ...build.release import Release
 from ...errors import PixelWorldError
 from .columns import Column
@@ -25,10 +25,6 @@ class Page:
     uri: str
     caption: str
     frame: bool
-
-
-def data_uri(kind: str, data: bytes) -> str:
-    return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
 
 
 def find_pages(answers: Iterable[Answer]) -> dict[Answer, list[Page]]:
