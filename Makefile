@@ -7,16 +7,16 @@ BENCH ?= speed scaling masks ocr
 
 BIN := .venv/bin
 UV_INSTALL := $(BIN)/uv pip install --quiet
-SOURCES := errors.py tasks renderers build evaluation cli
+SOURCES := errors.py vision renderers scoring tasks release build training evaluation cli
 
-.PHONY: help install demo render-all test test-all test-extras lint style typecheck wheel-check bench
+.PHONY: help install demo render-all test test-all test-extras lint style package-tree imports typecheck wheel-check bench
 
 help:
 	@echo "make demo        render the built-in sample and its gallery; needs no network after the install"
 	@echo "make render-all  build the release [SOURCE=hub|DIR TASKS=a,b OUT=DIR SEED=N ARGS='--limit 5']"
 	@echo "make test        the core tests"
 	@echo "make test-all    those, and the tests of the extras; installs several GB"
-	@echo "make lint        ruff and mypy"
+	@echo "make lint        ruff, the import rules and mypy"
 	@echo "make bench       speed, memory, masks and OCR errors on real rows [BENCH='speed scaling']"
 
 install: .venv/.installed
@@ -37,18 +37,23 @@ test-all: test test-extras
 test-extras: .venv-all/.installed .venv-datasets3/.installed .venv-datasets4/.installed .venv-lmms/.installed
 	.venv-all/bin/pytest -q tests/extras
 
-lint: style typecheck
+lint: style imports typecheck
 
 style: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 
-# mypy sees the package as the wheel lays it out, through a folder of links.
-typecheck: .venv/.dev
-	@mkdir -p .mypy-tree/pixelworld
-	@cd .mypy-tree/pixelworld && ln -sfn ../../pixelworld.py __init__.py && \
+# mypy and import-linter see the package as the wheel lays it out, through a folder of links.
+package-tree:
+	@mkdir -p .package-tree/pixelworld
+	@cd .package-tree/pixelworld && ln -sfn ../../pixelworld.py __init__.py && \
 		for name in $(SOURCES); do ln -sfn ../../$$name $$name; done
-	cd .mypy-tree && ../$(BIN)/mypy --config-file ../pyproject.toml --strict -p pixelworld
+
+imports: .venv/.dev package-tree
+	cd .package-tree && ../$(BIN)/lint-imports --no-cache --no-logo ../pyproject.toml
+
+typecheck: .venv/.dev package-tree
+	cd .package-tree && ../$(BIN)/mypy --config-file ../pyproject.toml --strict -p pixelworld
 
 wheel-check: .venv/.dev
 	.ci/wheel-check

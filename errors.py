@@ -20,6 +20,10 @@ class SourceError(PixelWorldError):
     """One task's upstream data is unreachable, changed or corrupt. Other tasks can still be built."""
 
 
+class RenderError(ValueError):
+    """The style is invalid, or the content cannot be drawn faithfully with it."""
+
+
 def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
     """Import a heavy dependency, or say which extra provides it."""
     try:

@@ -11,15 +11,14 @@ __path__ = [str(Path(__file__).resolve().parent)]
 
 if TYPE_CHECKING:
     from pixelworld.build.builder import PixelWorld, load
-    from pixelworld.build.transform import RenderTransform
-    from pixelworld.errors import PixelWorldError
-    from pixelworld.evaluation.grading import grade
-    from pixelworld.evaluation.masks import auto_mask, variance_mask
+    from pixelworld.errors import PixelWorldError, RenderError
     from pixelworld.renderers.api import render_table, render_text
     from pixelworld.renderers.blocks import Code, Picture, Table, Text
-    from pixelworld.renderers.errors import RenderError
     from pixelworld.renderers.style import Style
+    from pixelworld.scoring.grading import grade
     from pixelworld.tasks.base import Example, Part, Task, Upstream
+    from pixelworld.training.transform import RenderTransform
+    from pixelworld.vision.masks import auto_mask, variance_mask
 
 __all__ = [
     "Code",
@@ -46,13 +45,12 @@ __all__ = [
 # Imported on first use, so that a command or a worker does not pay for `datasets` unless it needs it.
 _HOMES = {
     "build.builder": ("PixelWorld", "load"),
-    "build.transform": ("RenderTransform",),
-    "errors": ("PixelWorldError",),
-    "evaluation.grading": ("grade",),
-    "evaluation.masks": ("auto_mask", "variance_mask"),
+    "training.transform": ("RenderTransform",),
+    "errors": ("PixelWorldError", "RenderError"),
+    "scoring.grading": ("grade",),
+    "vision.masks": ("auto_mask", "variance_mask"),
     "renderers.api": ("render_table", "render_text"),
     "renderers.blocks": ("Code", "Picture", "Table", "Text"),
-    "renderers.errors": ("RenderError",),
     "renderers.style": ("Style",),
     "tasks.base": ("Example", "Part", "Task", "Upstream"),
 }

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pixelworld.tasks import reading
 from pixelworld.tasks.base import Entry, Files, Part, Task
 from pixelworld.tasks.registry import TASKS
-from pixelworld.tasks.sources import open_source
+from pixelworld.tasks.sources.fetching import open_source
 
 
 class Rows(NamedTuple):

@@ -13,13 +13,13 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 from PIL import Image
 
-from pixelworld.evaluation.masks import Mask, auto_mask, variance_mask
 from pixelworld.renderers.document import render
 from pixelworld.renderers.style import load_style
 from pixelworld.tasks import reading
 from pixelworld.tasks.base import Entry, Task
 from pixelworld.tasks.registry import select
-from pixelworld.tasks.sources import Source, open_source
+from pixelworld.tasks.sources.fetching import Source, open_source
+from pixelworld.vision.masks import Mask, auto_mask, variance_mask
 
 from .data import source_name
 

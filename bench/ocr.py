@@ -8,7 +8,7 @@ import subprocess
 from rapidfuzz.distance import Levenshtein
 
 from pixelworld.renderers.document import render
-from pixelworld.renderers.faces import CODE_FACES, TEXT_FACES
+from pixelworld.renderers.fonts.faces import CODE_FACES, TEXT_FACES
 from pixelworld.renderers.style import Style
 
 from .data import real_rows

@@ -22,7 +22,7 @@ from pixelworld.build.rows import RowMaker
 from pixelworld.build.shard import Job, build_shard
 from pixelworld.build.sizes import row_bytes
 from pixelworld.renderers.document import render
-from pixelworld.renderers.fonts import load_face
+from pixelworld.renderers.fonts.loading import load_face
 from pixelworld.renderers.style import PRESETS
 from pixelworld.tasks import reading
 from pixelworld.tasks.base import Entry, Modality

@@ -1,1 +1,1 @@
-"""Examples to a release, and what is done with a release."""
+"""Examples to a release."""

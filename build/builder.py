@@ -12,18 +12,17 @@ import datasets
 import pyarrow as pa
 from datasets.exceptions import DatasetGenerationError
 
-from ..errors import PixelWorldError, UsageError
-from ..renderers.errors import RenderError
+from ..errors import PixelWorldError, RenderError, UsageError
+from ..release.manifest import ONLY_SUBSET, SPLITS, config_name, digest
+from ..release.reader import unknown_config
+from ..release.schema import FEATURES
 from ..renderers.style import PRESETS, Style, load_style
 from ..tasks.base import Modality, PromptKind, Task
 from ..tasks.registry import TASKS
-from ..tasks.sources import open_source
-from .blueprint import TaskLayout
-from .manifest import ONLY_SUBSET, SPLITS, config_name, digest
+from ..tasks.sources.fetching import open_source
+from .jobs import TaskLayout
 from .options import Options
 from .plan import check_task
-from .release import unknown_config
-from .schema import FEATURES
 from .shard import Job, Tally, row_groups
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..errors import SourceError
-from .schema import IMAGE, SCHEMA, Row
+from ..release.schema import IMAGE, SCHEMA, Row
 
 
 def to_table(rows: Sequence[Row]) -> pa.Table:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from importlib import metadata
 
 from ..renderers.document import RENDERER_VERSION
-from ..renderers.fonts import font_hashes
+from ..renderers.fonts.loading import font_hashes
 from ..renderers.style import Style
 
 # A new version of one of these can move a pixel, or change a byte of an image.

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from ..release.manifest import SPLITS, Config, Manifest, TaskInfo, config_name
 from ..tasks.base import Task
-from .manifest import SPLITS, Config, Manifest, TaskInfo, config_name
 
 
 def merge_task(held: Manifest, task: Task, variant: str, built: Sequence[Config]) -> Manifest:

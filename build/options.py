@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Literal
 
 from ..errors import UsageError
+from ..release.manifest import SPLITS
 from ..renderers.style import Style, load_style
 from ..tasks.base import PromptKind, Task
-from .manifest import SPLITS
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,26 +7,25 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import chain
 
-from ..errors import PixelWorldError, SourceError, UsageError
-from ..renderers.errors import RenderError
-from ..renderers.fonts import font_hashes
+from ..errors import PixelWorldError, RenderError, SourceError, UsageError
+from ..release.gallery.file import GALLERY, is_gallery
+from ..release.locking import lock_job, lock_release
+from ..release.manifest import Manifest, Shard, config_name, counted
+from ..release.questions import QuestionSet, stored_hashes
+from ..release.reader import Release
+from ..release.store import SAMPLE_FOLDER, Store
+from ..release.verify import repeated_ids
+from ..renderers.fonts.loading import font_hashes
 from ..tasks.base import Task
-from ..tasks.sources import Source
-from .blueprint import Blueprint, TaskLayout
+from ..tasks.sources.fetching import Source
 from .environment import library_versions
-from .executors import choose_executor
-from .gallery.file import GALLERY, is_gallery
-from .locking import lock_job, lock_release
-from .manifest import Manifest, Shard, config_name, counted
+from .executors.choice import choose_executor
+from .jobs import Blueprint, TaskLayout
 from .merge import merge_task, record_missing
 from .options import Options
 from .plan import Plan, TaskPlan, make_plan
 from .progress import Progress, Report
-from .questions import QuestionSet, stored_hashes
-from .release import Release
 from .shard import Job
-from .store import SAMPLE_FOLDER, Store
-from .verify import repeated_ids
 
 
 def build_release(tasks: Sequence[Task], source: Source, options: Options, progress: Progress | None = None) -> Report:

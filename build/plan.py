@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..errors import SourceError, UsageError, import_extra
+from ..release.manifest import ONLY_SUBSET, SPLITS, Config, Manifest, config_name, digest, slug
 from ..tasks.base import AbsentPartError, Modality, Part, Task
-from ..tasks.sources import Check, Source
-from .manifest import ONLY_SUBSET, SPLITS, Config, Manifest, config_name, digest, slug
+from ..tasks.sources.fetching import Check, Source
 from .options import Options
 from .sizes import row_bytes
 

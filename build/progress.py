@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from .manifest import Config
+from ..release.manifest import Config
 from .plan import Plan
 from .shard import Job
 

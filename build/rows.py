@@ -6,14 +6,13 @@ from dataclasses import dataclass
 
 import xxhash
 
-from ..errors import SourceError
+from ..errors import RenderError, SourceError
+from ..release.redraw import describe_blocks
+from ..release.schema import Row
 from ..renderers.blocks import Block, Code, Picture, Text, transcript
 from ..renderers.document import Rendering, render
-from ..renderers.errors import RenderError
 from ..renderers.style import Style
 from ..tasks.base import Entry, Example, Modality, PromptKind, View
-from .redraw import describe_blocks
-from .schema import Row
 
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 

@@ -15,14 +15,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..errors import SourceError
+from ..release.manifest import Shard
+from ..release.questions import QuestionSet
+from ..release.schema import SCHEMA, Row
+from ..release.store import Store
 from ..tasks.base import Entry, Files, Part, Task
 from ..tasks.reading import entries
 from .columns import to_table
-from .manifest import Shard
-from .questions import QuestionSet
 from .rows import RowMaker, is_plain_text, question_hash
-from .schema import SCHEMA, Row
-from .store import Store
 
 # A row group is what a writer, a streaming reader and the Hub's viewer each hold in memory.
 GROUP_BYTES = 16 << 20

@@ -4,9 +4,9 @@ import argparse
 import json
 from pathlib import Path
 
-from ..build.release import Release
 from ..errors import UsageError, import_extra
 from ..evaluation.attention.analysis import Reading, compare, load_subject
+from ..release.reader import Release
 from .arguments import positive
 
 FORMATS = ("png", "jpg", "pdf", "svg")

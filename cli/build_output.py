@@ -9,11 +9,11 @@ from typing import Self
 
 from tqdm import tqdm
 
-from ..build.manifest import Config, counted
 from ..build.options import Options
 from ..build.plan import Plan
 from ..build.progress import Progress, Report
 from ..build.shard import Job
+from ..release.manifest import Config, counted
 from .printing import print_columns, size
 
 

@@ -4,18 +4,18 @@ import argparse
 import sys
 from pathlib import Path
 
-from ..build.convert import own_task
-from ..build.manifest import SPLITS
+from ..build.convert.answers import FORMS, SPELLINGS
+from ..build.convert.columns import Columns
+from ..build.convert.conversion import own_task
+from ..build.convert.readers.decoding import open_text
+from ..build.convert.readers.files import FORMATS
+from ..build.convert.readers.plain import PIECES
+from ..build.convert.recipe import Recipe
+from ..build.convert.records import Reading
+from ..build.convert.staging import Staged
+from ..build.convert.template import Template
 from ..errors import UsageError
-from ..tasks.own.answers import FORMS, SPELLINGS
-from ..tasks.own.columns import Columns
-from ..tasks.own.decoding import open_text
-from ..tasks.own.files import FORMATS
-from ..tasks.own.plain import PIECES
-from ..tasks.own.recipe import Recipe
-from ..tasks.own.records import Reading
-from ..tasks.own.staging import Staged
-from ..tasks.own.template import Template
+from ..release.manifest import SPLITS
 from .arguments import comma_list
 from .render import add_build_arguments, build_and_print, options_from
 

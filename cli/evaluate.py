@@ -8,13 +8,13 @@ from typing import Any
 
 from tqdm import tqdm
 
-from ..build.release import Release
 from ..errors import PixelWorldError, UsageError
 from ..evaluation.backends.base import Backend
 from ..evaluation.backends.server import KEY_VARIABLE, ServerBackend, server_address
 from ..evaluation.runs.folder import Run, claim
 from ..evaluation.runs.plan import MAX_TOKENS, MAX_TOKENS_WITH_TOOLS, Plan, Settings, find_configs, make_plan
 from ..evaluation.runs.runner import Runner
+from ..release.reader import Release
 from .arguments import positive
 from .report import show_report
 

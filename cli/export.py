@@ -3,10 +3,10 @@
 import argparse
 from pathlib import Path
 
-from ..build.export import OBJECTIVES, ExportOptions, export
-from ..build.manifest import SPLITS
-from ..build.release import Release
-from ..build.trainers import TRAINERS
+from ..release.manifest import SPLITS
+from ..release.reader import Release
+from ..training.export import OBJECTIVES, ExportOptions, export
+from ..training.trainers import TRAINERS
 from .arguments import positive
 
 

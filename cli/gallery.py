@@ -2,9 +2,9 @@
 
 import argparse
 
-from ..build.gallery.file import GALLERY
-from ..build.gallery.page import write_gallery
-from ..build.release import Release
+from ..release.gallery.file import GALLERY
+from ..release.gallery.page import write_gallery
+from ..release.reader import Release
 from .arguments import positive, user_path
 
 

@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from ..build.release import Release
 from ..evaluation.harnesses.lmms_folder import write_folder
+from ..release.reader import Release
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -3,7 +3,7 @@
 import argparse
 import textwrap
 
-from ..build.manifest import ONLY_SUBSET, config_name
+from ..release.manifest import ONLY_SUBSET, config_name
 from ..tasks.base import Task
 from ..tasks.registry import GROUPS, TASKS
 from .printing import print_columns

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 
 import pixelworld
 
-from ..errors import PixelWorldError
-from ..renderers.errors import RenderError
+from ..errors import PixelWorldError, RenderError
 
 COMMANDS = {
     "list": "list the tasks and their configs",

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from ..build.card import CARD, is_our_card
-from ..build.hub_target import HubTarget, check_repo_name
-from ..build.publish import prepare, upload
-from ..build.release import Release
 from ..errors import PixelWorldError
+from ..release.card import CARD, is_our_card
+from ..release.publishing.hub_target import HubTarget, check_repo_name
+from ..release.publishing.upload import prepare, upload
+from ..release.reader import Release
 from .printing import print_columns, size
 from .verify import check
 

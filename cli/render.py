@@ -8,12 +8,12 @@ from typing import Any
 
 from ..build.options import Options
 from ..build.pipeline import build_release
-from ..build.store import Store
 from ..errors import UsageError
+from ..release.store import Store
 from ..renderers.style import TABLE_ENGINES, load_style
 from ..tasks.base import Task
 from ..tasks.registry import select
-from ..tasks.sources import Source, open_source
+from ..tasks.sources.fetching import Source, open_source
 from .arguments import comma_list, positive, user_path
 from .build_output import BuildPrinter
 

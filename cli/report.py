@@ -5,13 +5,13 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..build.release import Release
 from ..evaluation.report.columns import load_columns
 from ..evaluation.report.files import write_report
 from ..evaluation.report.summary import summarise
 from ..evaluation.report.text import as_text
 from ..evaluation.runs.folder import Run
-from ..evaluation.sandbox.runner import missing_guards
+from ..release.reader import Release
+from ..scoring.sandbox.runner import missing_guards
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

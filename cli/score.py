@@ -6,9 +6,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..build.release import Release
-from ..evaluation.measures import shown
-from ..evaluation.scoring import Scores, score_file
+from ..evaluation.config_scores import Scores, score_file
+from ..release.reader import Release
+from ..scoring.measures import shown
 from .printing import print_columns
 
 _MOST_LISTED = 20

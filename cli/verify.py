@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from tqdm import tqdm
 
-from ..build.release import Release
-from ..build.spot_checks import Reading, read_back, rerender
-from ..build.verify import find_problems
-from ..renderers import ocr
+from ..release.reader import Release
+from ..release.spot_checks import Reading, read_back, rerender
+from ..release.verify import find_problems
+from ..vision import ocr
 from .arguments import positive
 from .printing import print_columns, size
 

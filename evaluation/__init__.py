@@ -1,1 +1,1 @@
-"""Replies to scores."""
+"""Asking models, and reporting what they answered."""

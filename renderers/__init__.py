@@ -1,1 +1,1 @@
-"""Content to pages. Imports nothing from the rest of PixelWorld, and knows no benchmark."""
+"""Blocks to pages. Knows no benchmark."""

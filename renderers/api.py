@@ -4,9 +4,9 @@ import operator
 from collections.abc import Iterable
 from pathlib import Path
 
+from ..errors import RenderError
 from .blocks import Block, Code, Table, Text
 from .document import Rendering, render
-from .errors import RenderError
 from .style import Style, load_style
 
 

@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from .errors import RenderError
+from ..errors import RenderError
 from .geometry import Look, Sheet
 from .layout import Drawable, lay_out
 from .style import Style

@@ -13,17 +13,17 @@ import xxhash
 from numpy.typing import NDArray
 from PIL import Image
 
+from ..errors import RenderError
+from ..vision.pictures import Prepared, prepared
 from .blocks import Block, Code, Picture, Table
 from .budget import count_tokens, fit_budget
 from .encoding import encode, to_image
-from .errors import RenderError
 from .geometry import Sheet
 from .layout import Drawable, choose_look, lay_out
 from .noise import add_lighting, with_grain
 from .painting import Pixels, paint, paint_ink
-from .pictures import Prepared, prepared
-from .shaping import Substitution
 from .style import Style
+from .text.shaping import Substitution
 from .words import Word, sheet_words
 
 RENDERER_VERSION = 1  # raised by any change that moves a pixel

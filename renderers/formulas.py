@@ -14,8 +14,8 @@ from matplotlib.mathtext import MathTextParser
 from numpy.typing import NDArray
 
 from .geometry import Look
-from .lines import Formula
-from .shaping import Run
+from .text.lines import Formula
+from .text.shaping import Run
 
 # A single dollar opens only before a non-space, and closes only after one and before no digit or capital:
 # "$5 to $9" is money, and "$HOME/$USER" is shell.

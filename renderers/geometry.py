@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .fonts import EM
-from .limits import check_limit
-from .lines import Line
-from .shaping import OVERHANG, Substitution
+from ..vision.limits import check_limit
+from .fonts.loading import EM
+from .text.lines import Line
+from .text.shaping import OVERHANG, Substitution
 
 Box = tuple[int, int, int, int]
 _TOP, _BOTTOM = attrgetter("top"), attrgetter("bottom")

@@ -6,16 +6,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
+from ..errors import RenderError
+from ..vision.limits import check_limit
 from .blocks import Code, Table, Text
-from .characters import LINE_END, visible_length
-from .errors import RenderError
 from .geometry import Look, Sheet, Strip, line_strip, paginate
-from .limits import check_limit
-from .lines import break_lines
 from .seeding import between, draws
-from .shaping import shaper_for
 from .style import Style
-from .tables import NativeTable
+from .tables.native import NativeTable
+from .text.characters import LINE_END, visible_length
+from .text.lines import break_lines
+from .text.shaping import shaper_for
 
 Drawable = Text | Code | Table
 # Text of this many characters gets the widest page.
@@ -98,7 +98,7 @@ def lay_out(blocks: Sequence[Drawable], look: Look, style: Style, notes: Counter
 def _table(table: Table, look: Look, style: Style) -> TableEngine:
     if style.table_engine == "native":
         return NativeTable(table.cells(), look)
-    from .dataframe_tables import DataFrameTable
+    from .tables.dataframe import DataFrameTable
 
     return DataFrameTable(table.cells(), look)
 
@@ -108,7 +108,7 @@ def _text_strips(block: Text | Code, look: Look, style: Style, notes: Counter[st
     room = look.units(look.width - 2 * look.margin)
     paragraphs = LINE_END.split(block.text)
     if isinstance(block, Code) and style.highlight:
-        from .highlighting import paragraph_colors
+        from .text.highlighting import paragraph_colors
 
         colors = paragraph_colors(paragraphs, block.language, style.colors[1])
         broken = (break_lines(text, shaper, room, colors=each) for text, each in zip(paragraphs, colors, strict=True))

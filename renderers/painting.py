@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from .fonts import EM
+from .fonts.glyphs import COLUMN_BIAS, PHASE_BITS, atlas_for
+from .fonts.loading import EM
 from .geometry import PlacedLine, Sheet, Stamp
-from .glyphs import COLUMN_BIAS, PHASE_BITS, atlas_for
-from .lines import Color, Line
+from .text.lines import Color, Line
 
 Pixels = NDArray[np.uint8]
 _BLACK_ON_WHITE = ((0, 0, 0), (255, 255, 255))

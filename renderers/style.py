@@ -14,9 +14,9 @@ from typing import Any, NoReturn
 
 from PIL import ImageColor
 
-from .errors import RenderError
-from .faces import CODE_FACES, FONT_FILES, TEXT_FACES
-from .fonts import FONT_SUFFIXES, user_font_hash
+from ..errors import RenderError
+from .fonts.faces import CODE_FACES, FONT_FILES, TEXT_FACES
+from .fonts.loading import FONT_SUFFIXES, user_font_hash
 
 LIGHTINGS = ("radial", "horizontal", "vertical", "multi_gaussian")
 NOISES = (*LIGHTINGS, "grain")

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .fonts import EM
+from .fonts.loading import EM
 from .geometry import Box, PlacedLine, Sheet
 
 

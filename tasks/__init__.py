@@ -1,1 +1,1 @@
-"""One file per benchmark: its source, prompt, gold answer and metric."""
+"""What to show, as blocks: the declaration of a task, the registry, and shared wording."""

@@ -3,41 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Protocol, SupportsIndex
+from typing import Any, Literal, Protocol
 
 from ..errors import SourceError
 from ..renderers.blocks import Block, Picture, Table, transcript
+from ..scoring.names import Measure, Metric
 
 PEAP_PROMPT = "Please follow the instruction in the image."
 
 Modality = Literal["text", "peap", "semi"]
 PromptKind = Literal["direct", "cot"]
 Record = dict[str, Any]
-
-# How one reply is graded. Stored as meta["metric"], so that a row can be graded without its task.
-Metric = Literal[
-    "choice",  # `choices` are the options' texts, and `answer` is the right one's letter
-    "label",  # `choices` are the words that the prompt offers, and `answer` is one of them
-    "similarity",  # a real number from 0 to 5
-    "number",  # equal as numbers
-    "exact",  # equal to one of `answers`, case and outer spaces aside
-    "entity",  # ReCoRD's exact match and F1 over `answers`; `choices` are the candidates
-    "rouge_l",  # the best over `answers`
-    "anls",  # the best over `answers`
-    "math",  # MathVerse: a choice where `choices` is filled, else a free-form expression
-    "python",  # meta: "imports" (run before the reply), "setup" (after it), "tests"
-    "chart",  # `answer` assigns y_references; meta: "table" ({"columns", "data"}), "chart_type"
-]
-
-# How a subset's grades become its score. Stored as meta["measure"].
-Measure = Literal[
-    "mean",
-    "matthews",  # meta["positive"] names class 1
-    "accuracy_f1",  # likewise
-    "accuracy_macro_f1",
-    "pearson_spearman",
-    "multirc",  # meta["positive"], and meta["group"] for the question that a candidate belongs to
-]
 
 
 class AbsentPartError(SourceError):
@@ -184,11 +160,3 @@ class Task:
     row_bytes: int = 0  # the typical size of a row's source pictures, for the plan's estimate
     prompt_length: int = 320  # typical, in characters; likewise
     origin: Origin | None = None  # set by the registry
-
-    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
-        """A registered task travels to a worker by reference: a user's file is not a module that it could import."""
-        from . import registry
-
-        if registry.is_registered(self):
-            return registry.resolve, (registry.reference(self),)
-        return super().__reduce_ex__(protocol)

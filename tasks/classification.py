@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..renderers.blocks import Text
+from ..scoring.names import Measure
 from . import prompts
-from .base import Example, Measure, Part, PromptKind, Record
+from .base import Example, Part, PromptKind, Record
 
 UNLABELLED = -1
 

@@ -8,9 +8,10 @@ import pyarrow as pa
 
 from ..errors import PixelWorldError, SourceError
 from ..renderers.blocks import Block, Code, Text
-from .base import Context, Entry, Example, Files, Measure, Metric, Part, PromptKind, Reader, Record, Task
+from ..scoring.golds import gold_fault
+from ..scoring.names import Measure, Metric
+from .base import Context, Entry, Example, Files, Part, PromptKind, Reader, Record, Task
 from .formats import MissingColumnsError, RecordFile, open_records, require_columns
-from .golds import gold_fault
 
 
 class FileReader:

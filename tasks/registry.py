@@ -1,9 +1,11 @@
 """Every task by name, and the tasks in a user's own file."""
 
+import copyreg
 import difflib
 import importlib
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from ..errors import UsageError
 from .base import Task
@@ -25,7 +27,7 @@ class _BuiltInTasks(Mapping[str, Task]):
     def __getitem__(self, name: str) -> Task:
         if name not in self:
             raise KeyError(name)
-        task: Task = importlib.import_module(f".{name}", __package__).TASK
+        task: Task = importlib.import_module(f".benchmarks.{name}", __package__).TASK
         return task
 
     def __contains__(self, name: object) -> bool:
@@ -84,3 +86,11 @@ def _expand(name: str) -> list[Task]:
         f"there is no task {name!r}.{hint} Tasks: {', '.join(TASKS)}. Groups: {', '.join(GROUPS)}. "
         "A task of your own is given as the path of its .py file."
     )
+
+
+def _reduce(task: Task) -> str | tuple[Any, ...]:
+    """A registered task travels to a worker by reference: a user's file is not a module that it could import."""
+    return (resolve, (reference(task),)) if is_registered(task) else task.__reduce_ex__(2)
+
+
+copyreg.pickle(Task, _reduce)

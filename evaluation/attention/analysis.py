@@ -4,9 +4,9 @@ import json
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ...build.redraw import stored_blocks
-from ...build.release import Release
 from ...errors import UsageError
+from ...release.reader import Release
+from ...release.redraw import stored_blocks
 from ...renderers.blocks import Picture
 from ...renderers.document import Rendering, render
 from ...renderers.style import Style

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from PIL import Image
 
-from ..masks import Mask
+from ...vision.masks import Mask
 from .analysis import Reading, Subject
 from .measures import Weights
 

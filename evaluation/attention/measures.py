@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..masks import Mask, marked_cells
+from ...vision.masks import Mask, marked_cells
 
 Weights = NDArray[np.float64]
 

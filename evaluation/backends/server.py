@@ -9,8 +9,8 @@ from time import perf_counter, sleep
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from ...build.data_uri import stored_image_uri
 from ...errors import PixelWorldError, UsageError, import_extra
+from ...vision.data_uri import stored_image_uri
 from .base import Message, Reply, Request, RequestError
 from .redaction import Redactor
 

@@ -12,13 +12,13 @@ from inspect_ai.model import ChatMessageUser, ContentImage, ContentText, Generat
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer
 from inspect_ai.solver import Generate, Solver, TaskState, generate, solver
 
-from ...build.data_uri import stored_image_uri
-from ...build.release import Release
 from ...errors import UsageError
-from ..grading import COLUMNS
+from ...release.reader import Release
+from ...scoring.grading import COLUMNS
+from ...vision.data_uri import stored_image_uri
+from ..config_scores import SPLIT, caveats
 from ..runs.plan import MAX_TOKENS
 from ..runs.sample import choose
-from ..scoring import SPLIT, caveats
 from .records import first_rows, graded, totals, why_unscorable
 
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import yaml
 
-from ...build.release import Config, Release
 from ...errors import UsageError
-from ..grading import Row, read_meta
+from ...release.reader import Config, Release
+from ...scoring.grading import Row, read_meta
+from ..config_scores import SPLIT, caveats
 from ..runs.plan import MAX_TOKENS
-from ..scoring import SPLIT, caveats
 from . import lmms_hooks
 from .records import first_rows, why_unscorable
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..grading import Row
+from ...scoring.grading import Row
 from .records import Record, graded, totals
 
 # Each total, and whether more is better.

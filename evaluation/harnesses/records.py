@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from ...build.release import Config, Release
-from ..grading import CODE_METRICS, Grade, Row, grade, read_meta
-from ..measures import Mark, Sheet, mark
-from ..scoring import SPLIT
+from ...release.reader import Config, Release
+from ...scoring.grading import CODE_METRICS, Grade, Row, grade, read_meta
+from ...scoring.measures import Mark, Sheet, mark
+from ..config_scores import SPLIT
 
 Record = Mapping[str, Any]
 

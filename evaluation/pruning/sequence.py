@@ -9,7 +9,7 @@ from PIL import Image
 from torch import Tensor
 
 from ...errors import UsageError
-from ..masks import Mask, grid_masker
+from ...vision.masks import Mask, grid_masker
 from .family import Family, Inputs, View
 from .qwen2_5_vl import Qwen25VL
 from .qwen2_vl import Qwen2VL

@@ -8,8 +8,8 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 
 from ...errors import UsageError
-from ..grading import Grade, grade_many, grade_transcript, missing_package
-from ..measures import Mark, Sheet, mark
+from ...scoring.grading import Grade, grade_many, grade_transcript, missing_package
+from ...scoring.measures import Mark, Sheet, mark
 from ..runs import journal
 from ..runs.folder import CODE_GRADES, ROWS, Arm, Run
 from ..runs.journal import Record

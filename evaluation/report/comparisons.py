@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import permutations
 from typing import Any
 
-from ..measures import Sheet
+from ...scoring.measures import Sheet
 from .columns import Column
 from .statistics import Interval, intervals, mcnemar
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import jinja2
 
-from ...build.data_uri import data_uri
 from ...errors import UsageError
+from ...vision.data_uri import data_uri
 from ..runs.journal import replace
 from .charts import charts
 from .columns import Column

@@ -10,9 +10,9 @@ from typing import Any
 
 from PIL import Image, ImageDraw, ImageFont
 
-from ...build.data_uri import data_uri
-from ...build.release import Release
 from ...errors import PixelWorldError
+from ...release.reader import Release
+from ...vision.data_uri import data_uri
 from .columns import Column
 from .examples import Answer
 

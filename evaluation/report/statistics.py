@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from ..measures import Floats, Sheet
+from ...scoring.measures import Floats, Sheet
 
 RESAMPLES = 2000
 _CORRELATIONS = ("matthews", "pearson_spearman")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from ..grading import package_notes
+from ...scoring.grading import package_notes
 from .columns import Column
 from .comparisons import Comparison, Cost, Side, compare, pairs
 

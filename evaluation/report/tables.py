@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ..measures import shown
+from ...scoring.measures import shown
 from .comparisons import Comparison, Difference
 from .summary import Ranking, Result, Summary
 

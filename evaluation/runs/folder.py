@@ -8,8 +8,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from ...build.manifest import config_name
 from ...errors import UsageError
+from ...release.manifest import config_name
 from . import journal
 from .journal import Record
 

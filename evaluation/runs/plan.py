@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ...build.manifest import Config, config_name, digest
-from ...build.release import Release
 from ...errors import UsageError
+from ...release.manifest import Config, config_name, digest
+from ...release.reader import Release
+from ...scoring.grading import CODE_METRICS, COLUMNS
 from ...tasks.registry import GROUPS
-from ..grading import CODE_METRICS, COLUMNS
 from . import journal
 from .folder import REPLIES, ROWS, RUN_FILE, Arm, Run, Subset
 from .journal import Record

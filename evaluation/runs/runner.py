@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 
-from ...build.release import Release
 from ...errors import PixelWorldError
+from ...release.reader import Release
 from ..backends.base import Backend, Reply, RequestError
 from . import journal
 from .conversation import COLUMNS, Conversation

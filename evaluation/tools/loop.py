@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from ...scoring.extraction.statements import statements, visible
 from ..backends.base import Message, Reply, Request
-from ..extraction.statements import statements, visible
 from .operations import SELECT_NAME, CallError, Workspace
 from .prompts import SCHEMAS, SYSTEM_PROMPT, guideline
 

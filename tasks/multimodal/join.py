@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ..base import Files, Part, Record
+from ..paths import matching
 from ..reading import FileReader
-from ..repository import matching
 
 # A partner at most this far ahead is reached by reading on. Opening the file again costs about a row group.
 _READ_ON = 50

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ...errors import SourceError
 from ..base import Files, Part, Record
+from ..paths import stays_inside
 from ..reading import FileReader
-from ..repository import stays_inside
 from . import video
 
 # Each subset's folder on the `video` branch, whose clips are already cut to their bounds.

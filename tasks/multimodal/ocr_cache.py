@@ -7,7 +7,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from ...renderers import ocr
+from ...vision import ocr
 from ..cache import cache_folder
 
 

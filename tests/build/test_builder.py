@@ -8,8 +8,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import pixelworld
-from pixelworld.build.release import Release
 from pixelworld.errors import SourceError, UsageError
+from pixelworld.release.reader import Release
 from support.builds import Toy, record
 
 

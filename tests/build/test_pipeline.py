@@ -8,8 +8,8 @@ import pytest
 
 from pixelworld.build import environment
 from pixelworld.build.progress import Progress
-from pixelworld.build.release import Release
 from pixelworld.errors import UsageError
+from pixelworld.release.reader import Release
 from pixelworld.renderers.style import load_style
 from support.builds import Toy, record, tree
 from support.toy_task import TASK

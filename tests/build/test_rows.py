@@ -5,10 +5,10 @@ import pytest
 from PIL import Image
 
 from pixelworld.build.columns import to_table
-from pixelworld.build.redraw import stored_blocks
 from pixelworld.build.rows import RowMaker, question_hash
-from pixelworld.build.schema import COLUMNS, SCHEMA
 from pixelworld.errors import SourceError
+from pixelworld.release.redraw import stored_blocks
+from pixelworld.release.schema import COLUMNS, SCHEMA
 from pixelworld.renderers.blocks import Code, Picture, Table, Text
 from pixelworld.renderers.document import render
 from pixelworld.renderers.style import load_style

@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pixelworld.build import shard, sizes
-from pixelworld.build.blueprint import TaskLayout
+from pixelworld.build.jobs import TaskLayout
 from pixelworld.build.options import Options
 from pixelworld.build.plan import make_plan
 from pixelworld.renderers.style import load_style
-from pixelworld.tasks.sources import open_source
+from pixelworld.tasks.sources.fetching import open_source
 from support.builds import Toy, record
 from support.toy_task import TASK
 

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 
-from pixelworld.build.release import Release
+from pixelworld.release.reader import Release
 from support.hub_server import HubServer
 from support.own_data import write, write_jsonl
 

@@ -6,8 +6,8 @@ import threading
 
 import pytest
 
-from pixelworld.build.release import Release
 from pixelworld.evaluation.runs.folder import claim
+from pixelworld.release.reader import Release
 from support import runs
 from support.model_server import ModelServer, completion, failure
 from support.runs import SUMS, adder, comparison, number, read_lines, read_report, rows_by_request

@@ -4,7 +4,7 @@ import pkgutil
 import pytest
 import yaml
 
-from pixelworld.build.release import Release
+from pixelworld.release.reader import Release
 
 
 class Loader(yaml.SafeLoader):

@@ -4,11 +4,11 @@ import sys
 
 import pytest
 
-from pixelworld.build.release import Release
 from pixelworld.cli.printing import size
 from pixelworld.cli.render import demo_folder
+from pixelworld.release.reader import Release
 from pixelworld.tasks.registry import GROUPS, TASKS
-from pixelworld.tasks.sample import sample_folder
+from pixelworld.tasks.sources.sample import sample_folder
 from support import toy_task
 from support.builds import Toy, record
 from support.hub_server import HubServer

@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from pixelworld.build.release import Release
+from pixelworld.release.reader import Release
 from support import runs
 from support.model_server import failure
 from support.runs import adder, comparison, number, read_report, rows_by_request

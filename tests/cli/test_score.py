@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from pixelworld.build.release import Release
-from pixelworld.evaluation.scoring import score_file
+from pixelworld.evaluation.config_scores import score_file
+from pixelworld.release.reader import Release
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 """Published programs and upstream's reference solutions, all run in the sandbox."""
 
-from pixelworld.build.release import Release
-from pixelworld.evaluation.grading import grade_many
+from pixelworld.release.reader import Release
+from pixelworld.scoring.grading import grade_many
 from support.published import official, published
 
 

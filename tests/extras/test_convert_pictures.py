@@ -1,5 +1,5 @@
 import pixelworld
-from pixelworld.build.release import Release
+from pixelworld.release.reader import Release
 from support.own_data import write
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from pixelworld.build.release import Release
+from pixelworld.release.reader import Release
 from support.builds import Toy
 
 CHECKOUT = Path(__file__).parents[2]

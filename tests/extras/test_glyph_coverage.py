@@ -1,7 +1,7 @@
 from pixelworld import render_text
 from pixelworld.tasks import reading
 from pixelworld.tasks.registry import select
-from pixelworld.tasks.sources import open_source
+from pixelworld.tasks.sources.fetching import open_source
 
 
 def test_no_real_test_row_lacks_a_glyph(shared_data):

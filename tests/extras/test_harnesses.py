@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from pixelworld.build.release import Release
+from pixelworld.release.reader import Release
 from support.model_server import ModelServer
 
 # lmms-eval pins versions that the other extras do not accept, so it may live in an environment of its own.

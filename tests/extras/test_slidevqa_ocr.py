@@ -1,8 +1,8 @@
 import json
 
-from pixelworld.build.release import Release
-from pixelworld.renderers import ocr
-from pixelworld.tasks.sample.slidevqa import deck
+from pixelworld.release.reader import Release
+from pixelworld.tasks.sources.sample.slidevqa import deck
+from pixelworld.vision import ocr
 from support.slide_decks import write_slidevqa
 
 

@@ -10,7 +10,7 @@ import transformers
 from PIL import Image
 
 from pixelworld import RenderTransform
-from pixelworld.build.release import Release
+from pixelworld.release.reader import Release
 from support.own_data import write
 from support.transforms import collate_looks
 

@@ -4,7 +4,7 @@ import re
 from PIL import Image
 
 from pixelworld import render_text
-from pixelworld.renderers.ocr import read_text
+from pixelworld.vision.ocr import read_text
 from support.builds import Toy
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from pixelworld import grade
-from pixelworld.build.release import Release
+from pixelworld.release.reader import Release
 
 
 @pytest.fixture(params=sorted(Path(__file__).parent.glob("v*")), ids=lambda path: path.name)

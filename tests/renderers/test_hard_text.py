@@ -7,8 +7,8 @@ import pytest
 import regex
 
 from pixelworld import RenderError, render_text
-from pixelworld.renderers.faces import CODE_FACES, TEXT_FACES
-from pixelworld.renderers.shaping import shaper_for
+from pixelworld.renderers.fonts.faces import CODE_FACES, TEXT_FACES
+from pixelworld.renderers.text.shaping import shaper_for
 from support.pages import assert_faithful, draw, lines_of, pixels
 
 CASES = {

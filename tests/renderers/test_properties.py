@@ -4,9 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pixelworld import RenderError, Style, render_text
-from pixelworld.renderers import glyphs, shaping
-from pixelworld.renderers.faces import CODE_FACES, TEXT_FACES
-from pixelworld.renderers.lines import Paragraph, plain_lines
+from pixelworld.renderers.fonts import glyphs
+from pixelworld.renderers.fonts.faces import CODE_FACES, TEXT_FACES
+from pixelworld.renderers.text import shaping
+from pixelworld.renderers.text.lines import Paragraph, plain_lines
 from support.pages import assert_faithful, draw
 
 PIECES = [
@@ -63,7 +64,7 @@ def test_the_fast_path_gives_the_general_ones_pixels(monkeypatch):
     text = "  The quick (brown) fox,  naïvely, jumps over 1,234 lazy dogs. " * 9
     assert plain_lines(text, shaping.shaper_for("noto-sans"), 50_000)
     fast = np.asarray(render_text(text).pages[0])
-    monkeypatch.setattr("pixelworld.renderers.lines.plain_lines", lambda *args: None)
+    monkeypatch.setattr("pixelworld.renderers.text.lines.plain_lines", lambda *args: None)
     assert np.array_equal(fast, np.asarray(render_text(text).pages[0]))
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from pixelworld import RenderError, Style, render_text
-from pixelworld.renderers import fonts
-from pixelworld.renderers.faces import CODE_FACES, FONT_FILES, TEXT_FACES
+from pixelworld.renderers.fonts import loading as fonts
+from pixelworld.renderers.fonts.faces import CODE_FACES, FONT_FILES, TEXT_FACES
 from pixelworld.renderers.style import load_style
 from support.pages import assert_faithful, draw, fixed, ink_outside_boxes, pixels
 

@@ -9,8 +9,8 @@ import time
 
 from pixelworld.build.options import Options
 from pixelworld.build.pipeline import build_release
-from pixelworld.build.release import Release
-from pixelworld.tasks.sources import open_source
+from pixelworld.release.reader import Release
+from pixelworld.tasks.sources.fetching import open_source
 from support import toy_task
 
 PATIENCE = 180  # seconds; only a hang takes this long

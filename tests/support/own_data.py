@@ -4,10 +4,10 @@ import json
 import tempfile
 from pathlib import Path
 
-from pixelworld.tasks.own.columns import Columns
-from pixelworld.tasks.own.recipe import Recipe
-from pixelworld.tasks.own.records import Reading
-from pixelworld.tasks.own.staging import QUESTIONS, stage
+from pixelworld.build.convert.columns import Columns
+from pixelworld.build.convert.recipe import Recipe
+from pixelworld.build.convert.records import Reading
+from pixelworld.build.convert.staging import QUESTIONS, stage
 
 
 def staged(path, **settings):

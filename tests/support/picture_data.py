@@ -6,7 +6,7 @@ from PIL import Image
 
 from pixelworld.renderers.blocks import Picture
 from pixelworld.tasks.base import Context
-from pixelworld.tasks.sources import open_source
+from pixelworld.tasks.sources.fetching import open_source
 from support.task_data import read_all
 
 DIRECT, COT = Context("main", "test", "direct"), Context("main", "test", "cot")

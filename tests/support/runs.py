@@ -9,8 +9,8 @@ from functools import cache
 import pytest
 from PIL import Image
 
-from pixelworld.build.release import Release
 from pixelworld.cli.main import main
+from pixelworld.release.reader import Release
 from support.model_server import ModelServer
 
 SUMS = 12  # rows in each of the subsets `odd` and `even`

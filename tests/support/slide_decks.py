@@ -1,9 +1,9 @@
 """A folder in the layout of SlideVQA's own repository, made of the sample's slides."""
 
-from pixelworld.tasks.sample import parquet
-from pixelworld.tasks.sample.pictures import IMAGE, cell
-from pixelworld.tasks.sample.slidevqa import deck
-from pixelworld.tasks.slidevqa_ocr import PAGES, TASK
+from pixelworld.tasks.benchmarks.slidevqa_ocr import PAGES, TASK
+from pixelworld.tasks.sources.sample import parquet
+from pixelworld.tasks.sources.sample.pictures import IMAGE, cell
+from pixelworld.tasks.sources.sample.slidevqa import deck
 
 
 def write_slidevqa(root):

@@ -10,7 +10,7 @@ import pytest
 from pixelworld.renderers.blocks import Picture, Table
 from pixelworld.tasks import prompts, reading
 from pixelworld.tasks.registry import GROUPS, TASKS
-from pixelworld.tasks.sources import open_source
+from pixelworld.tasks.sources.fetching import open_source
 from support.task_data import read_all
 
 SOURCE = open_source("sample")

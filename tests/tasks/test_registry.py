@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from pixelworld.build.release import Release
 from pixelworld.errors import SourceError, UsageError
+from pixelworld.release.reader import Release
 from pixelworld.tasks.registry import reference, resolve, select
-from pixelworld.tasks.sources import open_source
+from pixelworld.tasks.sources.fetching import open_source
 from support.hub_server import HubServer
 from support.task_data import read_all
 

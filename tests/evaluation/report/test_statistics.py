@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from pixelworld.evaluation.grading import Grade
-from pixelworld.evaluation.measures import Mark, Sheet
 from pixelworld.evaluation.report.statistics import intervals, mcnemar
+from pixelworld.scoring.grading import Grade
+from pixelworld.scoring.measures import Mark, Sheet
 
 
 def sheet(scores, subset=lambda n: "main", group=str, average="rows"):

@@ -1,8 +1,8 @@
 import pytest
 
-from pixelworld.build.release import Release
 from pixelworld.errors import UsageError
 from pixelworld.evaluation.runs.plan import find_configs
+from pixelworld.release.reader import Release
 
 
 def test_a_group_stands_for_its_tasks_in_the_release(cli, tmp_path):

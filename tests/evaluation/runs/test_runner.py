@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from pixelworld.build.release import Release
 from pixelworld.evaluation.backends.base import Reply
 from pixelworld.evaluation.report.columns import load_columns
 from pixelworld.evaluation.report.summary import summarise
 from pixelworld.evaluation.runs.plan import Settings, find_configs, make_plan
 from pixelworld.evaluation.runs.runner import Runner
+from pixelworld.release.reader import Release
 from support import runs
 
 quiz = runs.quiz

@@ -6,7 +6,7 @@ from pixelworld.errors import SourceError
 from pixelworld.tasks import reading
 from pixelworld.tasks.base import Part
 from pixelworld.tasks.multimodal.join import JoinReader
-from pixelworld.tasks.sources import open_source
+from pixelworld.tasks.sources.fetching import open_source
 from support.task_data import REPO, make_task, write
 
 READER = JoinReader(

@@ -2,11 +2,11 @@ import pytest
 
 from pixelworld.errors import SourceError
 from pixelworld.renderers.blocks import Text
-from pixelworld.tasks import slidevqa, wiki_ss
 from pixelworld.tasks.base import PEAP_PROMPT
+from pixelworld.tasks.benchmarks import slidevqa, wiki_ss
 from pixelworld.tasks.multimodal.stored_prompts import Pieces, take_apart
-from pixelworld.tasks.sample.pictures import stored_row
-from pixelworld.tasks.sources import open_source
+from pixelworld.tasks.sources.fetching import open_source
+from pixelworld.tasks.sources.sample.pictures import stored_row
 from support.hub_server import HubServer
 from support.picture_data import COT, DIRECT, examples, pictures
 from support.task_data import write

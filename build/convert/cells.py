@@ -1,0 +1,90 @@
+"""A cell as text, as a list of texts, or as a table. Nothing in a cell is run or guessed at."""
+
+import ast
+import re
+import warnings
+from datetime import datetime, time
+from typing import Any
+
+from .readers.json_files import AS_TYPED
+from .records import RowError, Unreadable
+
+QUOTED = r"""(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")"""
+# How pandas writes a list into CSV; without the commas if it was a NumPy array.
+PYTHON_LIST = re.compile(rf"\[\s*(?:{QUOTED}(?:,\s*|\s+))*{QUOTED}\s*\]")
+
+
+def text_of(cell: Any) -> str:
+    if isinstance(cell, str):
+        if not cell.isascii() and (half := re.search(r"[\ud800-\udfff]", cell)):
+            raise RowError(f"holds U+{ord(half[0]):04X}, half of a character that was cut in two. Remove it")
+        return cell
+    if cell is None:
+        return ""
+    if isinstance(cell, Unreadable):
+        raise RowError(cell.reason)
+    if isinstance(cell, bool):
+        return "true" if cell else "false"
+    if isinstance(cell, list | dict | bytes):
+        kind = {list: "a list", dict: "an object", bytes: "binary data"}[type(cell)]
+        raise RowError(f"holds {kind} where text is needed. Choose another column, or store it as text")
+    if isinstance(cell, datetime) and cell.tzinfo is None and cell.time() == time():
+        return cell.date().isoformat()  # pandas stores dates so
+    return str(cell)
+
+
+def list_of(cell: Any) -> list[str] | None:
+    """The texts of a list, or of an object's values (its `text` alone, as SQuAD and ARC have it); else None."""
+    if isinstance(cell, dict):
+        cell = cell["text"] if "text" in cell else list(cell.values())
+        cell = cell if isinstance(cell, list) else [cell]
+    if not isinstance(cell, list):
+        return None
+    return [text_of(item["text"] if isinstance(item, dict) and "text" in item else item) for item in cell]
+
+
+def labels_of(cell: Any) -> list[str]:
+    """What the items of `list_of` are called, where the cell says: an object's keys, or each item's `label`."""
+    if isinstance(cell, dict):
+        return list_of(cell.get("label")) or [] if "text" in cell else list(cell)
+    items = cell if isinstance(cell, list) else []
+    return [text_of(item.get("label")) for item in items if isinstance(item, dict)]
+
+
+def unpacked(cell: Any) -> Any:
+    """The list or object that a cell of text spells, or else the cell."""
+    if not isinstance(cell, str) or not (text := cell.strip()).startswith(("[", "{")):
+        return cell
+    try:
+        return AS_TYPED.decode(text)
+    except (ValueError, RecursionError):
+        pass
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about escapes such as \d, which stay as they are
+            items = [ast.literal_eval(item) for item in re.findall(QUOTED, text)] if PYTHON_LIST.fullmatch(text) else []
+    except (SyntaxError, ValueError):
+        return cell
+    return items or cell
+
+
+def table_of(cell: Any) -> list[list[str | None]] | None:
+    """The header and the rows, or None for an empty cell."""
+    table = unpacked(cell)
+    if not isinstance(table, list | dict) and not text_of(table).strip():
+        return None
+    if isinstance(table, dict):
+        body = table.get("data", table.get("rows"))
+        table = [table.get("columns", table.get("header")), *body] if isinstance(body, list) else None
+    elif isinstance(table, list) and table and all(isinstance(row, dict) for row in table):
+        names = list(dict.fromkeys(name for row in table for name in row))
+        table = [names, *([row.get(name, "") for name in names] for row in table)]
+    if not isinstance(table, list) or not table or not all(isinstance(row, list) and row for row in table):
+        raise RowError(
+            'is not a table. Give JSON: {"columns": [...], "data": [[...], ...]}, a list of objects, or a list of '
+            "rows with the header first"
+        )
+    for number, row in enumerate(table[1:], 1):
+        if len(row) != len(table[0]):
+            raise RowError(f"holds a table of {len(table[0])} columns whose row {number} has {len(row)} cells")
+    return [[None if value is None else text_of(value) for value in row] for row in table]

@@ -1,0 +1,27 @@
+"""What every executor shares."""
+
+import os
+from collections.abc import Callable, Generator, Sequence
+
+from ...errors import PixelWorldError
+from ...release.manifest import Shard
+from ..options import Options
+from ..progress import Progress
+from ..shard import Job
+
+Outcomes = Generator[tuple[Job, Shard | Exception], None, None]
+Executor = Callable[[Sequence[Job], Callable[[Job], bool], Options, Progress], Outcomes]
+
+ATTEMPTS = 3  # for a shard whose worker dies
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def worker_death(job: Job, cause: str) -> PixelWorldError:
+    return PixelWorldError(
+        f"{ATTEMPTS} workers died ({cause}) while building records {job.start} to {job.stop} of "
+        f"{job.task.name}/{job.part.subset}/{job.part.split}. If memory ran out, use fewer --workers. "
+        "Finished shards are kept: run the same command to go on."
+    )

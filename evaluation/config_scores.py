@@ -1,0 +1,103 @@
+"""The scores of one config from a file of replies, with everything that limits what they mean."""
+
+from dataclasses import asdict, dataclass
+from itertools import tee
+from pathlib import Path
+from typing import Any
+
+from ..errors import UsageError
+from ..release.reader import Config, Release
+from ..scoring.grading import COLUMNS, grade_many, package_notes
+from ..scoring.measures import Sheet, mark
+from ..scoring.sandbox.runner import missing_guards
+from .reply_file import Problem, read_replies
+
+SPLIT = "test"
+
+
+@dataclass(frozen=True)
+class Scores:
+    config: Config
+    sample: bool
+    sheet: Sheet
+    missing: list[str]  # ids without a reply
+    problems: list[Problem]
+
+    def of(self, subset: str | None = None) -> dict[str, Any]:
+        """The score and the counts of one subset, or of the whole config."""
+        figures = self.sheet.figures(subset)
+        scored = len(self.sheet.of(subset))
+        return {
+            "score": figures.pop("score", None),
+            "figures": figures,
+            "rows": sum(part.rows for part in self.config.sections_of(SPLIT) if subset in (None, part.subset)),
+            "scored": scored,
+            "not_scored": sum(subset in (None, one.subset) for one in self.sheet.unscored),
+            "unanswered": self.sheet.unanswered(subset),
+            "unanswered_share": self.sheet.unanswered(subset) / scored if scored else None,
+        }
+
+    @property
+    def subsets(self) -> list[str]:
+        return list(dict.fromkeys(section.subset for section in self.config.sections_of(SPLIT)))
+
+    @property
+    def partial(self) -> bool:
+        return bool(self.missing or self.sheet.unscored)
+
+    @property
+    def limited(self) -> bool:
+        return bool(self.config.limit(SPLIT))
+
+    def notes(self) -> list[str]:
+        notes = []
+        if self.missing:
+            count = f"{len(self.missing):,} of {self.config.count(SPLIT):,}"
+            notes.append(f"Partial: the reply is missing for {count} rows, which the score leaves out.")
+        if self.sheet.unscored:
+            notes.append(f"Partial: {len(self.sheet.unscored):,} code rows are not scored. Add --run-code to run them.")
+        notes += caveats(self.config, self.sample)
+        notes += package_notes(one.grade for one in self.sheet.marks)
+        if any(one.runs_code and one.grade.extracted for one in self.sheet.marks) and missing_guards():
+            notes.append(f"The kernel of this machine could not confine the programs' {', '.join(missing_guards())}.")
+        return notes
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "config": self.config.name,
+            "sample": self.sample,
+            "partial": self.partial,
+            "limited": self.limited,
+            "average": self.config.average,
+            **self.of(),
+            "subsets": {subset: self.of(subset) for subset in self.subsets},
+            "absent_subsets": self.config.absent_subsets(SPLIT),
+            "missing": self.missing,
+            "problems": [asdict(problem) for problem in self.problems],
+            "notes": self.notes(),
+        }
+
+
+def caveats(config: Config, sample: bool) -> list[str]:
+    """How the config falls short of its benchmark."""
+    notes = ["Sample data: this is not a benchmark result."] if sample else []
+    if limit := config.limit(SPLIT):
+        notes.append(f"Limited: the release was built with --limit {limit}.")
+    if absent := config.absent_subsets(SPLIT):
+        notes.append(f"Absent from the release, and so from the score: {', '.join(absent)}.")
+    return notes
+
+
+def score_file(release: Release, config_name: str, path: Path, run_code: bool = False) -> Scores:
+    config = release.config(config_name)
+    ids = [row["id"] for row in release.rows(config.name, SPLIT, ["id"])]
+    replies = read_replies(path, set(ids))
+    if not replies.responses:
+        first = "".join(f" (line {problem.line}: {problem.message})" for problem in replies.problems[:1])
+        example = f'{{"id": "{ids[0] if ids else "..."}", "response": "..."}}'
+        raise UsageError(f"{path} holds no reply to a row of {config.name}{first}. Its lines look like {example}.")
+    rows, again = tee(release.rows(config.name, SPLIT, COLUMNS, replies.responses))
+    grades = grade_many(((row, replies.responses[row["id"]]) for row in again), run_code)
+    sheet = Sheet(map(mark, rows, grades), config.average)
+    missing = [row_id for row_id in ids if row_id not in replies.responses]
+    return Scores(config, release.sample, sheet, missing, replies.problems)

@@ -1,0 +1,1 @@
+"""The stored format, and what reads, checks, shows and publishes it."""

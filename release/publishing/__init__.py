@@ -1,0 +1,1 @@
+"""A release to the Hugging Face Hub."""

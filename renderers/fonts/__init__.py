@@ -1,0 +1,1 @@
+"""Finding faces, loading them, and rasterising their glyphs."""

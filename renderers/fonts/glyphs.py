@@ -1,0 +1,54 @@
+"""Rasterised glyphs, kept as lists of inked pixels so that a whole page of them is painted in one step."""
+
+import functools
+
+import numpy as np
+import uharfbuzz as hb
+
+from .loading import LOADED
+
+PHASE_BITS = 1  # glyphs are placed to half a pixel, which keeps kerning at small sizes
+# A pixel is one int32: its row from the baseline << 20 | its column from the origin, plus the bias, << 8 | its grey.
+COLUMN_BIAS = 1024
+_CACHED_BYTES = 4_000_000  # for each size
+
+
+class Atlas(dict[int, bytes]):
+    """`atlas[(face index << 16 | glyph) << PHASE_BITS | phase]` gives the glyph's pixels at one size."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.size = size
+        self.bytes = 0
+
+    def __missing__(self, key: int) -> bytes:
+        glyph, phase = divmod(key, 1 << PHASE_BITS)
+        raster = hb.RasterDraw()
+        # Powers of two only, so that no rounding depends on whether the CPU fuses multiply and add.
+        raster.transform = (1 / 64, 0, 0, -1 / 64, phase / (1 << PHASE_BITS), 0)
+        raster.draw_glyph(_sized_font(glyph >> 16, self.size), glyph & 0xFFFF)
+        image = raster.render()
+        box = image.extents
+        coverage = np.frombuffer(image.buffer or b"", np.uint8)
+        inked = coverage.nonzero()[0]
+        rows, columns = np.divmod(inked, box.stride or 1)
+        corner = (box.y_origin << 20) + (box.x_origin + COLUMN_BIAS << 8) + 255
+        pixels: bytes = ((rows << 20) + (columns << 8) + corner - coverage[inked]).astype(np.int32).tobytes()
+        if self.bytes > _CACHED_BYTES:
+            self.clear()
+            self.bytes = 0
+        self.bytes += len(pixels)
+        self[key] = pixels
+        return pixels
+
+
+@functools.lru_cache(24)
+def atlas_for(size: int) -> Atlas:
+    return Atlas(size)
+
+
+@functools.lru_cache(256)
+def _sized_font(face_index: int, size: int) -> hb.Font:
+    font = hb.Font(LOADED[face_index].outlines)
+    font.scale = (size * 64, size * 64)
+    return font

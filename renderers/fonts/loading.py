@@ -1,0 +1,95 @@
+"""Loads faces, by catalogue name or from a file that the user names. The host's fonts are never looked at."""
+
+import functools
+import hashlib
+import importlib
+import importlib.util
+from pathlib import Path
+
+import uharfbuzz as hb
+
+from ...errors import RenderError
+from .faces import FONT_FILES
+
+EM = 2048  # text is shaped in integer units of this em, once for all sizes
+FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
+_REINSTALL = "Reinstall the pinned fonts: pip install --force-reinstall -r requirements.txt"
+_BLANK_BY_DESIGN = "\u2800"  # the empty Braille cell
+
+
+class Inks(dict[int, tuple[int, int, int, int, int] | None]):
+    """For each glyph that has ink: its key among all faces' glyphs, and how far left, right, up and down it reaches."""
+
+    def __init__(self, font: hb.Font, face_index: int) -> None:
+        super().__init__()
+        self._font, self._face_bits = font, face_index << 16
+
+    def __missing__(self, glyph: int) -> tuple[int, int, int, int, int] | None:
+        left, top, width, height = self._font.get_glyph_extents(glyph) or (0, 0, 0, 0)
+        self[glyph] = (self._face_bits | glyph, left, left + width, top, -top - height) if width and height else None
+        return self[glyph]
+
+
+class Face:
+    def __init__(self, name: str, data: bytes) -> None:
+        self.name = name
+        self.data = data
+        self.from_user = name not in FONT_FILES
+        self.outlines = hb.Face(data)
+        self.font = hb.Font(self.outlines)
+        self.font.scale = (EM, EM)
+        LOADED.append(self)
+        self.inks = Inks(self.font, LOADED.index(self))
+
+    def draws(self, character: str) -> bool:
+        """Some fonts map characters to empty glyphs, which would lose them in silence."""
+        glyph = self.font.get_nominal_glyph(ord(character))
+        return bool(glyph) and (self.inks[glyph] is not None or character == _BLANK_BY_DESIGN)
+
+
+# Shaped text names a face by its place here.
+LOADED: list[Face] = []
+
+
+@functools.cache
+def load_face(name: str) -> Face:
+    face = Face(name, _packaged_bytes(name) if name in FONT_FILES else _user_bytes(name))
+    if not face.outlines.glyph_count:
+        raise RenderError(f"{name} is not a TrueType or OpenType font. Name a .ttf or .otf file.")
+    return face
+
+
+def font_hashes() -> dict[str, str]:
+    """The SHA-256 that each packaged font is held to when it is loaded."""
+    return {name: file.sha256 for name, file in FONT_FILES.items()}
+
+
+@functools.cache
+def user_font_hash(path: str) -> str:
+    return hashlib.sha256(load_face(path).data).hexdigest()
+
+
+def _user_bytes(path: str) -> bytes:
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise RenderError(f"The font file {path} cannot be read ({error.strerror}). Check its path.") from error
+
+
+def packaged_path(name: str) -> Path:
+    file = FONT_FILES[name]
+    # Found without importing the package: importing matplotlib costs every worker half a second.
+    spec = importlib.util.find_spec(file.package)
+    if spec is None or spec.origin is None or not (path := Path(spec.origin).parent / file.path).is_file():
+        raise RenderError(f"The font {name} ({file.path} of the package {file.package}) is missing. {_REINSTALL}")
+    return path
+
+
+def _packaged_bytes(name: str) -> bytes:
+    file, path = FONT_FILES[name], packaged_path(name)
+    data: bytes = (
+        importlib.import_module(f"{file.package}.{path.stem}").fontbuffer if path.suffix == ".py" else path.read_bytes()
+    )
+    if hashlib.sha256(data).hexdigest() != file.sha256:
+        raise RenderError(f"The font {name} at {path} is not the pinned file, so pixels would differ. {_REINSTALL}")
+    return data

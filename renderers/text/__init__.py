@@ -1,0 +1,1 @@
+"""Shaping, line breaking and bidi."""

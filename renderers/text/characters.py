@@ -1,0 +1,77 @@
+"""Classes of characters, and Unicode's segmentation. From pinned libraries, as `unicodedata` varies with Python."""
+
+import itertools
+import re
+
+import regex
+import unicode_segmentation_rs as segmentation
+from bidi import get_base_level, get_display
+
+from ..fonts.faces import SCRIPTS
+
+# Vertical tab, form feed and U+0085 are not line ends here: in real data they are damaged LaTeX and mojibake.
+LINE_END = re.compile("\r\n|[\r\n\u2028\u2029]")
+BREAKING_SPACES = " \t\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2008\u2009\u200a\u205f\u3000"
+GLUING_SPACES = "\u00a0\u2007\u202f"
+WORD = re.compile(f"[^{BREAKING_SPACES}{GLUING_SPACES}\r\n\u2028\u2029]+")
+
+CONTROL = regex.compile(r"\p{Cc}")
+INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}--\p{Cn}--\p{Block=Tags}]", regex.V1)
+# Invisible, but they choose the forms of their neighbours, so the shaper must see them.
+_SHAPING_HINT = regex.compile(r"[\u200c\u200d\u034f\p{Variation_Selector}]")
+# No packaged font shows these truly. Private and unassigned code points hold a font's own inventions, tags spell
+# hidden text, and all skin tones look alike in one colour.
+UNDRAWABLE = regex.compile(r"[\p{Co}\p{Cs}\p{Cn}\p{Block=Tags}\p{Emoji_Modifier}]")
+EMOJI = regex.compile(r"\p{Emoji_Presentation}|.\ufe0f|\p{Extended_Pictographic}\u200d")
+UNSPACED = regex.compile(r"[\p{lb=ID}\p{lb=CJ}\p{lb=SA}\u200b]")
+RIGHT_TO_LEFT = regex.compile(r"[\p{bc=R}\p{bc=AL}\p{bc=AN}\p{bc=RLE}\p{bc=RLO}\p{bc=RLI}]")
+# The tatweel belongs to no script, but joins Arabic letters.
+SCRIPT = regex.compile(
+    "|".join(rf"(?P<{name}>\p{{Script={name}}})" for name in SCRIPTS).replace("(?P<arabic>", "(?P<arabic>\u0640|")
+)
+
+# These are drawn as escapes. The libraries refuse surrogates, and would end a line or a paragraph at some controls.
+_ESCAPED = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff]")
+# Thai and Lao vowels that are written before or after their consonant as letters of their own.
+_TIED_TO_NEXT = regex.compile(
+    r"\p{Logical_Order_Exception}(?=[\p{InSC=Consonant}])|[\p{InSC=Consonant}\p{Mn}](?=[ะาๅๆະາໆ])"
+)
+
+
+def _segmentable(text: str) -> str:
+    return _ESCAPED.sub("\ufffd", text)
+
+
+def grapheme_ends(text: str) -> list[int]:
+    """Where each letter, with its marks, ends."""
+    return list(itertools.accumulate(map(len, segmentation.graphemes(_segmentable(text), True))))
+
+
+def forced_break_points(text: str) -> list[int]:
+    """Where a line may end if Unicode offers no better place: after any grapheme that is not tied to the next."""
+    tied = {found.end() for found in _TIED_TO_NEXT.finditer(text)}
+    return [end for end in grapheme_ends(text) if end not in tied]
+
+
+def break_opportunities(text: str) -> set[int]:
+    """Where Unicode's line breaking (UAX 14) lets a line end."""
+    return set(itertools.accumulate(map(len, segmentation.line_break_units(_segmentable(text)))))
+
+
+def bidi_levels(paragraph: str) -> tuple[int, list[int]]:
+    """The paragraph's embedding level (UAX 9) and each character's. Odd levels run from right to left."""
+    text = _segmentable(paragraph)
+    # The library gives levels only in its debugging text, one for each UTF-8 byte.
+    dump = str(get_display(text, debug=True))
+    start = dump.rindex("levels: [")
+    by_byte = re.findall(r"\d+", dump[start : dump.index("]", start)])
+    offsets = itertools.accumulate((len(character.encode()) for character in text[:-1]), initial=0)
+    return get_base_level(text), [int(by_byte[offset]) for offset in offsets]
+
+
+def without_invisibles(text: str) -> str:
+    return str(INVISIBLE.sub(lambda found: found[0] if _SHAPING_HINT.match(found[0]) else "", text))
+
+
+def visible_length(paragraph: str) -> int:
+    return len(paragraph) if paragraph.isascii() else len(INVISIBLE.sub("", paragraph))

@@ -1,0 +1,186 @@
+"""Text to positioned glyphs: font fallback, visible escapes, and HarfBuzz."""
+
+import functools
+import itertools
+import threading
+import unicodedata
+from array import array
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+import uharfbuzz as hb
+from numpy.typing import NDArray
+
+from ..fonts.faces import FALLBACK_FACES
+from ..fonts.loading import EM, Face, load_face
+from . import characters
+
+# Ink may pass a line's ends by this much; margins are never narrower.
+OVERHANG = EM * 15 // 100
+# A raised or lowered glyph is placed on a whole pixel, which can move it by up to half a pixel of the smallest size.
+_ROUNDING_ROOM = EM // 11
+# One glyph for each typed character: "fi" and "->" stay two.
+_NO_LIGATURES = {"liga": False, "clig": False, "calt": False}
+_CACHED_WORDS, _CACHED_LENGTH = 20_000, 40
+_LONGEST_CLUSTER = 64
+
+
+class Substitution(NamedTuple):
+    code_point: str
+    reason: Literal["control", "no_glyph"]
+
+
+@dataclass(slots=True)
+class Run:
+    """Shaped text of one direction and colour, measured in units of `EM` from its origin on the baseline."""
+
+    text: str
+    advance: int
+    glyphs: bytes = b""  # int32 triples: face index << 16 | glyph, x, y
+    left: int = 0
+    right: int = 0
+    top: int = 0
+    bottom: int = 0
+    substitutions: tuple[Substitution, ...] = ()
+    plain: bool = False  # one ordinary word, whose ink stays near its advance
+    stamp: NDArray[np.uint8] | None = None  # a typeset formula, instead of glyphs
+
+
+class _Buffers(threading.local):
+    """Reusing a buffer halves the time that HarfBuzz takes for a word."""
+
+    def __init__(self) -> None:
+        self.buffer = hb.Buffer()
+
+
+_BUFFERS = _Buffers()
+
+
+class _Segment(NamedTuple):
+    face: Face
+    text: str
+    substitution: Substitution | None = None
+
+
+def escape(character: str) -> tuple[str, Substitution]:
+    """What is drawn for a control character, or for one that no font has."""
+    name = f"U+{ord(character):04X}"
+    return f"⟨{name}⟩", Substitution(name, "control" if characters.CONTROL.match(character) else "no_glyph")
+
+
+def _shaped(face: Face, text: str, right_to_left: bool, features: dict[str, bool] | None) -> Run:
+    buffer = _BUFFERS.buffer
+    buffer.clear_contents()
+    buffer.add_str(text)
+    buffer.direction = "rtl" if right_to_left else "ltr"
+    buffer.language = "und"  # HarfBuzz would take the locale's
+    buffer.guess_segment_properties()
+    hb.shape(face.font, buffer, features)
+    glyphs: list[int] = []
+    pen = left = right = top = bottom = 0
+    inks = face.inks
+    for info, position in zip(buffer.glyph_infos, buffer.glyph_positions or (), strict=True):
+        if ink := inks[info.codepoint]:
+            key, ink_left, ink_right, ink_top, ink_bottom = ink
+            x, y = pen + position.x_offset, position.y_offset
+            glyphs += (key, x, y)
+            if y:
+                ink_top, ink_bottom = ink_top + y + _ROUNDING_ROOM, ink_bottom - y + _ROUNDING_ROOM
+            # Comparisons, as four calls of min and max would double the cost of a new word.
+            if x + ink_left < left:
+                left = x + ink_left
+            if x + ink_right > right:
+                right = x + ink_right
+            if ink_top > top:
+                top = ink_top
+            if ink_bottom > bottom:
+                bottom = ink_bottom
+        pen += position.x_advance
+    plain = left >= -OVERHANG and right <= pen + OVERHANG
+    return Run(text, pen, array("i", glyphs).tobytes(), left, max(right, pen), top, bottom, (), plain)
+
+
+class Shaper(dict[str, Run]):
+    """`shaper[word]` is the word, shaped from left to right with one main face. Short words are cached."""
+
+    def __init__(self, face: Face) -> None:
+        super().__init__()
+        self.face = face
+        self._has_ascii = all(face.draws(chr(code)) for code in range(33, 127))
+        self._segments_of = functools.lru_cache(4096)(self._cluster_segments)
+        self.space_width = functools.cache(self._space_width)
+        self.space = self.space_width(" ")
+
+    def __missing__(self, text: str) -> Run:
+        run = self.shape(text)
+        if len(text) <= _CACHED_LENGTH:
+            if len(self) >= _CACHED_WORDS:
+                self.clear()
+            self[text] = run
+        return run
+
+    def shape(self, text: str, right_to_left: bool = False) -> Run:
+        if self._has_ascii and text.isascii() and text.isprintable():
+            return _shaped(self.face, text, right_to_left, _NO_LIGATURES)
+        segments = self._segments(text)
+        glyphs = array("i")
+        pen = left = right = top = bottom = 0
+        for face, part, substitution in reversed(segments) if right_to_left else segments:
+            features = None if face.name == "noto-emoji" or characters.SCRIPT.search(part) else _NO_LIGATURES
+            run = _shaped(face, part, right_to_left and substitution is None, features)
+            moved = array("i", run.glyphs)
+            moved[1::3] = array("i", [pen + x for x in moved[1::3]])
+            glyphs += moved
+            left, right = min(left, pen + run.left), max(right, pen + run.right)
+            top, bottom, pen = max(top, run.top), max(bottom, run.bottom), pen + run.advance
+        substitutions = tuple(segment.substitution for segment in segments if segment.substitution)
+        plain = left >= -OVERHANG and right <= pen + OVERHANG
+        return Run(text, pen, glyphs.tobytes(), left, right, top, bottom, substitutions, plain)
+
+    def _space_width(self, space: str) -> int:
+        if space == "\u00a0":
+            return self.space
+        return _shaped(self.face, space, False, None).advance or EM // 4
+
+    def _segments(self, text: str) -> list[_Segment]:
+        text = characters.without_invisibles(text)
+        clusters = (text[start:end] for start, end in itertools.pairwise([0, *characters.grapheme_ends(text)]))
+        parts = itertools.chain.from_iterable(
+            self._segments_of(cluster) if len(cluster) <= _LONGEST_CLUSTER else self._cluster_segments(cluster)
+            for cluster in clusters
+        )
+        segments: list[_Segment] = []
+        for (face, escaped), group in itertools.groupby(parts, lambda part: (part.face, bool(part.substitution))):
+            members = list(group)
+            segments += members if escaped else [_Segment(face, "".join(part.text for part in members))]
+        return segments
+
+    def _cluster_segments(self, cluster: str) -> tuple[_Segment, ...]:
+        """A letter and its marks go to one face where any has them all, so that the marks find their letter."""
+        visible = characters.INVISIBLE.sub("", cluster)
+        if not characters.CONTROL.search(cluster):
+            spellings = (set(visible), set(unicodedata.normalize("NFC", visible)))
+            undrawable = characters.UNDRAWABLE.search(cluster)
+            for face in self._candidates(cluster):
+                if (face.from_user or not undrawable) and any(all(map(face.draws, each)) for each in spellings):
+                    return (_Segment(face, cluster),)
+        if len(cluster) > 1:
+            return tuple(itertools.chain.from_iterable(map(self._segments_of, visible)))
+        return (_Segment(load_face("dejavu-sans"), *escape(cluster)),)
+
+    def _candidates(self, cluster: str) -> Iterator[Face]:
+        if self.face.from_user:
+            yield self.face
+        if script := characters.SCRIPT.match(cluster):
+            yield load_face(f"noto-{script.lastgroup}")
+        if characters.EMOJI.match(cluster):
+            yield load_face("noto-emoji")
+        yield self.face
+        yield from map(load_face, FALLBACK_FACES)
+
+
+@functools.lru_cache(32)
+def shaper_for(font: str) -> Shaper:
+    return Shaper(load_face(font))

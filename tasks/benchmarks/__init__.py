@@ -1,0 +1,1 @@
+"""One file for each benchmark: its source, prompt, gold answer and metric."""

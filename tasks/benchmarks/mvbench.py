@@ -1,0 +1,63 @@
+"""MVBench: twenty kinds of multiple-choice question about short videos, each shown as 16 frames."""
+
+from ...renderers.blocks import Picture, Text
+from .. import prompts
+from ..base import Context, Example, Part, Record, Task, Upstream
+from ..multimodal import mvbench_files
+
+CITATION = """@inproceedings{li2024mvbench,
+  title={MVBench: A Comprehensive Multi-modal Video Understanding Benchmark},
+  author={Li, Kunchang and Wang, Yali and He, Yinan and others},
+  booktitle={CVPR},
+  year={2024}
+}"""
+
+
+def convert(record: Record, context: Context) -> Example:
+    frames, choices = record["frames"], [str(candidate).strip() for candidate in record["candidates"]]
+    right = [prompts.letter(index) for index, choice in enumerate(choices) if choice == str(record["answer"]).strip()]
+    if not right:
+        raise ValueError(f"the answer {record['answer']!r} is none of the candidates")
+    question = f"The first {len(frames)} images are frames of one video, in order.\n{record['question'].strip()}"
+    return Example(
+        blocks=[*map(Picture, frames), Text(prompts.multiple_choice(question, choices, context.prompt))],
+        answer=right[0],
+        answers=right,
+        choices=choices,
+        metric="choice",
+        meta={"recipe": True, "video": True, "frames": len(frames), "file": record["video"]},
+    )
+
+
+TASK = Task(
+    name="mvbench",
+    title="MVBench",
+    upstream=Upstream(
+        repo="OpenGVLab/MVBench",
+        revision="a776e554280b99b70f00cc3eacd69a65e0727efc",
+        licence="MIT (questions); the videos are their owners', for research only",
+        citation=CITATION,
+        redistributable=False,
+    ),
+    parts=[
+        Part(
+            files=[f"json/{subset}.json"],
+            subset=subset,
+            source_split="train",
+            columns=["video", "question", "candidates", "answer"],
+            expected=200,
+            optional=subset == "fine_grained_pose",  # NTU RGB+D's videos were withdrawn for licence reasons
+        )
+        for subset in mvbench_files.FOLDERS
+    ],
+    convert=convert,
+    modalities=("semi", "peap"),
+    average="subsets",
+    reader=mvbench_files.FrameReader(),
+    further_files=mvbench_files.videos,
+    extras={"av": "video"},
+    notes="A video is the middle frames of 16 equal segments. `fine_grained_pose` is built only where its NTU videos "
+    "are found. `semi` is the usual setting; `peap` draws the question too.",
+    shard_rows=50,
+    row_bytes=1_200_000,
+)

@@ -1,0 +1,1 @@
+"""Where upstream files come from: the Hub, a folder or the sample."""

@@ -1,0 +1,67 @@
+"""What a source must know about one repository, and the simplest kind: a folder."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+from ..paths import matching, stays_inside
+
+
+class Repository(Protocol):
+    root: Path  # where fetched files lie
+    revision: str
+    description: str  # for messages
+
+    def find(self, pattern: str) -> list[str]:
+        """The paths that match a glob pattern, sorted."""
+
+    def has(self, path: str) -> bool: ...
+
+    def download_bytes(self, path: str) -> int:
+        """What fetching the file would transfer: 0 if it is on this machine."""
+
+    def is_local(self, path: str) -> bool: ...
+
+    def check_access(self, paths: Sequence[str]) -> None:
+        """Fail now if these files could not be fetched."""
+
+    def peek(self, path: str) -> tuple[Sequence[str] | None, int | None]:
+        """The columns and the row count of a file that is not local, as far as a small read tells them."""
+
+    def fetch(self, paths: Sequence[str]) -> None: ...
+
+
+def series(path: str) -> list[str]:
+    """Every file of the series that a name such as test-00002-of-00004.parquet belongs to."""
+    shard = re.fullmatch(r"(.*-)\d{5}(-of-(\d{5})\.\w+)", path)
+    return [f"{shard[1]}{index:05d}{shard[2]}" for index in range(int(shard[3]))] if shard and int(shard[3]) else [path]
+
+
+class Folder:
+    def __init__(self, root: Path, revision: str = "local") -> None:
+        self.root, self.revision, self.description = root, revision, str(root)
+
+    def find(self, pattern: str) -> list[str]:
+        if not stays_inside(pattern):
+            return []
+        found = self.root.glob(f"{pattern}/*" if pattern.endswith("**") else pattern)
+        return matching((path.relative_to(self.root).as_posix() for path in found if path.is_file()), pattern)
+
+    def has(self, path: str) -> bool:
+        return stays_inside(path) and (self.root / path).is_file()
+
+    def download_bytes(self, path: str) -> int:
+        return 0
+
+    def is_local(self, path: str) -> bool:
+        return True
+
+    def check_access(self, paths: Sequence[str]) -> None:
+        """Reading a file tells whether it can be read."""
+
+    def peek(self, path: str) -> tuple[Sequence[str] | None, int | None]:
+        return None, None
+
+    def fetch(self, paths: Sequence[str]) -> None:
+        """The files are read where they lie."""

@@ -1,0 +1,169 @@
+import io
+import json
+from datetime import datetime
+from decimal import Decimal
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from PIL import Image
+
+from pixelworld.build.convert.readers.pictures import pages
+from pixelworld.build.convert.template import Template
+from pixelworld.errors import UsageError
+from support.own_data import pairs, staged, write, write_jsonl
+
+
+def only(folder, record, **settings):
+    [question] = staged(write_jsonl(folder, record), **settings)[0]
+    return question
+
+
+def test_templates_paste_values_and_never_evaluate_them(tmp_path):
+    record = {"a": "{b} {a.__class__} \\1 {{ 7*7 }}", "b.c": "dotted", "Long Name": "x"}
+    question = only(tmp_path, record, template=Template("{a}|{b.c}|{long_name}|{{a}}"))
+    assert question["text"] == "{b} {a.__class__} \\1 {{ 7*7 }}|dotted|x|{a}"
+
+
+@pytest.mark.parametrize("field", ["a.__class__", "a[0]", "a!r", "a:>9", "0"])
+def test_a_template_field_is_only_a_column_name(tmp_path, field):
+    with pytest.raises(UsageError, match=r"there is no column .* Columns found: 'a'"):
+        only(tmp_path, {"a": "x"}, template=Template(f"{{{field}}}"))
+
+
+def test_a_lone_brace_is_refused():
+    with pytest.raises(UsageError, match=r"lone \{ at character 5"):
+        Template("{a} { b")
+
+
+def test_gaps_in_a_template_are_counted(tmp_path):
+    path = write_jsonl(tmp_path, {"a": "1", "b": "2", "c": ""}, {"a": "3"})
+    questions, notes = staged(path, template=Template("{a}/{b}"))
+    assert [question["text"] for question in questions] == ["1/2", "3/"]
+    assert notes == ["The template's column 'b' is empty: 1 row(s), first at line 2.", "Columns not used: 'c'."]
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [
+        ["red", "it's", ""],
+        '["red", "it\'s"]',
+        "['red', \"it's\"]",
+        "['red'\n \"it's\"]",
+        {"label": ["1", "2"], "text": ["red", "it's"]},
+        {"A": "red", "B": "it's"},
+    ],
+)
+def test_shapes_of_choices(tmp_path, choices):
+    question = only(tmp_path, {"question": "?", "options": choices, "answer": "IT'S"})
+    assert (question["choices"], question["answers"], question["metric"]) == (["red", "it's"], ["B"], "choice")
+
+
+@pytest.mark.parametrize(
+    ("choices", "answer"),
+    [
+        ({"label": ["1", "2"], "text": ["x", "y"]}, "2"),
+        ([{"label": "F", "text": "x"}, {"label": "G", "text": "y"}], "G"),
+        ({"B": "x", "A": "y"}, "A"),
+    ],
+)
+def test_the_files_own_labels_name_its_choices(tmp_path, choices, answer):
+    question = only(tmp_path, {"question": "?", "choices": choices, "answer": answer})
+    assert (question["choices"], question["answers"]) == (["x", "y"], ["B"])
+
+
+def test_a_column_for_each_choice(tmp_path):
+    path = write(tmp_path, "a.csv", "question,a,b,c,answer\nx,1.0,2,3,(c)\ny,yes,no,,no\n")
+    questions, _ = staged(path, choices=["A", "B", "C"])
+    assert [(q["choices"], q["target"]) for q in questions] == [
+        (["1.0", "2", "3"], "Answer: C"),
+        (["yes", "no"], "Answer: B"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("choices", "answer", "way", "letter", "message"),
+    [
+        (["x", "y"], 1, "index0", "B", "--answer-is index0 or index1"),
+        (["x", "y"], 1.0, "index1", "A", "--answer-is index0 or index1"),
+        (["T", "A"], "A", "letter", "A", "could mean choice A or B"),
+        (["T", "A"], "A", "text", "B", "could mean choice A or B"),
+    ],
+)
+def test_an_ambiguous_answer_is_not_guessed(tmp_path, choices, answer, way, letter, message):
+    record = {"text": "?", "choices": choices, "answer": answer}
+    with pytest.raises(UsageError, match=f"line 1: column 'answer' .*{message}"):
+        only(tmp_path, record)
+    assert only(tmp_path, record, answer_is=way)["answers"] == [letter]
+
+
+def test_several_answers(tmp_path):
+    assert only(tmp_path, {"text": "?", "answers": {"text": ["a", "b", "a"], "start": [1]}})["answers"] == ["a", "b"]
+    assert only(tmp_path, {"text": "?", "answers": '["a", 1.50]'})["answers"] == ["a", "1.50"]
+    assert only(tmp_path, {"text": "?", "answer": "[1, 2]"})["answers"] == ["[1, 2]"]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        '{"columns": ["n", "v"], "data": [["007", 1.50], ["NA", null]]}',
+        '[["n", "v"], ["007", 1.50], ["NA", null]]',
+        '[{"n": "007", "v": 1.50}, {"v": null, "n": "NA"}]',
+    ],
+)
+def test_shapes_of_tables(tmp_path, table):
+    assert only(tmp_path, {"t": table}, table="t")["table"] == [["n", "v"], ["007", "1.50"], ["NA", None]]
+
+
+@pytest.mark.parametrize(
+    ("record", "settings", "message"),
+    [
+        ({"answer": "1,5"}, {"metric": "number"}, "'1,5', which is not a number"),
+        ({"answer": "z", "choices": ["a", "b"]}, {}, "names none of the choices 'a', 'b'"),
+        ({"choices": "[__import__('os').getcwd(), 'b']"}, {}, "is not a list"),
+        ({"choices": ["a", "", "c"]}, {}, "choice B is empty"),
+        ({"choices": ["a"] * 27}, {}, "27 choice"),
+        ({"t": [["a", "b"], ["1"]]}, {"table": "t"}, "row 1 has 1 cells"),
+        ({"t": "| a |"}, {"table": "t"}, "is not a table"),
+        ({"p": "gone.png"}, {"image": "p"}, "cannot be read.*gone.png"),
+        ({"p": "data.jsonl"}, {"image": "p"}, "not a readable picture"),
+        ({"p": "data:image/png;base64,AA"}, {"image": "p"}, "nothing is downloaded"),
+        ({}, {"metric": "exact"}, "--answer-column"),
+        ({"answer": "a"}, {"metric": "choice"}, "--choices-column"),
+        ({}, {"ocr": True}, "--image-column"),
+    ],
+)
+def test_faults_in_cells(tmp_path, record, settings, message):
+    with pytest.raises(UsageError, match=message):
+        only(tmp_path, {"text": "?", **record}, **settings)
+
+
+def test_skipped_rows_are_counted_and_keep_the_others_numbers(tmp_path):
+    questions, notes = staged(write(tmp_path, "a.csv", "text,answer\na,\n\nb,2\nc,\n"), skip_incomplete=True)
+    assert [question["id"] for question in questions] == ["1"]
+    assert notes == ["Left out, because column 'answer' is empty: 2 row(s), first at line 2."]
+
+
+def test_a_repeated_id_names_both_lines(tmp_path):
+    with pytest.raises(UsageError, match="line 4: the id '07' is also that of line 2"):
+        staged(write(tmp_path, "a.csv", "id,text\n07,a\n7,b\n07,c\n"), id="id")
+
+
+def test_parquet_values_and_class_labels(tmp_path):
+    columns = {
+        "a": pa.array([0.1, 2], pa.float32()),
+        "b": [Decimal("1.50"), None],
+        "c": [datetime(2024, 1, 2), datetime(2024, 1, 2, 3, 4)],
+        "answer": [1, -1],
+    }
+    features = {"info": {"features": {"answer": {"_type": "ClassLabel", "names": ["no", "yes"]}}}}
+    pq.write_table(pa.table(columns, metadata={"huggingface": json.dumps(features)}), path := tmp_path / "a.parquet")
+    template = Template("{a} {b} {c}")
+    assert pairs(path, template=template, skip_incomplete=True) == [("0.1 1.50 2024-01-02", "yes")]
+    assert pairs(path, template=template, answer="")[1] == ("2.0  2024-01-02 03:04:00",)
+
+
+def test_every_page_of_a_scan_is_kept():
+    file = io.BytesIO()
+    Image.new("L", (4, 4), 10).save(file, "TIFF", save_all=True, append_images=[Image.new("L", (4, 4), 200)])
+    assert [Image.open(io.BytesIO(page)).getpixel((0, 0)) for page in pages(file.getvalue())] == [10, 200]

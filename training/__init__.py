@@ -1,0 +1,1 @@
+"""Exports for trainers, and drawing on the fly."""

@@ -1,0 +1,1 @@
+"""A page as a model sees it: blank-patch masks and OCR."""
