@@ -8,7 +8,6 @@ from pathlib import Path
 
 import jinja2
 
-from ...errors import UsageError
 from ...vision.data_uri import data_uri
 from ..runs.journal import replace
 from .charts import charts
@@ -20,18 +19,17 @@ from .tables import tables
 from .text import as_markdown
 
 FORMAT, FORMAT_VERSION = "pixelworld-report", 1
+PAGE = "report.html"
 
 
 def write_report(summary: Summary, columns: Sequence[Column], out: Path) -> list[Path]:
-    if out.is_file():
-        raise UsageError(f"{out} is a file. Give --out a folder for report.md, report.json and report.html.")
     shown = list(galleries(summary, columns))
     texts = {
         out / "report.md": as_markdown(summary, shown),
         out / "report.json": json.dumps(
             {"format": FORMAT, "format_version": FORMAT_VERSION, **asdict(summary)}, indent=1
         ),
-        out / "report.html": _as_html(summary, shown),
+        out / PAGE: _as_html(summary, shown),
     }
     for path, text in texts.items():
         replace(path, [text])
