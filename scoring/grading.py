@@ -15,6 +15,7 @@ from . import metrics
 from .charts import check_chart
 from .equivalence import equivalent, is_option
 from .extraction.choices import letters, read_choice
+from .extraction.completions import read_completion
 from .extraction.formulas import read_formula
 from .extraction.labels import read_label
 from .extraction.numbers import number_of, read_number, read_rating
@@ -22,6 +23,7 @@ from .extraction.phrases import read_entity, read_phrase
 from .extraction.programs import read_plot, read_solution
 from .extraction.statements import refuses, visible, without_echo
 from .sandbox.runner import run_program
+from .spans import span_figures
 
 Row = Mapping[str, Any]
 
@@ -55,6 +57,10 @@ class _Case:
     answers: list[str]
     meta: Mapping[str, Any]
     run_code: bool
+
+    @property
+    def language(self) -> str:
+        return str(self.meta.get("language") or "en").replace("_", "-").partition("-")[0].lower()
 
 
 def grade(row: Row, response: str | None, run_code: bool = False) -> Grade:
@@ -193,6 +199,12 @@ def _anls(case: _Case) -> Grade:
     return replace(result, metrics={"anls": result.score or 0.0, **beside})
 
 
+def _span(case: _Case) -> Grade:
+    result = _phrase(case, lambda answer, gold: span_figures(answer, gold, case.language)[1])
+    em = max(span_figures(result.extracted or "", gold, case.language)[0] for gold in case.answers)
+    return replace(result, metrics={"em": em if result.extracted else 0.0, "f1": result.score or 0.0})
+
+
 def _entity(case: _Case) -> Grade:
     entity = read_entity(case.reply, case.choices, case.answers, case.question)
     if entity is None:
@@ -213,7 +225,13 @@ def _python(case: _Case) -> Grade:
     imports, setup, tests = (_source(case.meta.get(name)) for name in ("imports", "setup", "tests"))
     if not tests:
         raise UsageError('a row with the metric "python" needs assertions in meta["tests"]. Add them to its task.')
-    program = read_solution(case.reply, [tests])
+    if entry_point := case.meta.get("entry_point"):
+        program = read_completion(case.reply, case.meta.get("stub") or "", entry_point)
+        # HumanEval's tests only define `check`. Left uncalled, it would pass every program.
+        if re.search(r"^def check\(", tests, re.M) and not re.search(r"^check\(", tests, re.M):
+            tests += f"\ncheck({entry_point})"
+    else:
+        program = read_solution(case.reply, [tests])
     if program is None:
         return Grade(None, 0.0)
     if not case.run_code:
@@ -241,7 +259,8 @@ _GRADERS: dict[str, Callable[[_Case], Grade]] = {
     "label": _label,
     "similarity": _similarity,
     "number": _number,
-    "exact": lambda case: _phrase(case, metrics.equal_but_for_case),
+    "exact": lambda case: _phrase(case, metrics.exact),
+    "span": _span,
     "entity": _entity,
     "rouge_l": lambda case: _phrase(case, metrics.rouge_l),
     "anls": _anls,

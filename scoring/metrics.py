@@ -2,6 +2,7 @@
 
 import re
 import string
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
@@ -9,6 +10,9 @@ from rapidfuzz.distance import LCSseq, Levenshtein
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ANLS_THRESHOLD = 0.5
+FULL_STOPS = ".。।۔։።။។"
+# Unicode would also fold these into plain digits and letters, and so make 10² equal 102.
+_MEANINGFUL_FORMS = ("<super>", "<sub>", "<fraction>")
 
 
 def normalise(text: str) -> str:
@@ -46,6 +50,27 @@ def anls(answer: str, golds: Sequence[str]) -> float:
 def recipe_anls(answer: str, gold: str) -> float:
     """Of the Pixel Reasoner recipe: one gold, raw strings, no threshold."""
     return Levenshtein.normalized_similarity(answer, gold)
+
+
+def folded(text: str) -> str:
+    """In lower case, and in one form of the several that Unicode has for an accent, a wide letter or a ligature."""
+    if not text.isascii():
+        kept = (
+            c if unicodedata.decomposition(c).startswith(_MEANINGFUL_FORMS) else unicodedata.normalize("NFKC", c)
+            for c in text
+        )
+        text = unicodedata.normalize("NFC", "".join(kept).lower())
+    return text.strip().lower()
+
+
+def exact(answer: str, gold: str) -> bool:
+    """Equal but for case, outer spaces, Unicode form and a closing full stop."""
+
+    def forms(text: str) -> set[str]:
+        text = folded(text)
+        return {text, text[:-1].rstrip()} - {""} if text.endswith(tuple(FULL_STOPS)) else {text}
+
+    return bool(forms(answer) & forms(gold))
 
 
 def equal_but_for_case(answer: str, gold: str) -> bool:

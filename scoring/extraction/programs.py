@@ -24,9 +24,7 @@ def read_solution(text: str, tests: Sequence[str]) -> str | None:
     called = set(re.findall(r"(?<![\w.])(\w+) ?\(", "\n".join(tests)))
     defining = [place for place, block in enumerate(blocks) if _names(block) & called]
     # A call in a later usage example may bind the name too, and a block that does not parse is a sketch.
-    whole = [
-        place for place in defining if re.search(r"^(?:def|class) ", blocks[place], re.M) and _parse(blocks[place])
-    ]
+    whole = [place for place in defining if re.search(r"^(?:def|class) ", blocks[place], re.M) and parse(blocks[place])]
     places = whole or defining or [place for place, block in enumerate(blocks) if _names(block)] or range(len(blocks))
     if not places:
         return None
@@ -36,7 +34,7 @@ def read_solution(text: str, tests: Sequence[str]) -> str | None:
 
 def read_plot(text: str) -> str | None:
     """The last block that plots; where that does not stand alone, with the steps before it."""
-    blocks = [block for block in _blocks(text) if _parse(block)] or _blocks(text)
+    blocks = [block for block in _blocks(text) if parse(block)] or _blocks(text)
     plotting = [place for place, block in enumerate(blocks) if re.search(r"\b(?:plt|ax|sns)\.|\.plot\b", block)]
     if not plotting:
         return blocks[-1] if blocks else None
@@ -48,13 +46,21 @@ def read_plot(text: str) -> str | None:
 
 
 def _blocks(text: str) -> list[str]:
+    blocks = [textwrap.dedent(block).strip("\n") for block in fenced(text)]
+    return blocks if any(map(_has_code, blocks)) else _unfenced(_with_plain_fences(text))
+
+
+def _with_plain_fences(text: str) -> str:
     text = _ONE_LINE.sub(r"\n```\n\1\n```\n", text)
-    if "```" not in text:
-        text = _OTHER_FENCES.sub("\n```\n", text)
+    return text if "```" in text else _OTHER_FENCES.sub("\n```\n", text)
+
+
+def fenced(text: str) -> list[str]:
+    """The last blocks of Python, with their indentation."""
     blocks: list[str] = []
     lines: list[str] = []
     language: str | None = None
-    for line in text.split("\n"):
+    for line in _with_plain_fences(text).split("\n"):
         if not (fence := _FENCE.search(line)):
             lines.append(line)
             continue
@@ -65,8 +71,7 @@ def _blocks(text: str) -> list[str]:
         language, lines = named if named or language is None else None, []
     if language in _PYTHON:
         blocks.append("\n".join(lines))
-    blocks = [textwrap.dedent(block).strip("\n") for block in blocks[-_LAST_BLOCKS:] if block.strip()]
-    return blocks if any(map(_has_code, blocks)) else _unfenced(text)
+    return [block for block in blocks[-_LAST_BLOCKS:] if block.strip()]
 
 
 def _has_code(block: str) -> bool:
@@ -84,7 +89,7 @@ def _unfenced(text: str) -> list[str]:
     lines = lines[start:]
     ends = [place for place, line in enumerate(lines) if re.match(r"[A-Z][a-z']*,? [a-z]|```|[A-Z]\w+:$|\*\*", line)]
     for end in (len(lines), *ends[:3]):
-        if _parse(code := "\n".join(lines[:end])):
+        if parse(code := "\n".join(lines[:end])):
             return [code]
     return ["\n".join(lines)] if re.match(r"def \w+\(|import ", lines[0]) else []
 
@@ -97,12 +102,12 @@ def _needed(main: str, others: Sequence[str]) -> list[str]:
     """The imports, helpers and constants of other blocks that `main` uses and does not define."""
     available: dict[str, str] = {}
     for block in others:
-        tree, lines = _parse(block), block.split("\n")
+        tree, lines = parse(block), block.split("\n")
         for node in tree.body if tree else ():
             if isinstance(node, _DEFINITIONS) or (isinstance(node, ast.Assign) and _is_constant(node)):
                 start = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
                 available |= dict.fromkeys(_bound(node), "\n".join(lines[start - 1 : node.end_lineno]))
-    tree = _parse(main)
+    tree = parse(main)
     own = {name for node in (tree.body if tree else ()) for name in _bound(node)}
     used: set[str] = set()
     waiting = [main]
@@ -125,7 +130,7 @@ def _bound(node: ast.stmt) -> list[str]:
     return [node.name] if isinstance(node, ast.FunctionDef | ast.ClassDef) else []
 
 
-def _parse(code: str) -> ast.Module | None:
+def parse(code: str) -> ast.Module | None:
     with _parsing, warnings.catch_warnings(action="ignore"):
         try:
             return ast.parse(code)
