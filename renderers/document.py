@@ -59,6 +59,11 @@ class Rendering:
             for index, image in enumerate(self._images)
         ]
 
+    @property
+    def sizes(self) -> list[tuple[int, int]]:
+        """Each image's width and height, known without painting it."""
+        return [(image.width, image.height) if isinstance(image, Sheet) else image.size for image in self._images]
+
     @functools.cached_property
     def words(self) -> list[Word]:
         """In reading order. A table's header counts again on each page that repeats it."""
@@ -86,7 +91,7 @@ class Rendering:
 
     def record(self) -> dict[str, Any]:
         """What was drawn with, as JSON holds it. Cheapest after `encoded` or `pages`, which hash what they paint."""
-        sizes = [[image.width, image.height] if isinstance(image, Sheet) else [*image.size] for image in self._images]
+        sizes = [list(size) for size in self.sizes]
         digest = xxhash.xxh3_128(repr(sizes).encode())
         for index, image in enumerate(self._images):
             if isinstance(image, Sheet) and index not in self._digests:

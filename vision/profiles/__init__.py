@@ -1,0 +1,1 @@
+"""How each family of models resizes an image, and what the image costs."""

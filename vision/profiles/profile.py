@@ -1,0 +1,76 @@
+"""One family's rule and numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NoReturn
+
+from ...errors import UsageError
+from .resizing import RULES, Numbers, Size, View
+
+BOX_SYSTEMS = ("", "pixels", "thousandths", "thousandths_yx")
+_WHOLE_NUMBERS = {
+    "cell": (4, 4096),
+    "extra_tokens": (0, 10**6),
+    "min_cells": (1, 10**6),
+    "max_cells": (1, 10**6),
+    "max_side": (16, 10**6),
+}
+# These rules try every grid, and so need a real limit.
+_MOST_TILES = {"nearest_grid": 256, "overview_and_tiles": 256, "most_tiles": 256}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelProfile(Numbers):
+    """How a model resizes an image and what it charges. docs/tokens.md describes the rules and their numbers."""
+
+    name: str
+    rule: str = "nearest_cells"
+    boxes: str = ""  # the coordinates that the model was taught to point with, if any
+    tokenizer: str = ""  # the Hub id of its text tokenizer, where that is public
+
+    def __post_init__(self) -> None:
+        for key in ("name", "rule", "boxes", "tokenizer"):
+            if not isinstance(getattr(self, key), str):
+                self._refuse(key, "a string")
+        for key, (low, high) in _WHOLE_NUMBERS.items():
+            if type(getattr(self, key)) is not int or not low <= getattr(self, key) <= high:
+                self._refuse(key, f"a whole number from {low} to {high}")
+        if type(self.cell_tokens) not in (int, float) or not 0 < self.cell_tokens <= 10**6:
+            self._refuse("cell_tokens", "a number above 0 and at most 1000000")
+        if self.rule not in RULES:
+            self._refuse("rule", f"one of {', '.join(RULES)}")
+        if self.boxes not in BOX_SYSTEMS:
+            self._refuse("boxes", f"left out, or one of {', '.join(BOX_SYSTEMS[1:])}")
+        if self.min_cells > self.max_cells:
+            self._refuse("min_cells", f"at most max_cells ({self.max_cells})")
+        if self.max_cells > _MOST_TILES.get(self.rule, self.max_cells):
+            self._refuse("max_cells", f"the most tiles that an image is cut into, at most {_MOST_TILES[self.rule]}")
+        if self.max_side < self.cell:
+            self._refuse("max_side", f"at least one cell ({self.cell})")
+
+    def view(self, size: Size, alone: bool = True) -> View:
+        """`alone` is whether the request holds no other image."""
+        if self.rule == "any_resolution" and not alone:
+            # LLaVA-OneVision cuts only a lone image into tiles.
+            return View(self.price(1) + 1, (self.cell, self.cell))
+        return RULES[self.rule](size[0], size[1], self)
+
+    def tokens(self, sizes: Sequence[Size]) -> int:
+        """What the images of one request cost together."""
+        return sum(self.view(size, len(sizes) == 1).tokens for size in sizes)
+
+    def scale(self, size: Size, alone: bool = True) -> float | None:
+        """How large the model sees the image, in the direction that it shrinks most. None if that is not published."""
+        seen = self.view(size, alone).size
+        return seen and min(seen[0] / size[0], seen[1] / size[1])
+
+    def box(self, box: Sequence[int], size: Size, alone: bool = True) -> list[int]:
+        """A box of an image (left, top, right, bottom) as the model would write it; unchanged if it has no habit."""
+        frame = (1000, 1000) if self.boxes.startswith("thousandths") else size
+        if self.boxes == "pixels":
+            frame = self.view(size, alone).size or size
+        left, top, right, bottom = (round(edge * frame[at % 2] / size[at % 2]) for at, edge in enumerate(box))
+        return [top, left, bottom, right] if self.boxes == "thousandths_yx" else [left, top, right, bottom]
+
+    def _refuse(self, key: str, wanted: str) -> NoReturn:
+        raise UsageError(f"The model profile's {key} is {getattr(self, key)!r}, but it must be {wanted}.")
