@@ -81,6 +81,8 @@ class Strip:
     items: list[PlacedLine | Stamp]
     header: "Strip | None" = None  # drawn before this strip if it opens a page or its table
     opens_table: bool = False
+    space_above: int = 0  # left out at the top of a page
+    keep: int = 0  # the height, from this strip's top, that should share a page
 
 
 @dataclass(slots=True)
@@ -114,9 +116,12 @@ def paginate(strips: Iterable[Strip], look: Look) -> Iterator[Sheet]:
     y, width = look.padding, 0
     for strip in strips:
         header = strip.header if strip.opens_table else None
-        if y > look.padding and y + strip.height + (header.height if header else 0) > end:
-            yield _sheet(items, width, y, look)
-            items, y, width, header = [], look.padding, 0, strip.header
+        if y > look.padding:
+            if y + strip.space_above + max(strip.keep, strip.height + (header.height if header else 0)) > end:
+                yield _sheet(items, width, y, look)
+                items, y, width, header = [], look.padding, 0, strip.header
+            else:
+                y += strip.space_above
         for part in (header, strip) if header else (strip,):
             items += moved(part.items, margin, y)
             y += part.height

@@ -14,8 +14,9 @@ from .seeding import between, draws
 from .style import Style
 from .tables.native import NativeTable
 from .text.characters import LINE_END, visible_length
-from .text.lines import break_lines
-from .text.shaping import shaper_for
+from .text.lines import Formula, Line, break_lines, width_of
+from .text.lists import Items, is_marker
+from .text.shaping import Shaper, shaper_for
 
 Drawable = Text | Code | Table
 # Text of this many characters gets the widest page.
@@ -73,18 +74,9 @@ def _check_table(table: Table) -> None:
 
 def lay_out(blocks: Sequence[Drawable], look: Look, style: Style, notes: Counter[str]) -> list[Sheet]:
     """The sheets of consecutive blocks. `notes` counts the formulas that were, and were not, typeset."""
-    tables = {id(block): _table(block, look, style) for block in blocks if isinstance(block, Table)}
-    if tables:
-        widest = max(table.width for table in tables.values()) + 2 * look.margin
-        check_limit("pixels a side", widest)
-        look = dataclasses.replace(look, width=max(look.width, widest))
-    strips = itertools.chain.from_iterable(
-        tables[id(block)].strips() if isinstance(block, Table) else _text_strips(block, look, style, notes)
-        for block in blocks
-    )
     sheets: list[Sheet] = []
     pixels = 0
-    for sheet in paginate(strips, look):
+    for sheet in sheets_of(blocks, look, style, notes):
         sheets.append(sheet)
         pixels += sheet.width * sheet.height
         check_limit("pages", len(sheets))
@@ -93,6 +85,40 @@ def lay_out(blocks: Sequence[Drawable], look: Look, style: Style, notes: Counter
     while len(sheets) > 1 and not sheets[-1].items:
         sheets.pop()
     return sheets
+
+
+def sheets_of(blocks: Sequence[Drawable], look: Look, style: Style, notes: Counter[str]) -> Iterator[Sheet]:
+    """Laid out only as far as they are asked for."""
+    tables = {id(block): _table(block, look, style) for block in blocks if isinstance(block, Table)}
+    if tables:
+        widest = max(table.width for table in tables.values()) + 2 * look.margin
+        check_limit("pixels a side", widest)
+        look = dataclasses.replace(look, width=max(look.width, widest))
+
+    def strips() -> Iterator[Strip]:
+        for index, block in enumerate(blocks):
+            if isinstance(block, Table):
+                own = _kept_whole(tables[id(block)].strips(), look)
+            else:
+                own = _text_strips(block, look, style, notes)
+            if index and (isinstance(block, Table) or isinstance(blocks[index - 1], Table)):
+                yield dataclasses.replace(next(own), space_above=look.size // 2)
+            yield from own
+
+    return paginate(strips(), look)
+
+
+def _kept_whole(strips: Iterator[Strip], look: Look) -> Iterator[Strip]:
+    """A table that fits on a page starts a new one rather than be split."""
+    ahead = [next(strips)]
+    height = ahead[0].height + (ahead[0].header.height if ahead[0].header else 0)
+    for strip in strips:
+        ahead.append(strip)
+        if (height := height + strip.height) > look.max_height - 2 * look.padding:
+            break
+    else:
+        ahead[0].keep = height
+    return itertools.chain(ahead, strips)
 
 
 def _table(table: Table, look: Look, style: Style) -> TableEngine:
@@ -112,12 +138,28 @@ def _text_strips(block: Text | Code, look: Look, style: Style, notes: Counter[st
 
         colors = paragraph_colors(paragraphs, block.language, style.colors[1])
         broken = (break_lines(text, shaper, room, colors=each) for text, each in zip(paragraphs, colors, strict=True))
-    elif isinstance(block, Text) and style.latex:
-        from .formulas import typeset
-
-        broken = (break_lines(text, shaper, room, formulas=typeset(text, look, room, notes)) for text in paragraphs)
+    elif isinstance(block, Text):
+        broken = _prose_lines(paragraphs, shaper, room, look, style, notes)
     else:
         broken = (break_lines(text, shaper, room) for text in paragraphs)
     for lines in broken:
         for line in lines:
             yield line_strip(line, look)
+
+
+def _prose_lines(
+    paragraphs: list[str], shaper: Shaper, room: int, look: Look, style: Style, notes: Counter[str]
+) -> Iterator[Iterator[Line]]:
+    items = Items(paragraphs)
+    for index, text in enumerate(paragraphs):
+        formulas: list[Formula] = []
+        lead = items.leads.get(index)
+        hang = min(width_of(lead, shaper), room // 2) if lead else 0
+        if style.latex:
+            from .formulas import typeset
+
+            formulas = typeset(text, look, room - hang, notes)
+        lines = list(break_lines(text, shaper, room, (), formulas, hang))
+        if items.leads and any(line.runs and is_marker(line.runs[0].text) for line in lines[1:]):
+            lines = list(break_lines(items.tied(text), shaper, room, (), formulas, hang))
+        yield iter(lines)

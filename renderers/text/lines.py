@@ -16,6 +16,8 @@ TAB_SPACES = 4
 # A longer token is never shaped whole, which keeps the time linear in an unbroken text.
 _LONGEST_WORD = 400
 _TOKEN = re.compile(f"[^{BREAKING_SPACES}]+")
+_SPACES = BREAKING_SPACES + GLUING_SPACES
+_PIECE = re.compile(f"[^{_SPACES}]+|.")
 _GLUE = re.compile(f"[{GLUING_SPACES}]")
 _UNUSUAL_SPACE = re.compile(f"[{BREAKING_SPACES[1:]}{GLUING_SPACES}]")
 
@@ -45,14 +47,35 @@ class _Item(NamedTuple):
 
 
 def break_lines(
-    text: str, shaper: Shaper, room: int, colors: Sequence[Color | None] = (), formulas: Sequence[Formula] = ()
+    text: str,
+    shaper: Shaper,
+    room: int,
+    colors: Sequence[Color | None] = (),
+    formulas: Sequence[Formula] = (),
+    hang: int = 0,
 ) -> Iterator[Line]:
-    """The lines of one paragraph. `colors` has one entry for each character."""
-    lines = None if colors or formulas else plain_lines(text, shaper, room)
-    return iter(lines) if lines else Paragraph(text, shaper, room, colors, formulas).lines()
+    """The lines of one paragraph. `colors` has one entry for each character. Wrapped lines start `hang` further in."""
+    lines = None if colors or formulas else plain_lines(text, shaper, room, hang)
+    return iter(lines) if lines else Paragraph(text, shaper, room, colors, formulas, hang).lines()
 
 
-def plain_lines(text: str, shaper: Shaper, room: int) -> list[Line] | None:
+def width_of(text: str, shaper: Shaper) -> int:
+    """From the start of a line, with any spaces at the end."""
+    pen = 0
+    for piece in _PIECE.findall(text):
+        pen += _space_advance(piece, pen, shaper) if piece in _SPACES else shaper[piece].advance
+    return pen
+
+
+def _space_advance(space: str, pen: int, shaper: Shaper) -> int:
+    if space != "\t":
+        return shaper.space_width(space)
+    # The next stop that is at least half a space away, so that a tab always shows.
+    tab = TAB_SPACES * shaper.space
+    return ((pen + shaper.space // 2) // tab + 1) * tab - pen
+
+
+def plain_lines(text: str, shaper: Shaper, room: int, hang: int = 0) -> list[Line] | None:
     """The fast path: what `Paragraph` gives for ordinary words between spaces, or None for any other text."""
     if "\t" in text or not (text.isascii() or _is_plain(text)):
         return None
@@ -66,7 +89,7 @@ def plain_lines(text: str, shaper: Shaper, room: int) -> list[Line] | None:
             if len(word) > _LONGEST_WORD or not (run := shaper[word]).plain:
                 return None
             if pen + run.advance > room:
-                pen -= end + space
+                pen += hang - end - space
                 if not runs or pen + run.advance > room:
                     return None
                 lines.append(Line(runs, xs, end))
@@ -96,8 +119,9 @@ class Paragraph:
         room: int,
         colors: Sequence[Color | None] = (),
         formulas: Sequence[Formula] = (),
+        hang: int = 0,
     ) -> None:
-        self.text, self.shaper, self.room, self.colors = text, shaper, room, colors
+        self.text, self.shaper, self.room, self.colors, self.hang = text, shaper, room, colors, hang
         self.formulas = {formula.start: formula for formula in formulas}
         self.base_level, self.levels = (
             characters.bidi_levels(text) if characters.RIGHT_TO_LEFT.search(text) else (0, [])
@@ -108,7 +132,7 @@ class Paragraph:
             edges.update(at for at in range(1, len(values)) if values[at] != values[at - 1])
         self.edges = sorted(edges)
         self.items: list[_Item] = []
-        self.pen = 0
+        self.indent = self.pen = 0
 
     def lines(self) -> Iterator[Line]:
         # Spaces inside a formula do not part tokens.
@@ -126,7 +150,7 @@ class Paragraph:
         items = self._items(start, end) if end - start <= _LONGEST_WORD else None
         width = _width(items) if items else self.room + 1
         if self.items and self.pen + _width(gap) + width > self.room:
-            moves_whole = width <= self.room and not characters.UNSPACED.search(self.text, start, end)
+            moves_whole = width <= self.room - self.hang and not characters.UNSPACED.search(self.text, start, end)
             if moves_whole or self.pen + _width(gap) >= self.room:
                 yield self._finish_line()
                 gap = self._gap(gap_start + 1, start)
@@ -153,7 +177,7 @@ class Paragraph:
         first = 0
         while True:
             last = bisect.bisect_right(reach, reach[first] + self.room - self.pen) - 1
-            follows_words = any(item.run for item in self.items)
+            follows_words = self.pen > self.hang and any(item.run for item in self.items)
             items: list[_Item] = []
             while last > first and not items:
                 breaks = (index for index in range(last, first, -1) if cuts[index] in allowed)
@@ -174,13 +198,9 @@ class Paragraph:
             yield self._finish_line()
 
     def _gap(self, start: int, end: int) -> list[_Item]:
-        items, pen, tab = [], self.pen, TAB_SPACES * self.shaper.space
+        items, pen = [], self.pen
         for at in range(start, end):
-            if self.text[at] == "\t":
-                # The next stop that is at least half a space away, so that a tab always shows.
-                advance = ((pen + self.shaper.space // 2) // tab + 1) * tab - pen
-            else:
-                advance = self.shaper.space_width(self.text[at])
+            advance = _space_advance(self.text[at], pen, self.shaper)
             items.append(_Item(at, at + 1, advance, None))
             pen += advance
         return items
@@ -207,10 +227,11 @@ class Paragraph:
         self.pen += _width(items)
 
     def _finish_line(self) -> Line:
-        items, self.items, self.pen = self.items, [], 0
+        items, indent = self.items, self.indent
+        self.items, self.indent, self.pen = [], self.hang, self.hang
         while items and items[-1].run is None:
             items.pop()
-        pen = max(self.room - _width(items), 0) if self.base_level else 0
+        pen = max(self.room - indent - _width(items), 0) if self.base_level else indent
         origins = {}
         for item in self._display_order(items):
             origins[item.start] = pen

@@ -1,6 +1,8 @@
 """Looking at what the renderer drew."""
 
+import json
 import re
+from pathlib import Path
 
 import numpy as np
 
@@ -9,6 +11,16 @@ from pixelworld import Style, render_text
 # One look for every text, so that two renderings can be compared pixel for pixel.
 FIXED = {"fonts": ["noto-sans"], "font_size": 20, "width": 512, "padding": 10, "noises": [], "format": "png"}
 _SPACES = re.compile("[ \t\r\n\u00a0\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
+
+
+def cases(kind):
+    lines = (Path(__file__).parents[1] / "renderers/pages.jsonl").read_text("utf-8").splitlines()
+    return [found["input"] for found in map(json.loads, lines) if found["kind"] == kind]
+
+
+def case(kind):
+    [only] = cases(kind)
+    return only
 
 
 def fixed(**changes):
