@@ -13,7 +13,7 @@ import pyarrow as pa
 from datasets.exceptions import DatasetGenerationError
 
 from ..errors import PixelWorldError, RenderError, UsageError
-from ..release.manifest import ONLY_SUBSET, SPLITS, config_name, digest
+from ..release.manifest import ONLY_SUBSET, config_name, digest
 from ..release.reader import unknown_config
 from ..release.schema import FEATURES
 from ..renderers.style import PRESETS, Style, load_style
@@ -101,6 +101,7 @@ class PixelWorld(datasets.ArrowBasedBuilder):  # type: ignore[misc]
             raise UsageError(f"{config_name} names its variant already. Leave out the style and the prompt.")
         options = Options(
             splits=splits.split(",") if isinstance(splits, str) else splits,
+            subsets={task.name: [named.subset]} if named.subset else {},
             limit=limit,
             seed=seed,
             style=load_style(chosen, overrides),
@@ -136,13 +137,13 @@ def _lay_out(named: _Named, options: Options, spec: str, revision: str | None) -
     if lacking := set(options.splits) - declared:
         raise UsageError(f"{'_'.join(filter(None, (task.name, named.subset)))} has no {lacking.pop()} split.")
     source = open_source(spec, {task.name: revision} if revision else {})
-    limits = {split: options.limit for split in SPLITS if split in options.splits}
-    plan = check_task(task, {named.modality: limits}, source, options, named.subset)
+    limits = {(part.subset, part.split): options.limit for part in task.parts if options.asks_for(task, part)}
+    plan = check_task(task, {named.modality: limits}, source, options)
     if plan.absent:
         absent = ", ".join(f"{part.subset}/{part.split}" for part in plan.absent)
         warnings.warn(f"{task.name} is loaded without what the source lacks: {absent}.", stacklevel=4)
     layout = TaskLayout(plan, source, options)
-    blueprint = layout.blueprint(named.modality, named.subset)
+    blueprint = layout.blueprint(named.modality)
     jobs: dict[str, list[Job]] = {}
     for job in chain.from_iterable(blueprint.jobs):
         jobs.setdefault(job.part.split, []).append(layout.ready(job))

@@ -3,10 +3,10 @@
 import functools
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from ..release.manifest import FORMAT_VERSION, Config, Section, Shard, config_name, digest, slug
+from ..release.manifest import SPLITS, Config, Section, Shard, config_name, digest, slug
 from ..release.questions import QuestionSet, stored_hashes
 from ..release.reader import Release
 from ..release.store import REAL_FOLDER, SAMPLE_FOLDER
@@ -22,6 +22,7 @@ from .rows import RowMaker, question_hash
 from .shard import Job
 from .sizes import row_bytes, shard_path, shard_ranges
 
+_ROW_FORMAT = 1  # raised when the columns change, which a new format of the manifest need not do
 _PROBED_RECORDS = 50
 
 
@@ -40,6 +41,10 @@ class Blueprint:
         return replace(self.config, sections=tuple(sections))
 
 
+def _names(parts: Iterable[Part]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(f"{part.subset}/{part.split}" for part in parts))
+
+
 class TaskLayout:
     """`release` is asked for the test questions of a task that declares no test part of its own."""
 
@@ -52,7 +57,7 @@ class TaskLayout:
         self._lengths: dict[int, int] = {}
         self._stops: dict[tuple[int, int], int] = {}
 
-    def blueprint(self, modality: Modality, subset: str | None = None) -> Blueprint:
+    def blueprint(self, modality: Modality) -> Blueprint:
         task, options, drawn = self._task, self._options, modality != "text"
         limits = self._plan.limits[modality]
         # A text config may hold source pictures, but nothing in it depends on the seed or the style.
@@ -66,11 +71,12 @@ class TaskLayout:
             strict=options.strict,
         )
         laid_out = []
-        for split, limit in limits.items():
+        splits = [split for split in SPLITS if any(split == theirs for _, theirs in limits)]
+        for split in splits:
             taken: Counter[str] = Counter()  # two parts may share a subset, and so its limit
             for part in self._plan.parts:
-                if part.split == split and subset in (None, part.subset):
-                    section, jobs = self._section(part, maker, limit, taken[part.subset])
+                if part.split == split and (part.subset, split) in limits:
+                    section, jobs = self._section(part, maker, limits[part.subset, split], taken[part.subset])
                     taken[part.subset] += sum(job.records for job in jobs)
                     laid_out.append((section, jobs))
         config = Config(
@@ -86,7 +92,10 @@ class TaskLayout:
             task_version=task.version,
             renderer_version=RENDERER_VERSION if drawn else None,
             sections=tuple(section for section, _ in laid_out),
-            absent=tuple(f"{part.subset}/{part.split}" for part in self._plan.absent if part.split in limits),
+            absent=_names(part for part in self._plan.absent if (part.subset, part.split) in limits),
+            unbuilt=_names(
+                part for part in task.parts if part.split in splits and (part.subset, part.split) not in limits
+            ),
         )
         return Blueprint(config, [jobs for _, jobs in laid_out])
 
@@ -99,7 +108,7 @@ class TaskLayout:
         files, records = self._fetch(part, limit)
         stop = records if limit is None else self._stop(part, files, records, max(limit - taken, 0))
         content = digest(
-            [FORMAT_VERSION, task.name, task.version, self._prompt, files.sample, files.digest, stop],
+            [_ROW_FORMAT, task.name, task.version, self._prompt, files.sample, files.digest, stop],
             [part.subset, part.split, part.source_split, list(part.columns), dict(part.where)],
             self._test_digests() if part.split == "train" else None,
         )

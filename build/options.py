@@ -1,6 +1,6 @@
 """What a build is asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -8,13 +8,14 @@ from typing import Literal
 from ..errors import UsageError
 from ..release.manifest import SPLITS
 from ..renderers.style import Style, load_style
-from ..tasks.base import PromptKind, Task
+from ..tasks.base import Part, PromptKind, Task
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
     out: Path = Path("pixelworld")
     splits: Sequence[str] = ("test",)
+    subsets: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by task; one that is not named is built whole
     limit: int | None = None  # rows per subset
     seed: int = 0
     style: Style = field(default_factory=lambda: load_style("paper"))
@@ -26,15 +27,20 @@ class Options:
     dry_run: bool = False
 
     def __post_init__(self) -> None:
-        if not self.splits or not set(self.splits) <= set(SPLITS):
-            raise UsageError(f"the splits are {' and '.join(SPLITS)}, not {','.join(self.splits)!r}.")
+        if not self.splits or any(split not in SPLITS for split in self.splits):
+            raise UsageError(f"the splits are {' and '.join(SPLITS)}, not {','.join(map(str, self.splits))!r}.")
         if self.prompt not in (None, "direct", "cot"):
             raise UsageError(f"the prompts are direct and cot, not {self.prompt!r}.")
+        if self.executor not in ("local", "ray"):
+            raise UsageError(f"the executors are local and ray, not {self.executor!r}.")
         for name, value in (("limit", self.limit), ("workers", self.workers)):
             if value is not None and (type(value) is not int or value < 1):
                 raise UsageError(f"{name} must be a whole number of 1 or more, not {value!r}.")
         if type(self.seed) is not int or not 0 <= self.seed < 2**63:
             raise UsageError(f"the seed must be a whole number from 0 to 2**63 - 1, not {self.seed!r}.")
+
+    def asks_for(self, task: Task, part: Part) -> bool:
+        return part.split in self.splits and part.subset in self.subsets.get(task.name, [part.subset])
 
     def prompt_for(self, task: Task) -> PromptKind:
         return self.prompt or task.default_prompt

@@ -10,7 +10,7 @@ from itertools import chain
 from ..errors import PixelWorldError, RenderError, SourceError, UsageError
 from ..release.gallery.file import GALLERY, is_gallery
 from ..release.locking import lock_job, lock_release
-from ..release.manifest import Manifest, Shard, config_name, counted
+from ..release.manifest import Config, Manifest, Shard, config_name, counted
 from ..release.questions import QuestionSet, stored_hashes
 from ..release.reader import Release
 from ..release.store import SAMPLE_FOLDER, Store
@@ -37,7 +37,7 @@ def build_release(tasks: Sequence[Task], source: Source, options: Options, progr
     plan = make_plan(tasks, source, options, present)
     progress.planned(plan)
     if options.dry_run or not plan.tasks:
-        return Report(missing=plan.missing)
+        return Report(plan, missing=plan.missing, notes=plan.notes)
     try:
         lock = (
             lock_job(store.root, *options.shard, progress.note)
@@ -78,7 +78,7 @@ class _Build:
     ) -> None:
         self.store, self.source, self.options, self.progress, self.plan = store, source, options, progress, plan
         self.held = Manifest(sample=source.sample) if present is None or plan.replaces_sample else present
-        self.report = Report(missing=dict(plan.missing))
+        self.report = Report(plan, missing=dict(plan.missing), notes=list(plan.notes))
         self.blueprints: dict[str, list[Blueprint]] = {}  # of the tasks that have not failed
         self.shards = {**{shard.path: shard for shard in self.held.shards()}, **store.receipts()}
 
@@ -123,9 +123,7 @@ class _Build:
             return
         needed, free = sum(job.records * job.row_bytes for job in jobs), self.plan.free_bytes
         if needed > free:
-            self.progress.note(
-                f"The disk may fill up: about {needed / 1e6:,.0f} MB to write, {free / 1e6:,.0f} MB free."
-            )
+            self._note(f"The disk may fill up: about {needed / 1e6:,.0f} MB to write, {free / 1e6:,.0f} MB free.")
         # Text is quick and finds corrupt records early. Then the largest first, so that workers finish together.
         jobs.sort(key=lambda job: (job.maker.modality != "text", -job.records * job.row_bytes))
         self.progress.started(jobs)
@@ -139,6 +137,10 @@ class _Build:
                     raise outcome
                 elif self._wanted(job):
                     self._fail(job.task, outcome)
+
+    def _note(self, message: str) -> None:
+        self.report.notes.append(message)
+        self.progress.note(message)
 
     def _wanted(self, job: Job) -> bool:
         return job.task.name in self.blueprints
@@ -164,6 +166,7 @@ class _Build:
             for config in configs:
                 own = manifest.configs.get(config_name(task.name, None, variant, config.modality))
                 self.report.configs.append(own or manifest.configs[config.name])
+            self._check_counts(self.report.configs[-1])
             self._check_kept_train(task, manifest)
         if not self.report.configs:
             return
@@ -176,12 +179,20 @@ class _Build:
             gallery.unlink()
 
     def _superseded(self) -> Iterator[Shard]:
-        """Leftovers of other settings for the splits just built. Those of other configs may be someone's work."""
+        """Leftovers of other settings for the sections just built. Those of others may be someone's work."""
         jobs = (job for blueprint in chain.from_iterable(self.blueprints.values()) for job in chain(*blueprint.jobs))
-        folders = {job.path.rsplit("/", 2)[0] for job in jobs}
+        folders = {job.path.rpartition("-")[0] for job in jobs}  # up to the fingerprint
         for path, shard in self.store.receipts().items():
-            if path.rsplit("/", 2)[0] in folders or (path.startswith(f"{SAMPLE_FOLDER}/") and not self.source.sample):
+            if path.rpartition("-")[0] in folders or (path.startswith(f"{SAMPLE_FOLDER}/") and not self.source.sample):
                 yield shard
+
+    def _check_counts(self, config: Config) -> None:
+        for section in config.sections:
+            if section.miscounted:
+                self._note(
+                    f"{config.task}/{section.subset}/{section.split} has {section.source_rows:,} rows; "
+                    f"{section.expected_rows:,} were expected."
+                )
 
     def _check_kept_train(self, task: Task, manifest: Manifest) -> None:
         """A training split from an earlier build could not know the test questions that arrive now."""
@@ -190,7 +201,7 @@ class _Build:
             release = Release(self.store.root, manifest)
             test = QuestionSet(stored_hashes(release, config, "test"))
             if shared := sum(question in test for question in stored_hashes(release, config, "train")):
-                self.progress.note(
+                self._note(
                     f"The train split of {task.name} now holds {counted(shared, 'test question')}. "
                     "Build the train split again to leave them out."
                 )

@@ -2,18 +2,19 @@
 
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..errors import SourceError, UsageError, import_extra
-from ..release.manifest import ONLY_SUBSET, SPLITS, Config, Manifest, config_name, digest, slug
+from ..release.manifest import ONLY_SUBSET, Config, Manifest, config_name, digest, slug
 from ..tasks.base import AbsentPartError, Modality, Part, Task
 from ..tasks.sources.fetching import Check, Source
 from .options import Options
 from .sizes import row_bytes
 
-Limits = Mapping[str, int | None]  # the splits to build, each with its limit
+Place = tuple[str, str]  # a subset and a split
+Limits = Mapping[Place, int | None]  # what to build, each with its limit
 
 
 @dataclass
@@ -29,7 +30,7 @@ class TaskPlan:
 
 @dataclass
 class Plan:
-    out: Path
+    options: Options
     sample: bool
     replaces_sample: bool = False
     tasks: list[TaskPlan] = field(default_factory=list)
@@ -38,7 +39,7 @@ class Plan:
 
     @property
     def free_bytes(self) -> int:
-        return shutil.disk_usage(_nearest_existing(self.out)).free
+        return shutil.disk_usage(_nearest_existing(self.options.out)).free
 
 
 def _nearest_existing(out: Path) -> Path:
@@ -48,7 +49,7 @@ def _nearest_existing(out: Path) -> Path:
 
 def make_plan(tasks: Sequence[Task], source: Source, options: Options, present: Manifest | None) -> Plan:
     """`present` is what the release holds now."""
-    plan = Plan(options.out, source.sample, replaces_sample=bool(present and present.sample and not source.sample))
+    plan = Plan(options, source.sample, replaces_sample=bool(present and present.sample and not source.sample))
     held = Manifest(sample=source.sample) if present is None or plan.replaces_sample else present
     _check_names(tasks, options, held)
     if not ((folder := _nearest_existing(options.out)).is_dir() and os.access(folder, os.W_OK)):
@@ -56,14 +57,16 @@ def make_plan(tasks: Sequence[Task], source: Source, options: Options, present: 
     if options.style.table_engine == "dataframe_image":
         import_extra("dataframe_image", "tables", "--table-engine dataframe_image")
     for split in options.splits:
-        if lacking := [task.name for task in tasks if all(part.split != split for part in task.parts)]:
+        if lacking := [task.name for task in tasks if not any(_asked(task, options, split))]:
             plan.notes.append(f"There is no {split} split of {', '.join(lacking)}.")
     for task in tasks:
-        if all(part.split not in options.splits for part in task.parts):
+        if not any(options.asks_for(task, part) for part in task.parts):
             continue
-        limits = {modality: _limits(task, modality, options, held) for modality in task.modalities}
+        own = _own_configs(task, options, held)
+        limits = {modality: _limits(task, modality, options, held, own) for modality in task.modalities}
+        kept = {(section.subset, section.split) for config in own for section in config.sections}
         try:
-            plan.tasks.append(check_task(task, limits, source, options))
+            plan.tasks.append(check_task(task, limits, source, options, kept))
         except SourceError as error:
             plan.missing[task.name] = str(error)
     if not plan.tasks and not plan.missing:
@@ -74,45 +77,47 @@ def make_plan(tasks: Sequence[Task], source: Source, options: Options, present: 
     return plan
 
 
+def _asked(task: Task, options: Options, split: str) -> list[Part]:
+    return [part for part in task.parts if part.split == split and options.asks_for(task, part)]
+
+
 def check_task(
-    task: Task, limits: Mapping[Modality, Limits], source: Source, options: Options, subset: str | None = None
+    task: Task, limits: Mapping[Modality, Limits], source: Source, options: Options, kept: Collection[Place] = ()
 ) -> TaskPlan:
-    """Check every part that these configs need. Raises SourceError."""
+    """Check every part that these configs need. `kept` is what the release holds. Raises SourceError."""
     plan = TaskPlan(task, limits)
-    splits = {split for of_config in limits.values() for split in of_config}
-    errors: dict[str, AbsentPartError] = {}
+    places = {place for of_config in limits.values() for place in of_config}
+    errors = []
     for part in task.parts:
-        built = part.split in splits and subset in (None, part.subset)
+        place, asked = (part.subset, part.split), options.asks_for(task, part)
         # Every test question is needed to keep it out of `train`, whatever the limit and the subset.
-        excluded = part.split == "test" and "train" in splits
-        if not built and not excluded:
+        excluded = part.split == "test" and any(split == "train" for _, split in places)
+        if place not in places and not excluded:
             continue
-        asked = built and part.split in options.splits
         try:
-            check = source.check(task, part, None if excluded else _widest(limits, part.split))
+            check = source.check(task, part, None if excluded else _widest(limits, place))
         except AbsentPartError as error:
+            if place in kept and not asked:
+                raise SourceError(
+                    f"{error} The release holds the {part.split} split of {task.name}/{part.subset}, which would be "
+                    "lost: ask for that split and subset too to drop it, or build into another folder."
+                ) from error
             if part.split == "test" and not part.optional:
                 raise
-            errors.setdefault(part.split, error)
-            plan.absent += [part] if built else []
+            errors.append(error)
+            plan.absent += [part] if place in places else []
             continue
         plan.parts.append(part)
         plan.download_bytes += check.download_bytes
         if asked:
             _add_estimate(plan, part, check, options, source.sample)
-    found = {part.split for part in plan.parts if subset in (None, part.subset)}
-    if found.isdisjoint(options.splits):
-        raise next(iter(errors.values()))
-    if split := min(splits - found - set(options.splits), default=None):
-        raise SourceError(
-            f"{errors[split]} The release holds the {split} split of {task.name}, which would be lost: "
-            "name it in --splits to drop it, or build into another folder."
-        )
+    if not any(options.asks_for(task, part) for part in plan.parts):
+        raise errors[0]
     return plan
 
 
-def _widest(limits: Mapping[Modality, Limits], split: str) -> int | None:
-    values = [of_config[split] for of_config in limits.values() if split in of_config]
+def _widest(limits: Mapping[Modality, Limits], place: Place) -> int | None:
+    values = [of_config[place] for of_config in limits.values() if place in of_config]
     return None if None in values else max(filter(None, values))
 
 
@@ -126,18 +131,39 @@ def _add_estimate(plan: TaskPlan, part: Part, check: Check, options: Options, sa
     plan.output_bytes += (rows or 0) * sum(row_bytes(task, modality, options.style) for modality in plan.limits)
 
 
-def _limits(task: Task, modality: Modality, options: Options, held: Manifest) -> Limits:
-    """The splits asked for, and those that the config holds already: a config has one seed, style and source."""
-    variants = [options.variant(task, modality), options.variant(task)]
-    names = [config_name(task.name, None, variant, modality) for variant in variants]
-    names += [config_name(task.name, None, variants[1], other) for other in task.modalities if other != "text"]
-    limits: dict[str, int | None] = {}
-    for config in filter(None, map(held.configs.get, names)):
+def _own_configs(task: Task, options: Options, held: Manifest) -> list[Config]:
+    """What this build replaces. A text config is among them only if nothing is drawn, since styles may share it."""
+    drawn = [modality for modality in task.modalities if modality != "text"] or ["text"]
+    names = [config_name(task.name, None, options.variant(task, modality), modality) for modality in drawn]
+    return [held.configs[name] for name in names if name in held.configs]
+
+
+def _limits(task: Task, modality: Modality, options: Options, held: Manifest, own: Sequence[Config]) -> Limits:
+    """What is asked for, and what the config holds already: a config has one seed, style and source."""
+    limits: dict[Place, int | None] = {}
+    for config in own:
         _check_kept_splits(task, config, options)
-        limits.update({split: config.limit(split) for split in config.splits})
-    limits.update(dict.fromkeys(options.splits, options.limit))
-    declared = {part.split for part in task.parts}
-    return {split: limits[split] for split in SPLITS if split in limits and split in declared}
+        limits |= _held_limits(task, config)
+    limits |= {(part.subset, part.split): options.limit for part in task.parts if options.asks_for(task, part)}
+    if modality != "text":
+        return limits
+    # Styles share a text config, which keeps the splits that only the others have.
+    subsets, splits = {subset for subset, _ in limits}, {split for _, split in limits}
+    for variant in (options.variant(task, "text"), options.variant(task)):
+        if text := held.configs.get(config_name(task.name, None, variant, "text")):
+            theirs = _held_limits(task, text).items()
+            limits |= {(subset, split): n for (subset, split), n in theirs if subset in subsets and split not in splits}
+    return limits
+
+
+def _held_limits(task: Task, config: Config) -> dict[Place, int | None]:
+    """A subset that the source lacked is tried again, with the limit of the others."""
+    return {
+        (part.subset, part.split): (own if part.split in own.splits else config).limit(part.split)
+        for part in task.parts
+        if part.split in config.splits and f"{part.subset}/{part.split}" not in config.unbuilt
+        for own in [config.only(part.subset)]
+    }
 
 
 def _check_kept_splits(task: Task, config: Config, options: Options) -> None:

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
 
-from ..release.manifest import Config
+from ..errors import RenderError, SourceError
+from ..release.manifest import Config, counted
 from .plan import Plan
 from .shard import Job
 
@@ -24,17 +27,47 @@ class Progress:
         """More of a job's records are done; fewer if negative, when a job starts again."""
 
 
-@dataclass
+@dataclass(repr=False)
 class Report:
     """How a build ended."""
 
+    plan: Plan
     configs: list[Config] = field(default_factory=list)  # those asked for that are now whole
     missing: dict[str, str] = field(default_factory=dict)  # by task: why its source gave no rows
     refused: dict[str, str] = field(default_factory=dict)  # by task: why a row could not be drawn
+    notes: list[str] = field(default_factory=list)  # what the user should know, the plan's notes first
     built_shards: int = 0
     built_rows: int = 0
     kept_shards: int = 0
 
     @property
+    def out(self) -> Path:
+        return self.plan.options.out
+
+    @property
+    def config_names(self) -> list[str]:
+        return [config.name for config in self.configs]
+
+    @property
     def exit_status(self) -> int:
         return 1 if self.refused else 3 if self.missing else 0
+
+    def check(self) -> Self:
+        """Raise if a task could not be built."""
+        if failures := [*self.refused.values(), *self.missing.values()]:
+            raise (RenderError if self.refused else SourceError)("\n".join(failures))
+        return self
+
+    def __fspath__(self) -> str:
+        """The result stands for its release wherever a path is wanted."""
+        return str(self.out)
+
+    def __repr__(self) -> str:
+        lines = [f"{'A plan for the' if self.plan.options.dry_run else 'The'} release in {self.out}"]
+        for config in self.configs:
+            counts = (counted(config.count(split), f"{split} row") for split in config.splits)
+            lines.append(f"{config.name}: {', '.join(counts)}")
+        if self.plan.options.dry_run:
+            lines += [f"{task.task.name}: about {task.output_bytes / 1e6:,.1f} MB" for task in self.plan.tasks]
+        failures = (f"Not built: {cause}" for cause in (*self.refused.values(), *self.missing.values()))
+        return "\n  ".join([*lines, *self.notes, *failures])

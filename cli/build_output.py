@@ -9,7 +9,6 @@ from typing import Self
 
 from tqdm import tqdm
 
-from ..build.options import Options
 from ..build.plan import Plan
 from ..build.progress import Progress, Report
 from ..build.shard import Job
@@ -23,13 +22,11 @@ class _Bar(tqdm):  # type: ignore[misc]
 
 
 class BuildPrinter(Progress):
-    def __init__(self, options: Options) -> None:
-        self._options = options
+    def __init__(self) -> None:
         self._began = time.monotonic()
         self._totals: Counter[str] = Counter()
         self._bars: dict[str, _Bar] = {}
         self._told: dict[str, str] = {}
-        self._sample = False
 
     def __enter__(self) -> Self:
         return self
@@ -39,7 +36,7 @@ class BuildPrinter(Progress):
             bar.close()
 
     def planned(self, plan: Plan) -> None:
-        self._sample, self._told = plan.sample, dict(plan.missing)
+        self._told = dict(plan.missing)
         if plan.tasks:
             _print_plan(plan)
         sys.stdout.flush()
@@ -62,7 +59,7 @@ class BuildPrinter(Progress):
             bar.close()
 
     def summary(self, report: Report) -> None:
-        options, failed = self._options, {**report.missing, **report.refused}
+        options, failed = report.plan.options, {**report.missing, **report.refused}
         work = (
             f"Built {counted(report.built_shards, 'shard')} ({counted(report.built_rows, 'row')}) "
             f"and kept {report.kept_shards:,}, in {time.monotonic() - self._began:,.1f} s."
@@ -70,18 +67,10 @@ class BuildPrinter(Progress):
         if report.configs:
             print()
             _print_configs(report.configs)
-            print(f"\n{work} The {'sample ' if self._sample else ''}release is in {options.out}.")
+            print(f"\n{work} The {'sample ' if report.plan.sample else ''}release is in {options.out}.")
         elif options.shard and not options.dry_run and (report.built_shards or report.kept_shards or not failed):
             print(f"{work} When every share is done, run the same command without --shard to write the manifest.")
         sys.stdout.flush()
-        sections = {
-            (config.task, part.subset, part.split): part for config in report.configs for part in config.sections
-        }
-        for name, section in sections.items():
-            if section.miscounted:
-                self.note(
-                    f"{'/'.join(name)} has {section.source_rows:,} rows; {section.expected_rows:,} were expected."
-                )
         self._explain({task: cause for task, cause in failed.items() if self._told.get(task) != cause})
         if failed:
             self.note(f"{'Cannot be' if options.dry_run else 'Not'} built: {', '.join(failed)}.")
@@ -118,7 +107,7 @@ def _kind(job: Job) -> str:
 def _print_plan(plan: Plan) -> None:
     rows = [["task", "modalities", "splits", "rows", "download", "output (about)"]]
     for task in plan.tasks:
-        splits = dict.fromkeys(split for limits in task.limits.values() for split in limits)
+        splits = dict.fromkeys(split for limits in task.limits.values() for _, split in limits)
         figures = ["?" if task.rows is None else f"{task.rows:,}", size(task.download_bytes), size(task.output_bytes)]
         rows.append([task.task.name, ",".join(task.limits), ",".join(splits), *figures])
     print_columns(rows, numbers=(3, 4, 5))
@@ -126,12 +115,12 @@ def _print_plan(plan: Plan) -> None:
     print(
         f"\nDownload {size(sum(task.download_bytes for task in plan.tasks))}; "
         f"output {'about' if counted else 'over'} {size(sum(task.output_bytes for task in plan.tasks))}; "
-        f"free disk {size(plan.free_bytes)} at {plan.out}."
+        f"free disk {size(plan.free_bytes)} at {plan.options.out}."
     )
     if plan.sample:
         print("The source is the sample: model-written questions, not the benchmarks.")
     if plan.replaces_sample:
-        print(f"The sample release in {plan.out} will be replaced whole.")
+        print(f"The sample release in {plan.options.out} will be replaced whole.")
 
 
 def _print_configs(configs: Sequence[Config]) -> None:
@@ -148,6 +137,8 @@ def _remarks(config: Config) -> str:
     changes = config.changes()
     escapes = sum(sum(shard.substitutions.values()) for split in config.splits for shard in config.shards(split))
     remarks = {
+        f"only {', '.join(config.subsets)}": config.unbuilt,
+        f"{counted(changes.damaged, 'row')} left out for an absent or damaged picture or video": changes.damaged,
         f"{changes.unlabelled:,} unlabelled left out": changes.unlabelled,
         f"{counted(changes.test_questions, 'test question')} left out of train": changes.test_questions,
         f"{counted(escapes, 'substitution')} in {counted(changes.substituted_rows, 'row')}, "

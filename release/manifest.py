@@ -12,7 +12,9 @@ from ..errors import UsageError
 
 MANIFEST = "manifest.json"
 FORMAT = "pixelworld"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# What format 2 added. A manifest in which all of these are empty leaves them out, and is written as format 1.
+_ADDED_FIELDS = ("unbuilt", "damaged")
 SPLITS = ("test", "train")
 ONLY_SUBSET = "main"  # the subset of a task that has no subsets
 
@@ -46,6 +48,7 @@ class Shard:
     substituted_rows: int = 0  # rows in which a character is drawn as an escape
     substitutions: Mapping[str, int] = field(default_factory=dict)  # how often, by reason
     rows_without_glyph: int = 0
+    damaged: int = 0  # records left out because their picture or video is absent or cannot be decoded
 
     def __post_init__(self) -> None:
         # A manifest may come from anyone, and its paths are read, uploaded and deleted.
@@ -61,6 +64,7 @@ class Changes(NamedTuple):
     test_questions: int
     substituted_rows: int
     rows_without_glyph: int
+    damaged: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,6 +109,7 @@ class Config:
     renderer_version: int | None
     sections: tuple[Section, ...] = ()
     absent: tuple[str, ...] = ()  # "<subset>/<split>" that were asked for, and that the source lacks
+    unbuilt: tuple[str, ...] = ()  # "<subset>/<split>" that the task has, and that were not asked for
 
     @property
     def name(self) -> str:
@@ -140,7 +145,12 @@ class Config:
         return max((section.limit or 0 for section in self.sections_of(split)), default=0) or None
 
     def absent_subsets(self, split: str = "test") -> list[str]:
-        return [part.removesuffix(f"/{split}") for part in self.absent if part.endswith(f"/{split}")]
+        """The task's subsets that the split lacks, whether the source had none or they were not asked for."""
+        return [part.removesuffix(f"/{split}") for part in (*self.absent, *self.unbuilt) if part.endswith(f"/{split}")]
+
+    def damaged(self, split: str = "test") -> int:
+        """The rows left out because their picture or video is absent or damaged."""
+        return sum(shard.damaged for shard in self.shards(split))
 
     def changes(self) -> Changes:
         shards = [shard for section in self.sections for shard in section.shards]
@@ -150,7 +160,7 @@ class Config:
         """The subset's config: the same files, fewer of them."""
         sections = tuple(section for section in self.sections if section.subset == subset)
         absent = tuple(part for part in self.absent if part.rpartition("/")[0] == subset)
-        return replace(self, subset=subset, sections=sections, absent=absent)
+        return replace(self, subset=subset, sections=sections, absent=absent, unbuilt=())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -208,7 +218,14 @@ class Manifest:
         gaps = [f"{task} is not included: {reason}" for task, reason in sorted(self.missing.items())]
         for _, config in sorted(self.configs.items()):
             gaps += [f"{config.task}/{part} is absent from the source" for part in config.absent]
+            if config.unbuilt:
+                gaps.append(f"{config.task} was built without {', '.join(config.unbuilt)}")
             for section in config.sections:
+                if damaged := sum(shard.damaged for shard in section.shards):
+                    gaps.append(
+                        f"{config.task}/{section.subset}/{section.split} lacks {counted(damaged, 'row')} "
+                        "whose picture or video is absent or damaged"
+                    )
                 if section.limit is not None:
                     gaps.append(f"{config.task} {section.split} is limited to {counted(section.limit, 'row')} a subset")
                 if section.miscounted:
@@ -220,7 +237,9 @@ class Manifest:
         return list(dict.fromkeys(gaps))
 
     def to_json(self) -> str:
-        record = {"format": FORMAT, "format_version": FORMAT_VERSION, **asdict(self)}
+        extended = any(config.unbuilt or config.changes().damaged for config in self.configs.values())
+        fields = asdict(self, dict_factory=dict if extended else _format_1_fields)
+        record = {"format": FORMAT, "format_version": FORMAT_VERSION if extended else 1, **fields}
         for name in ("libraries", "fonts", "tasks", "missing", "configs"):
             record[name] = dict(sorted(record[name].items()))
         return json.dumps(record, indent=1) + "\n"
@@ -248,9 +267,14 @@ class Manifest:
         )
 
 
+def _format_1_fields(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {name: value for name, value in fields if name not in _ADDED_FIELDS}
+
+
 def _config(record: dict[str, Any]) -> Config:
     sections = tuple(
         Section(**{**section, "shards": tuple(Shard(**shard) for shard in section["shards"])})
         for section in record["sections"]
     )
-    return Config(**{**record, "sections": sections, "absent": tuple(record["absent"])})
+    lacking = {"absent": tuple(record["absent"]), "unbuilt": tuple(record.get("unbuilt", ()))}
+    return Config(**{**record, "sections": sections, **lacking})

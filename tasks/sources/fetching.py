@@ -192,8 +192,7 @@ def open_source(spec: str | Path = "hub", revisions: Mapping[str, str] | None = 
         raise UsageError(f"--revision chooses a revision on the Hub, and has no meaning with --source {spec}.")
     if spec == "sample":
         return SampleSource()
-    root = Path(spec).expanduser()
-    if not spec or not root.is_dir():
+    if not spec or not (root := Path(str(spec)).expanduser()).is_dir():
         raise UsageError(
             f"the source '{spec}' is not a folder. Give hub, sample, "
             "or a folder of <owner>/<name>/ copies of the Hub repositories."

@@ -1,0 +1,122 @@
+"""`pixelworld.render`, and building some subsets of a task."""
+
+import argparse
+import inspect
+import json
+
+import pytest
+
+from pixelworld import Style
+from pixelworld.build.api import render
+from pixelworld.cli.render import add_arguments
+from pixelworld.errors import SourceError, UsageError
+from pixelworld.release.reader import Release
+from pixelworld.release.verify import find_problems
+from support import toy_task
+from support.builds import Toy, tree
+
+
+@pytest.fixture
+def toy(tmp_path):
+    return Toy(tmp_path)
+
+
+def build(toy, **flags):
+    return render(toy_task.TASK, **{"source": toy.source, "out": toy.out, **flags})
+
+
+def test_every_flag_is_a_keyword():
+    add_arguments(parser := argparse.ArgumentParser())
+    assert {*vars(parser.parse_args([])), "progress"} == set(inspect.signature(render).parameters)
+
+
+def test_a_call_prints_nothing_and_writes_what_the_command_does(toy, cli, capsys, tmp_path):
+    report = build(toy, out=str(tmp_path / "called"), style=Style(noises=()), set={"font_size": (12, 14)}, seed=3)
+    assert tuple(capsys.readouterr()) == ("", "")
+    assert report.check().config_names[0] == "toy_text" and "toy_text: 8 test rows" in repr(report)
+    assert cli(*toy.arguments("--set", "noises=none", "--set", "font_size=12-14", "--seed", 3)).returncode == 0
+    assert tree(toy.out) == tree(Release.open(report).root)
+
+
+def test_a_task_that_fails_is_on_the_result(toy):
+    report = render([toy_task.TASK, toy_task.toy("lost")], source=toy.source, out=toy.out, limit=1)
+    assert (list(report.missing), report.exit_status) == (["lost"], 3) and "Not built: lost" in repr(report)
+    with pytest.raises(SourceError, match="no folder toys/lost"):
+        report.check()
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ({"tasks": []}, "nothing to build"),
+        ({"tasks": 3}, "a task is a name"),
+        ({"tasks": "glue_sst"}, "Its subsets: .*sst2"),
+        ({"tasks": "gsm8k_main2"}, "It has none"),
+        ({"tasks": ["glue", "gsm8k"], "subsets": "sst2"}, "gsm8k has no subset 'sst2'"),
+        ({"subsets": ["sst2", "sst3"]}, "has a subset 'sst3'"),
+        ({"out": ""}, "path of a folder"),
+        ({"splits": [None]}, "the splits are"),
+        ({"shard": (3, 2)}, "is not I/N"),
+        ({"executor": "slurm"}, "local and ray"),
+        ({"revision": {"vstar": "main"}}, "not one of --tasks"),
+        ({"limit": "5"}, "whole number"),
+    ],
+)
+def test_bad_values_are_refused(flags, message, tmp_path):
+    with pytest.raises(UsageError, match=message):
+        render(**{"source": "sample", "out": tmp_path / "out", **flags})
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("flags", [{"tasks": "glue_sst2"}, {"subsets": "SST2"}, {"tasks": "glue", "subsets": ["sst2"]}])
+def test_a_subset_has_several_names(flags, tmp_path):
+    (planned,) = render(source="sample", out=tmp_path, dry_run=True, **flags).plan.tasks
+    assert [(planned.task.name, part.subset) for part in planned.parts] == [("glue", "sst2")]
+
+
+def test_a_part_of_a_task_never_passes_for_the_whole(toy):
+    toy.file("blue-test").unlink()
+    build(toy, subsets="red")
+    release = toy.release
+    assert release.config("toy_peap").absent_subsets() == ["blue"]
+    assert release.config("toy_red_peap").absent_subsets() == []
+    assert release.manifest.gaps() == ["toy was built without blue/test"]
+    assert "built without blue/test" in (toy.out / "README.md").read_text()
+    assert json.loads((toy.out / "manifest.json").read_text())["format_version"] == 2
+
+
+def test_subsets_built_one_by_one_give_the_whole_release(toy, tmp_path):
+    build(toy, subsets="blue")
+    assert build(toy, subsets="red").kept_shards == 3
+    build(toy, out=tmp_path / "whole")
+    assert tree(toy.out) == tree(tmp_path / "whole")
+    assert json.loads((toy.out / "manifest.json").read_text())["format_version"] == 1
+
+
+def test_the_other_subsets_keep_their_limits_and_follow_the_seed(toy):
+    build(toy, limit=1, splits=["test", "train"])
+    build(toy, subsets="red", limit=3, seed=5)
+    config = toy.release.config("toy_peap")
+    assert [(s.subset, s.split, s.rows) for s in config.sections] == [
+        *(("red", "test", 3), ("blue", "test", 1), ("red", "train", 1), ("blue", "train", 1))
+    ]
+    assert config.seed == 5 and not find_problems(toy.release)
+
+
+def test_a_held_subset_is_not_dropped_when_its_source_goes(toy):
+    build(toy)
+    before = tree(toy.out)
+    toy.file("blue-test").unlink()
+    assert "toy/blue, which would be lost" in build(toy, subsets="red", limit=1).missing["toy"]
+    assert tree(toy.out) == before
+
+
+@pytest.mark.parametrize("first", ["paper", "clean"])
+def test_a_style_with_fewer_subsets_has_its_own_text(toy, first):
+    build(toy, style=first, splits=["test", "train"])
+    for style in ({"paper": "clean", "clean": "paper"}[first], Style(name="third")):
+        build(toy, style=style, subsets="red")
+    release = toy.release
+    for config in release.manifest.configs.values():
+        assert release.manifest.text_config(config).subsets == config.subsets
+    assert not find_problems(release)
