@@ -22,7 +22,7 @@ def toy(tmp_path):
 
 
 def build(toy, **flags):
-    return render(toy_task.TASK, **{"source": toy.source, "out": toy.out, **flags})
+    return render(toy_task.__file__, **{"source": toy.source, "out": toy.out, **flags})
 
 
 def test_every_flag_is_a_keyword():
