@@ -52,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     add = parser.add_argument_group("reading").add_argument
     add("--format", choices=list(FORMATS), help="default: by the file's name")
-    add("--encoding", metavar="NAME", help="needed for others than UTF-8, UTF-16 and Windows-1252")
+    add("--encoding", metavar="NAME", help="such as cp1251 (default: guessed, and printed unless it is UTF-8)")
     add("--no-quoting", action="store_true", help="quotes in this CSV or TSV file are ordinary characters")
     add("--rows", choices=list(PIECES), default="line", help="what a row of plain text is (default: line)")
     add("--part", metavar="NAME", help="the sheet, the key of the JSON list, or the Hub split to read")

@@ -39,35 +39,50 @@ def test_csv_as_people_save_it(tmp_path, way):
     assert pairs(write(tmp_path, "quiz.CSV", SAVED[way])) == ROWS
 
 
-@pytest.mark.parametrize("text", ["é", "Größe", "£3 – ½ × ¾", "Ångström ±5 µm", "Ñandú", "l’œuvre", "þ ð ý"])
-def test_short_windows_1252_files(tmp_path, text):
-    questions, notes = staged(write(tmp_path, "a.csv", f"text\n{text}\n".encode("cp1252")))
-    assert questions[0]["text"] == text
-    assert "Windows-1252" in notes[0]
+@pytest.mark.parametrize(
+    ("row", "encoding", "name"),
+    [
+        ("Wie groß ist die Tür?,zwei", "cp1252", "Windows-1252"),
+        ("It’s 5 €?,yes", "cp1252", "Windows-1252"),
+        ("¿Cuál es el año?,dos", "cp1252", "Windows-1252"),
+        ("Столица России?,Москва", "cp1251", "Windows-1251"),
+        ("日本の首都は?,東京", "shift_jis", "CP932"),
+        ("中国的首都是哪里？,北京", "gbk", "GB18030"),
+        ("Où est-il?,ici", "utf-16", "UTF-16"),
+        ("Où est-il?,ici", "utf-16-be", "utf-16-be"),
+    ],
+)
+def test_a_short_file_is_read_in_its_encoding_and_shows_a_line(tmp_path, row, encoding, name):
+    [question], [note] = staged(write(tmp_path, "a.csv", f"question,answer\n{row}\n".encode(encoding)))
+    assert [question["text"], *question["answers"]] == row.split(",")
+    assert note.lower().startswith(f"Read as {name}, as in {row!r}.".lower())
 
 
 @pytest.mark.parametrize(
-    "text", ["private \ue000 use", "co\xadoperate z\u200bw", "\x07é\x08é\x1b", "# coding: cp1252 é"]
+    "text", ["private \ue000 use", "\x07é\x08é\x1b", "# coding: cp1252 é", "BMI is é", "\x1b[1mplain", "plain"]
 )
-def test_odd_utf8_is_not_taken_for_windows_1252(tmp_path, text):
-    assert pairs(write(tmp_path, "a.txt", text)) == [(text,)]
+def test_odd_utf8_is_read_without_a_note(tmp_path, text):
+    [question], notes = staged(write(tmp_path, "a.txt", text))
+    assert (question["text"], notes) == (text, [])
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
-def test_the_first_accent_may_come_late_and_on_a_block_boundary(tmp_path, encoding):
-    filler = "x" * ((2 << 18) - 2)
-    assert pairs(write(tmp_path, "a.txt", f"{filler}\né!".encode(encoding)))[1] == ("é!",)
+@pytest.mark.parametrize(
+    ("line", "encoding"), [("Größe der Tür", "cp1252"), ("é!", "utf-8"), ("Столица России - Москва", "cp1251")]
+)
+def test_the_first_letter_that_is_not_ascii_may_come_late(tmp_path, line, encoding):
+    path = write(tmp_path, "a.txt", ("What is it?\n" * 10 + ("x" * 99 + "\n") * 3000 + line).encode(encoding))
+    assert pairs(path)[-1] == (line,)
 
 
-def test_other_encodings_must_be_named(tmp_path):
-    path = write(tmp_path, "a.csv", "text\nПривет, как у тебя дела сегодня\n".encode("cp1251"))
-    with pytest.raises(UsageError, match="--encoding"):
-        pairs(path)
-    assert pairs(path, encoding="cp1251") == [("Привет, как у тебя дела сегодня",)]
+def test_a_named_encoding_overrides_the_guess(tmp_path):
+    path = write(tmp_path, "a.csv", "text\nДа\n".encode("cp866"))
+    [question], [note] = staged(path, encoding="cp866")
+    assert question["text"] == "Да" and note.startswith("Read as cp866, as in 'Да'")
     with pytest.raises(UsageError, match="line 2: this is not utf-8"):
         pairs(path, encoding="utf-8")
-    with pytest.raises(UsageError, match="not a known encoding"):
-        pairs(path, encoding="klingon")
+    for name in ("klingon", "base64"):
+        with pytest.raises(UsageError, match="not a known encoding"):
+            pairs(path, encoding=name)
 
 
 def test_rows_above_the_header_are_reported(tmp_path):
