@@ -96,7 +96,8 @@ def test_two_fitting_sheets_need_a_choice(tmp_path):
 def test_shared_and_rich_texts_as_excel_stores_them(tmp_path):
     with zipfile.ZipFile(workbook(tmp_path, {"S": [[1]]})) as archive:
         parts = {name: archive.read(name).decode() for name in archive.namelist()}
-    texts = ["<t>text</t>", "<r><t>Ca</t></r><r><rPr><b/></rPr><t>fé</t></r><rPh><t>hint</t></rPh>", "<t>007</t>"]
+    rich = '<r><t>Ca</t></r><r><rPr><b/></rPr><t>fé</t></r><rPh sb="0" eb="1"><t>hint</t></rPh>'
+    texts = ["<t>text</t>", rich, "<t>007</t>"]
     cells = (f'<row r="{row}"><c r="B{row}" t="s"><v>{text}</v></c></row>' for row, text in enumerate((0, 2, 1, 2), 1))
     override = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{SHARED_STRINGS}"/>'
     space = f'xmlns="{SHEET_MAIN_NS}"'
