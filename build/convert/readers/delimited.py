@@ -1,4 +1,7 @@
-"""CSV and TSV, with whichever separator makes the header name the wanted columns."""
+"""CSV and TSV, with whichever separator makes the header name the wanted columns.
+
+pandas and Arrow look for no header, and give no line for a row; the standard `csv` module does the parsing.
+"""
 
 import csv
 import re

@@ -1,31 +1,39 @@
 """Chooses the reader for what the user named."""
 
-import importlib
 import re
 from contextlib import AbstractContextManager
 from pathlib import Path
 
 from ....errors import UsageError
 from ..records import Fits, Reading, Records
-from . import pictures
+from .arrow import open_hub, open_parquet
+from .delimited import open_delimited
+from .json_files import open_json
+from .pictures import SUFFIXES, open_pictures
+from .plain import open_plain
 
 HUB_PREFIX = "hub:"
 
-# A format's reader, imported only when it is used, and its file suffixes.
+
+def open_workbook(path: Path, reading: Reading, fits: Fits) -> AbstractContextManager[Records]:
+    from . import workbook  # openpyxl is slow to import
+
+    return workbook.open_workbook(path, reading, fits)
+
+
+# A format's reader and its file suffixes.
 FORMATS = {
-    "csv": ("delimited.open_delimited", (".csv", ".tsv", ".tab")),
-    "json": ("json_files.open_json", (".json", ".jsonl", ".ndjson")),
-    "parquet": ("arrow.open_parquet", (".parquet", ".pq")),
-    "xlsx": ("workbook.open_workbook", (".xlsx", ".xlsm")),
-    "text": ("plain.open_plain", (".txt", ".text", ".md")),
-    "pictures": ("pictures.open_pictures", pictures.SUFFIXES),
+    "csv": (open_delimited, (".csv", ".tsv", ".tab")),
+    "json": (open_json, (".json", ".jsonl", ".ndjson")),
+    "parquet": (open_parquet, (".parquet", ".pq")),
+    "xlsx": (open_workbook, (".xlsx", ".xlsm")),
+    "text": (open_plain, (".txt", ".text", ".md")),
+    "pictures": (open_pictures, SUFFIXES),
 }
 
 
 def open_records(origin: str, reading: Reading, fits: Fits, split: str) -> AbstractContextManager[Records]:
     if origin.startswith(HUB_PREFIX):
-        from .arrow import open_hub
-
         repo = origin.removeprefix(HUB_PREFIX)
         if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", repo):
             raise UsageError(f"{origin} does not name a Hub data set. Write {HUB_PREFIX}OWNER/NAME.")
@@ -38,10 +46,7 @@ def open_records(origin: str, reading: Reading, fits: Fits, split: str) -> Abstr
         raise UsageError(f"--config and --revision are for Hub data sets, and {path} is not one. Leave them out.")
     if reading.part is not None and kind not in ("json", "xlsx"):
         raise UsageError(f"--part chooses a sheet, a JSON list or a Hub split, and {path} has none. Leave it out.")
-    module, function = FORMATS[kind][0].split(".")
-    reader = getattr(importlib.import_module(f".{module}", __package__), function)
-    records: AbstractContextManager[Records] = reader(path, reading, fits)
-    return records
+    return FORMATS[kind][0](path, reading, fits)
 
 
 def _format(path: Path) -> str:

@@ -1,4 +1,7 @@
-"""JSON Lines, a JSON list, or an object around such a list: one record at a time, with numbers as they are spelt."""
+"""JSON Lines, a JSON list, or an object around such a list: one record at a time, with numbers as they are spelt.
+
+`json` and Arrow hold a whole list in memory, and ijson neither keeps a number's spelling nor gives a record's line.
+"""
 
 import json
 import re
