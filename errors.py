@@ -20,8 +20,10 @@ class SourceError(PixelWorldError):
     """One task's upstream data is unreachable, changed or corrupt. Other tasks can still be built."""
 
 
-class RenderError(ValueError):
+class RenderError(PixelWorldError, ValueError):
     """The style is invalid, or the content cannot be drawn faithfully with it."""
+
+    exit_status = 2
 
 
 def import_extra(module: str, extra: str, purpose: str) -> ModuleType:

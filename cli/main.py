@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import pixelworld
 
-from ..errors import PixelWorldError, RenderError
+from ..errors import PixelWorldError
 
 COMMANDS = {
     "list": "list the tasks and their configs",
@@ -46,8 +46,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         return int(args.run(args))
     except PixelWorldError as error:
         return _fail(str(error), error.exit_status)
-    except RenderError as error:
-        return _fail(str(error), 2)
     except BrokenPipeError:
         # The reader left, as `head` does. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
