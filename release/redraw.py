@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..renderers.blocks import Block, Code, Picture, Table, Text
+from ..renderers.blocks import Block, Code, FollowUp, Picture, Table, Text
 
 
 def describe_blocks(blocks: Sequence[Block], text: str, drawn: Sequence[bool]) -> list[dict[str, Any]]:
@@ -20,6 +20,8 @@ def describe_blocks(blocks: Sequence[Block], text: str, drawn: Sequence[bool]) -
             entry = {"kind": "table", "cells": block.cells()}
         else:
             entry = {"kind": "code", "language": block.language} if isinstance(block, Code) else {"kind": "text"}
+            if isinstance(block, FollowUp):
+                entry["kind"] = "follow-up"
             if (start := text.find(block.text, cursor)) < 0:
                 entry["text"] = block.text
             else:
@@ -39,5 +41,6 @@ def stored_blocks(row: Mapping[str, Any]) -> list[Block]:
             blocks.append(Table(entry["cells"][0], entry["cells"][1:]))
         else:
             text = entry["text"] if "text" in entry else row["text"][entry["start"] : entry["end"]]
-            blocks.append(Code(text, entry["language"]) if entry["kind"] == "code" else Text(text))
+            prose = FollowUp if entry["kind"] == "follow-up" else Text
+            blocks.append(Code(text, entry["language"]) if entry["kind"] == "code" else prose(text))
     return blocks

@@ -12,6 +12,11 @@ class Text:
 
 
 @dataclass(frozen=True, slots=True)
+class FollowUp(Text):
+    """A later user turn of a chat. It starts on a page of its own."""
+
+
+@dataclass(frozen=True, slots=True)
 class Code:
     """Drawn in a monospaced face. `language` is a Pygments name, used only for highlighting."""
 

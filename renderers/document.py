@@ -15,7 +15,7 @@ from PIL import Image
 
 from ..errors import RenderError
 from ..vision.pictures import Prepared, prepared
-from .blocks import Block, Code, Picture, Table
+from .blocks import Block, Code, FollowUp, Picture, Table
 from .budget import count_tokens, fit_budget
 from .encoding import encode, to_image
 from .geometry import Sheet
@@ -42,10 +42,13 @@ class Rendering:
             self._look = fit_budget(groups, self._look, style)
         self._formulas: Counter[str] = Counter()
         self._images: list[Sheet | Prepared] = []
+        self._follow_ups: list[int] = []  # the image on which each starts
         for part in parts:
             if isinstance(part, Picture):
                 self._images.append(prepared(part.data))
             else:
+                if isinstance(part[0], FollowUp):
+                    self._follow_ups.append(len(self._images))
                 self._images += lay_out(part, self._look, style, self._formulas)
         self._sheets = {index: image for index, image in enumerate(self._images) if isinstance(image, Sheet)}
         self._digests: dict[int, bytes] = {}
@@ -116,6 +119,8 @@ class Rendering:
         }
         if Code in kinds:
             settings |= {"code_font": _font_name(look.code_font), "highlight": style.highlight}
+        if self._follow_ups:
+            settings["follow_ups"] = self._follow_ups
         if Table in kinds:
             settings["table_engine"] = style.table_engine
         if style.latex:
@@ -159,7 +164,7 @@ def _parts(blocks: Sequence[Block]) -> list[list[Drawable] | Picture]:
     for block in blocks:
         if isinstance(block, Picture):
             parts.append(block)
-        elif parts and isinstance(parts[-1], list):
+        elif parts and isinstance(parts[-1], list) and not isinstance(block, FollowUp):
             parts[-1].append(block)
         else:
             parts.append([block])
