@@ -19,10 +19,13 @@ if TYPE_CHECKING:
     from pixelworld.tasks.base import Example, Part, Task, Upstream
     from pixelworld.training.transform import RenderTransform
     from pixelworld.vision.masks import auto_mask, variance_mask
+    from pixelworld.vision.profiles.cost import image_tokens
+    from pixelworld.vision.profiles.profile import ModelProfile
 
 __all__ = [
     "Code",
     "Example",
+    "ModelProfile",
     "Part",
     "Picture",
     "PixelWorld",
@@ -36,6 +39,7 @@ __all__ = [
     "Upstream",
     "auto_mask",
     "grade",
+    "image_tokens",
     "load",
     "render_table",
     "render_text",
@@ -49,6 +53,8 @@ _HOMES = {
     "errors": ("PixelWorldError", "RenderError"),
     "scoring.grading": ("grade",),
     "vision.masks": ("auto_mask", "variance_mask"),
+    "vision.profiles.cost": ("image_tokens",),
+    "vision.profiles.profile": ("ModelProfile",),
     "renderers.api": ("render_table", "render_text"),
     "renderers.blocks": ("Code", "Picture", "Table", "Text"),
     "renderers.style": ("Style",),
