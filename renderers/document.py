@@ -18,6 +18,7 @@ from ..vision.pictures import Prepared, prepared
 from .blocks import Block, Code, FollowUp, Picture, Table
 from .budget import count_tokens, fit_budget
 from .encoding import encode, to_image
+from .fitting import fit_look
 from .geometry import Sheet
 from .layout import Drawable, choose_look, lay_out
 from .noise import add_lighting, with_grain
@@ -26,7 +27,7 @@ from .style import Style
 from .text.shaping import Substitution
 from .words import Word, sheet_words
 
-RENDERER_VERSION = 1  # raised by any change that moves a pixel
+RENDERER_VERSION = 2  # raised by any change that moves a pixel
 
 
 class Rendering:
@@ -38,6 +39,7 @@ class Rendering:
         parts = _parts(blocks)
         groups = [part for part in parts if isinstance(part, list)]
         self._look = choose_look(list(itertools.chain.from_iterable(groups)), style, seed, key)
+        self._look = fit_look(groups, self._look, style)
         if style.token_budget:
             self._look = fit_budget(groups, self._look, style)
         self._formulas: Counter[str] = Counter()
