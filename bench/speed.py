@@ -27,6 +27,7 @@ from pixelworld.renderers.style import PRESETS
 from pixelworld.tasks import reading
 from pixelworld.tasks.base import Entry, Modality
 from pixelworld.tasks.registry import TASKS
+from pixelworld.tasks.wording import Wording
 
 from .data import Rows, real_rows
 
@@ -58,7 +59,18 @@ class Clock:
 def build(rows: Rows, style: str, start: int, stop: int, folder: Path, modality: Modality = "peap") -> None:
     maker = RowMaker(modality=modality, prompt=rows.task.default_prompt, style=PRESETS[style], seed=0, sample=False)
     path, size = f"{rows.task.name}-{rows.part.subset}-{start}.parquet", row_bytes(rows.task, modality, PRESETS[style])
-    build_shard(Job(**rows._asdict(), maker=maker, start=start, stop=stop, path=path, row_bytes=size), folder)
+    build_shard(
+        Job(
+            **rows._asdict(),
+            maker=maker,
+            wording=Wording(maker.prompt),
+            start=start,
+            stop=stop,
+            path=path,
+            row_bytes=size,
+        ),
+        folder,
+    )
 
 
 @functools.cache

@@ -6,8 +6,8 @@ from typing import Literal
 
 from ..errors import UsageError
 from ..renderers.style import Style
-from ..tasks.base import PromptKind
 from ..tasks.sources.fetching import open_source
+from ..tasks.wording import PromptName
 from .flags import StyleChanges, listed, make_options
 from .pipeline import build_release
 from .progress import Progress, Report
@@ -22,7 +22,8 @@ def render(
     revision: Mapping[str, str] | Iterable[str] | str = (),
     out: str | Path = "pixelworld",
     splits: str | Iterable[str] = "test",
-    prompt: PromptKind | None = None,
+    prompt: PromptName | None = None,
+    instruction: str | None = None,
     limit: int | None = None,
     seed: int = 0,
     style: str | Path | Style = "paper",
@@ -52,6 +53,7 @@ def render(
         splits=splits,
         subsets=partial,
         prompt=prompt,
+        instruction=instruction,
         limit=limit,
         seed=seed,
         style=style,

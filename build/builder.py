@@ -12,14 +12,15 @@ import datasets
 import pyarrow as pa
 from datasets.exceptions import DatasetGenerationError
 
-from ..errors import PixelWorldError, RenderError, UsageError
+from ..errors import PixelWorldError, UsageError
 from ..release.manifest import ONLY_SUBSET, config_name, digest
 from ..release.reader import unknown_config
 from ..release.schema import FEATURES
 from ..renderers.style import PRESETS, Style, load_style
-from ..tasks.base import Modality, PromptKind, Task
+from ..tasks.base import Modality, Task
 from ..tasks.registry import TASKS
 from ..tasks.sources.fetching import open_source
+from ..tasks.wording import PROMPTS, PromptName
 from .jobs import TaskLayout
 from .options import Options
 from .plan import check_task
@@ -33,15 +34,15 @@ class _Named:
     task: Task
     subset: str | None
     modality: Modality
-    prompt: PromptKind | None = None
+    prompt: PromptName | None = None
     style: Style | None = None
 
 
 def _named_configs() -> dict[str, _Named]:
-    """Every task and subset, in both prompts and in the styles that a name alone can stand for."""
+    """Every task and subset, in every prompt and in the styles that a name alone can stand for."""
     named = {}
     for style in (*PRESETS.values(), load_style("paper", ["table_engine=dataframe_image"])):
-        choices = [Options(style=style, prompt=prompt) for prompt in ("direct", "cot")]
+        choices = [Options(style=style, prompt=prompt) for prompt in PROMPTS]
         tasks = [task for task in TASKS.values() if style.table_engine == "native" or task.name == "tablebench"]
         for task, options in ((task, options) for task in tasks for options in choices):
             prompt = options.prompt if options.prompt != task.default_prompt else None
@@ -87,9 +88,10 @@ class PixelWorld(datasets.ArrowBasedBuilder):  # type: ignore[misc]
         seed: int = 0,
         style: str | os.PathLike[str] | Style | None = None,
         overrides: Sequence[str] = (),
-        prompt: PromptKind | None = None,
+        prompt: PromptName | None = None,
         strict: bool = False,
         source_revision: str | None = None,
+        instruction: str | None = None,
         **builder_options: Any,
     ) -> None:
         if config_name not in _NAMED:
@@ -106,6 +108,7 @@ class PixelWorld(datasets.ArrowBasedBuilder):  # type: ignore[misc]
             seed=seed,
             style=load_style(chosen, overrides),
             prompt=prompt or named.prompt,
+            instruction=instruction,
             strict=strict,
         )
         self._jobs, fingerprint = _lay_out(named, options, os.fspath(source), source_revision)
@@ -166,7 +169,7 @@ def load(
     try:
         builder.download_and_prepare(num_proc=num_proc)
     except DatasetGenerationError as error:
-        if isinstance(error.__cause__, PixelWorldError | RenderError):
+        if isinstance(error.__cause__, PixelWorldError):
             raise error.__cause__ from None
         raise
     return builder.as_dataset(split=split)

@@ -50,7 +50,7 @@ class TaskLayout:
 
     def __init__(self, plan: TaskPlan, source: Source, options: Options, release: Release | None = None) -> None:
         self._plan, self._task, self._source, self._options = plan, plan.task, source, options
-        self._prompt = options.prompt_for(plan.task)
+        self._wording = options.wording_for(plan.task)
         self._test_parts = [part for part in plan.parts if part.split == "test"]
         self._release = release
         self._fetched: dict[tuple[int, int | None], tuple[Files, int]] = {}
@@ -64,7 +64,7 @@ class TaskLayout:
         style, seed = (options.style, options.seed) if drawn else (load_style("paper"), 0)
         maker = RowMaker(
             modality=modality,
-            prompt=self._prompt,
+            prompt=self._wording.kind,
             style=style,
             seed=seed,
             sample=self._source.sample,
@@ -83,11 +83,11 @@ class TaskLayout:
             task=task.name,
             variant=options.variant(task, modality),
             modality=modality,
-            prompt=self._prompt,
+            prompt=self._wording.name,
             style=json.loads(json.dumps(style.to_dict())) if drawn else None,
             seed=seed if drawn else None,
             average=task.average,
-            source=self._source.kind if task.upstream.folder is None else "folder",
+            source=self._source.kind_for(task),
             revision=next(iter(self._fetched.values()))[0].revision,
             task_version=task.version,
             renderer_version=RENDERER_VERSION if drawn else None,
@@ -108,7 +108,7 @@ class TaskLayout:
         files, records = self._fetch(part, limit)
         stop = records if limit is None else self._stop(part, files, records, max(limit - taken, 0))
         content = digest(
-            [_ROW_FORMAT, task.name, task.version, self._prompt, files.sample, files.digest, stop],
+            [_ROW_FORMAT, task.name, task.version, self._wording.name, files.sample, files.digest, stop],
             [part.subset, part.split, part.source_split, list(part.columns), dict(part.where)],
             self._test_digests() if part.split == "train" else None,
         )
@@ -135,22 +135,26 @@ class TaskLayout:
             content=content,
             fingerprint=fingerprint,
         )
-        job = functools.partial(Job, task=task, part=part, files=files, maker=maker, row_bytes=size)
+        job = functools.partial(
+            Job, task=task, part=part, files=files, maker=maker, wording=self._wording, row_bytes=size
+        )
         return section, [job(start=a, stop=b, path=shard_path(folder, index)) for index, (a, b) in enumerate(ranges)]
 
     def _fetch(self, part: Part, limit: int | None) -> tuple[Files, int]:
         key = (id(part), limit)
         if key not in self._fetched:
-            files = self._source.fetch(self._task, part, limit)
+            files = self._source.fetch(self._task, part, limit, self._options.seed)
             self._fetched[key] = files, reading.count(self._task, part, files)
         return self._fetched[key]
 
     def _characters(self, part: Part, files: Files, records: int) -> int | None:
         """The mean length of the first prompts, where that is cheap to learn and may decide the shards."""
+        if part.prompt_length and not files.sample:
+            return part.prompt_length
         if self._task.row_bytes or records <= _PROBED_RECORDS:
             return None
         if id(part) not in self._lengths:
-            first = reading.entries(self._task, part, files, self._prompt, 0, _PROBED_RECORDS)
+            first = reading.entries(self._task, part, files, self._wording, 0, _PROBED_RECORDS)
             lengths = [len(entry.example.text) for entry in first if entry]
             self._lengths[id(part)] = sum(lengths) // max(len(lengths), 1)
         return self._lengths[id(part)]
@@ -163,7 +167,7 @@ class TaskLayout:
         key = (id(part), limit)
         if key not in self._stops:
             rows = stop = 0
-            for entry in reading.entries(self._task, part, files, self._prompt, 0, records):
+            for entry in reading.entries(self._task, part, files, self._wording, 0, records):
                 stop += 1
                 rows += entry is not None and question_hash(entry.example) not in self._test_questions
                 if rows == limit:
@@ -185,7 +189,7 @@ class TaskLayout:
             yield from stored_hashes(self._release, held, "test")
         for part in self._test_parts:
             files, records = self._fetch(part, None)
-            for entry in reading.entries(self._task, part, files, self._prompt, 0, records):
+            for entry in reading.entries(self._task, part, files, self._wording, 0, records):
                 if entry is not None:
                     yield question_hash(entry.example)
 

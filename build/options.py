@@ -8,7 +8,8 @@ from typing import Literal
 from ..errors import UsageError
 from ..release.manifest import SPLITS
 from ..renderers.style import Style, load_style
-from ..tasks.base import Part, PromptKind, Task
+from ..tasks.base import Part, Task
+from ..tasks.wording import PROMPTS, PromptName, Wording
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,7 +20,8 @@ class Options:
     limit: int | None = None  # rows per subset
     seed: int = 0
     style: Style = field(default_factory=lambda: load_style("paper"))
-    prompt: PromptKind | None = None  # each task's default if None
+    prompt: PromptName | None = None  # each task's default if None
+    instruction: str | None = None  # in place of each task's own
     strict: bool = False
     workers: int | None = None  # as many as there are cores, and work for them, if None
     executor: Literal["local", "ray"] = "local"
@@ -29,8 +31,10 @@ class Options:
     def __post_init__(self) -> None:
         if not self.splits or any(split not in SPLITS for split in self.splits):
             raise UsageError(f"the splits are {' and '.join(SPLITS)}, not {','.join(map(str, self.splits))!r}.")
-        if self.prompt not in (None, "direct", "cot"):
-            raise UsageError(f"the prompts are direct and cot, not {self.prompt!r}.")
+        if self.prompt not in (None, *PROMPTS):
+            raise UsageError(f"the prompts are {', '.join(PROMPTS)}, not {self.prompt!r}.")
+        if self.instruction is not None and not (isinstance(self.instruction, str) and self.instruction.strip()):
+            raise UsageError("--instruction needs a text, such as 'Answer with {form}.'. Give one, or leave it out.")
         if self.executor not in ("local", "ray"):
             raise UsageError(f"the executors are local and ray, not {self.executor!r}.")
         for name, value in (("limit", self.limit), ("workers", self.workers)):
@@ -42,11 +46,11 @@ class Options:
     def asks_for(self, task: Task, part: Part) -> bool:
         return part.split in self.splits and part.subset in self.subsets.get(task.name, [part.subset])
 
-    def prompt_for(self, task: Task) -> PromptKind:
-        return self.prompt or task.default_prompt
+    def wording_for(self, task: Task) -> Wording:
+        return Wording(self.prompt or task.default_prompt, self.instruction)
 
     def variant(self, task: Task, modality: str = "peap") -> str:
         """Text knows no style, so the styles of one prompt share a text config."""
-        prompt = self.prompt_for(task)
+        prompt = self.wording_for(task).name
         names = (prompt if prompt != task.default_prompt else "", self.style.variant if modality != "text" else "")
         return "_".join(filter(None, names))

@@ -10,6 +10,7 @@ from ..errors import SourceError, UsageError, import_extra
 from ..release.manifest import ONLY_SUBSET, Config, Manifest, config_name, digest, slug
 from ..tasks.base import AbsentPartError, Modality, Part, Task
 from ..tasks.sources.fetching import Check, Source
+from ..tasks.wording import PROMPTS
 from .options import Options
 from .sizes import row_bytes
 
@@ -128,7 +129,9 @@ def _add_estimate(plan: TaskPlan, part: Part, check: Check, options: Options, sa
     rows = min(counts, default=None)
     plan.rows = None if rows is None or plan.rows is None else plan.rows + rows
     task = replace(plan.task, row_bytes=0) if sample else plan.task  # the sample's pictures are small
-    plan.output_bytes += (rows or 0) * sum(row_bytes(task, modality, options.style) for modality in plan.limits)
+    plan.output_bytes += (rows or 0) * sum(
+        row_bytes(task, modality, options.style, None if sample else part.prompt_length) for modality in plan.limits
+    )
 
 
 def _own_configs(task: Task, options: Options, held: Manifest) -> list[Config]:
@@ -184,7 +187,7 @@ def _check_names(tasks: Sequence[Task], options: Options, held: Manifest) -> Non
     """Underscores join the parts of a config's name, so two different configs can spell the same one."""
     owners = {config.name: (config.task, config.subset, config.variant) for config in held.all_configs()}
     for task in tasks:
-        if options.style.variant in ("direct", "cot", *(slug(part.subset) for part in task.parts)):
+        if options.style.variant in (*PROMPTS, *(slug(part.subset) for part in task.parts)):
             raise UsageError(
                 f"a style named {options.style.variant} would pass for a prompt or a subset in {task.name}'s config "
                 "names. Give it another with --set name=NAME."

@@ -21,6 +21,7 @@ from ..release.schema import SCHEMA, Row
 from ..release.store import Store
 from ..tasks.base import Entry, Files, Part, Task
 from ..tasks.reading import entries
+from ..tasks.wording import Wording
 from .columns import to_table
 from .rows import RowMaker, is_plain_text, question_hash
 
@@ -46,6 +47,7 @@ class Job:
     part: Part
     files: Files
     maker: RowMaker
+    wording: Wording
     start: int
     stop: int
     path: str
@@ -136,7 +138,7 @@ def row_groups(job: Job, tally: Tally) -> Iterator[pa.Table]:
 
 
 def _kept_entries(job: Job, tally: Tally) -> Iterator[Entry]:
-    for entry in entries(job.task, job.part, job.files, job.maker.prompt, job.start, job.stop):
+    for entry in entries(job.task, job.part, job.files, job.wording, job.start, job.stop):
         if entry is None:
             tally.unlabelled += 1
         elif job.test_questions is not None and question_hash(entry.example) in job.test_questions:

@@ -14,6 +14,7 @@ from ..release.store import Store
 from ..renderers.style import TABLE_ENGINES
 from ..tasks.base import Task
 from ..tasks.sources.fetching import Source
+from ..tasks.wording import PROMPTS
 from .arguments import comma_list, positive, user_path
 from .build_output import BuildPrinter
 
@@ -29,7 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--revision", action="append", default=[], metavar="TASK=REV", help="replace a pin on the Hub")
     add("--out", type=user_path, default=Path("pixelworld"), metavar="DIR", help="the release (default: pixelworld)")
     add("--splits", type=comma_list, default=["test"], metavar="test,train", help="default: test")
-    add("--prompt", choices=["direct", "cot"], help="a variant, where it is not the task's default")
+    add("--prompt", choices=PROMPTS, help="ask for the answer, for reasoning first, or with no form to copy")
+    add("--instruction", metavar="TEXT", help="replace the lines that say how to answer; {form} names the answer")
     add_build_arguments(parser)
 
 

@@ -44,6 +44,8 @@ class Example:
     key: str | None = None  # stands for `source_id` in the row's id, where that is not unique
     question: str | None = None  # what must not be in both train and test; the whole text if None
     views: Mapping[str, View] = field(default_factory=dict)
+    # What `semi` draws, while the rest goes as tokens: whole lines of `blocks`. Their tables and pictures if empty.
+    context: Sequence[Block] = ()
 
     @property
     def text(self) -> str:
@@ -54,10 +56,22 @@ class Example:
             return self.views[modality]
         if modality == "peap":
             return View(PEAP_PROMPT, self.blocks)
+        if modality == "semi" and self.context:
+            return View(self._without_context(), self.context)
         if modality == "semi":
             shown = [block for block in self.blocks if isinstance(block, Table | Picture)]
             return View(transcript(block for block in self.blocks if not isinstance(block, Table)), shown)
         return View(self.text)
+
+    def _without_context(self) -> str:
+        lines = f"\n{transcript(block for block in self.blocks if block not in self.context)}\n"
+        for block in self.context:
+            if block not in self.blocks:
+                before, found, after = lines.partition(f"\n{transcript([block])}\n")
+                if not found:
+                    raise ValueError("each block of the context must be one of the blocks, or whole lines of one")
+                lines = f"{before}\n{after}"
+        return lines.strip("\n") or PEAP_PROMPT
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +84,7 @@ class Upstream:
     licence: str = "not stated"
     citation: str = ""
     redistributable: bool = True
+    generated: bool = False  # there is nothing to fetch: the task's reader makes its records from the seed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,6 +100,8 @@ class Part:
     expected: int | None = None  # records on the Hub
     optional: bool = False  # its absence is recorded, and the task is built without it
     whole: bool = False  # every file is needed even with a limit, as in a join
+    header: Sequence[str] = ()  # the names of the columns, for a CSV or TSV file that has no header row
+    prompt_length: int | None = None  # in place of the task's, where its parts differ widely
 
 
 @dataclass(frozen=True)
@@ -98,6 +115,7 @@ class Files:
     sample: bool = False
     complete: bool = True  # False where a limit left some of the part's files unfetched
     further: tuple[str, ...] = ()  # what `Task.further_files` names, relative to `root`
+    seed: int = 0  # of a generated task
 
 
 @dataclass(frozen=True)
@@ -160,3 +178,4 @@ class Task:
     row_bytes: int = 0  # the typical size of a row's source pictures, for the plan's estimate
     prompt_length: int = 320  # typical, in characters; likewise
     origin: Origin | None = None  # set by the registry
+    instruction_pattern: str | None = None  # finds what `--instruction` replaces, if not an "Answer: <...>" closing

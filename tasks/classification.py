@@ -17,13 +17,14 @@ class Classification:
     fields: Mapping[str, str]  # column -> the caption that it is shown under
     labels: Sequence[str]  # upstream's names in upstream's order, which differs between subsets
     measure: Measure = "mean"
+    context: Sequence[str] = ()  # the columns that `semi` draws; all if empty
 
     @property
     def columns(self) -> list[str]:
         return [*self.fields, "label", "idx"]
 
-    def shown(self, record: Record) -> str:
-        return "\n".join(f"{caption}: {record[column].strip()}" for column, caption in self.fields.items())
+    def shown(self, record: Record, columns: Sequence[str] = ()) -> str:
+        return "\n".join(f"{self.fields[column]}: {record[column].strip()}" for column in columns or self.fields)
 
     def example(self, record: Record, prompt: PromptKind) -> Example | None:
         label = label_index(record, len(self.labels))
@@ -40,6 +41,7 @@ class Classification:
             meta={"positive": self.labels[1]} if two_class_measure else {},
             source_id=source_id(record),
             question=shown,
+            context=[Text(self.shown(record, self.context))],
         )
 
 

@@ -1,10 +1,11 @@
-"""Counts and slices the records of one Parquet, JSON Lines or JSON file, without changing a value."""
+"""Counts and slices the records of one Parquet, JSON Lines, JSON, CSV or TSV file, without changing a value."""
 
 import bisect
 import codecs
+import csv
 import functools
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, Protocol
@@ -44,13 +45,13 @@ def require_columns(wanted: Sequence[str], found: Sequence[str], place: str = "i
         raise MissingColumnsError(missing, found, place)
 
 
-def open_records(path: Path, where: Mapping[str, object]) -> RecordFile:
+def open_records(path: Path, where: Mapping[str, object], header: Sequence[str] = ()) -> RecordFile:
     """The file's index. It is built once in a process, so later slices go straight to their place."""
-    return _open_records(path, tuple(where.items()), file_stamp(path))
+    return _open_records(path, tuple(where.items()), tuple(header), file_stamp(path))
 
 
 @functools.lru_cache(maxsize=1024)
-def _open_records(path: Path, where: Where, stamp: tuple[int, ...]) -> RecordFile:
+def _open_records(path: Path, where: Where, header: tuple[str, ...], stamp: tuple[int, ...]) -> RecordFile:
     with path.open("rb") as file:
         if file.read(len(LFS_POINTER)) == LFS_POINTER:
             raise ValueError("it is a Git LFS pointer; run `git lfs pull` in that folder")
@@ -60,8 +61,10 @@ def _open_records(path: Path, where: Where, stamp: tuple[int, ...]) -> RecordFil
         case ".jsonl" | ".ndjson":
             return _JsonLines(path, where)
         case ".json":
-            return _JsonList(path, where)
-    raise ValueError("only .parquet, .jsonl and .json files are read without a Reader of the task's own")
+            return _WholeFile(functools.partial(_json_list, path), where)
+        case ".csv" | ".tsv":
+            return _WholeFile(functools.partial(_delimited, path, header), where)
+    raise ValueError("only .parquet, .jsonl, .json, .csv and .tsv files are read without a Reader of the task's own")
 
 
 def _passes(record: Record, where: Where) -> bool:
@@ -169,20 +172,38 @@ class _JsonLines:
                 return
 
 
-class _JsonList:
-    """A JSON list cannot be sliced, so it is parsed whole. Large data belongs in the other two formats."""
+def _json_list(path: Path) -> list[object]:
+    records = json.loads(path.read_bytes())
+    if not isinstance(records, list):
+        raise ValueError("it does not hold a JSON list")
+    return records
 
-    def __init__(self, path: Path, where: Where) -> None:
-        self._path, self._where = path, where
+
+def _delimited(path: Path, header: Sequence[str]) -> list[object]:
+    """Every cell is a string. A TSV file has no quoting: a quotation mark in it is text."""
+    is_tsv = path.suffix.lower() == ".tsv"
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        lines = csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE) if is_tsv else csv.reader(file, strict=True)
+        names = header or next(lines, [])
+        records: list[object] = []
+        for cells in filter(None, lines):
+            if len(cells) != len(names):
+                raise ValueError(f"line {lines.line_num} has {len(cells)} cells for the {len(names)} columns")
+            records.append(dict(zip(names, cells, strict=True)))
+    return records
+
+
+class _WholeFile:
+    """A format that cannot be sliced is parsed whole. Large data belongs in Parquet or JSON Lines."""
+
+    def __init__(self, parse: Callable[[], list[object]], where: Where) -> None:
+        self._parse, self._where = parse, where
         records = self._load()
         self.columns: Sequence[str] | None = list(records[0]) if records else None
         self.total, self.kept = len(records), sum(_passes(record, where) for record in records)
 
     def _load(self) -> list[Record]:
-        records = json.loads(self._path.read_bytes())
-        if not isinstance(records, list):
-            raise ValueError("it does not hold a JSON list")
-        return [_checked(record, (), self._where, f"item {position}") for position, record in enumerate(records)]
+        return [_checked(record, (), self._where, f"item {position}") for position, record in enumerate(self._parse())]
 
     def read(self, columns: Sequence[str], start: int, stop: int) -> Iterator[tuple[int, Record]]:
         kept = (item for item in enumerate(self._load()) if _passes(item[1], self._where))

@@ -12,6 +12,7 @@ from ..scoring.golds import gold_fault
 from ..scoring.names import Measure, Metric
 from .base import Context, Entry, Example, Files, Part, PromptKind, Reader, Record, Task
 from .formats import MissingColumnsError, RecordFile, open_records, require_columns
+from .wording import Wording
 
 
 class FileReader:
@@ -37,7 +38,7 @@ class FileReader:
 
     def _open(self, files: Files, part: Part, path: str) -> RecordFile:
         with _naming(files, path):
-            file = open_records(files.root / path, part.where)
+            file = open_records(files.root / path, part.where, part.header)
             if file.columns is not None:
                 require_columns(part.columns, file.columns)
             return file
@@ -49,15 +50,19 @@ def count(task: Task, part: Part, files: Files) -> int:
         return _reader(task).count(files, part)
 
 
-def entries(task: Task, part: Part, files: Files, prompt: PromptKind, start: int, stop: int) -> Iterator[Entry | None]:
+def entries(
+    task: Task, part: Part, files: Files, prompt: PromptKind | Wording, start: int, stop: int
+) -> Iterator[Entry | None]:
     """One item for each record from `start` to `stop`: its entry, or None if it is unlabelled."""
-    context = Context(part.subset, part.split, prompt)
+    wording = prompt if isinstance(prompt, Wording) else Wording(prompt)
+    context = Context(part.subset, part.split, wording.kind)
     prefix = f"{'sample/' if files.sample else ''}{task.name}/{part.subset}/{part.split}"
     for position, record in _records(task, part, files, start, stop):
         with blaming(task, f"cannot convert {prefix}/{position} (upstream row {position}{_upstream_id(record)})"):
             example = task.convert(record, context)
             if example is not None:
                 _check(example)
+                example = wording.apply(example, task)
         if example is None:
             yield None
             continue
@@ -94,8 +99,10 @@ def _check(example: Example) -> None:
     """Catch here, where the record is known, what would fail later in a shard or in scoring."""
     if not isinstance(example, Example):
         raise TypeError(f"convert returned a {type(example).__name__}, not an Example or None")
-    if not all(isinstance(block, Block) for block in example.blocks):
-        raise TypeError("blocks must be a list of Text, Code, Table and Picture")
+    if not all(isinstance(block, Block) for block in (*example.blocks, *example.context)):
+        raise TypeError("blocks and context must be a list of Text, Code, Table and Picture")
+    if example.context:
+        example.view("semi")  # fails if the context is no part of the blocks
     if isinstance(example.answers, str) or isinstance(example.choices, str):
         raise TypeError("answers and choices must be lists of strings")
     texts = [block.text for block in example.blocks if isinstance(block, Text | Code)]

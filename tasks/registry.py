@@ -16,7 +16,14 @@ PAPER = (
     *("mathverse", "mmmu_pro", "slidevqa", "wiki_ss"),
 )
 PIXEL_REASONER = ("vstar", "tallyqa", "mvbench", "infovqa")
-GROUPS = {"paper": PAPER, "pixel_reasoner": PIXEL_REASONER, "all": PAPER + PIXEL_REASONER}
+READING = ("lookup", "needle", "xquad")
+_OTHERS = ("mgsm", "humaneval", "math500")
+GROUPS = {
+    "paper": PAPER,
+    "pixel_reasoner": PIXEL_REASONER,
+    "reading": READING,
+    "all": PAPER + PIXEL_REASONER + READING + _OTHERS,
+}
 # slidevqa_ocr is gated and needs an extra, so it is built only when named.
 _NAMES = (*GROUPS["all"], "slidevqa_ocr")
 

@@ -38,14 +38,16 @@ SUBSETS = {
         "Does the premise entail the hypothesis, contradict it, or neither (neutral)?",
         {"premise": "Premise", "hypothesis": "Hypothesis"},
         ("entailment", "neutral", "contradiction"),
+        context=["premise"],
     ),
     "qnli": Classification(
         "Does the sentence contain the answer to the question (entailment) or not?",
         {"question": "Question", "sentence": "Sentence"},
         ("entailment", "not_entailment"),
+        context=["sentence"],
     ),
-    "rte": Classification(_ENTAILS, _INFERENCE, ("entailment", "not_entailment")),
-    "wnli": Classification(_ENTAILS, _INFERENCE, ("not_entailment", "entailment")),
+    "rte": Classification(_ENTAILS, _INFERENCE, ("entailment", "not_entailment"), context=["sentence1"]),
+    "wnli": Classification(_ENTAILS, _INFERENCE, ("not_entailment", "entailment"), context=["sentence1"]),
 }
 
 ROWS = {
@@ -80,6 +82,7 @@ def _similarity(subset: Classification, record: Record, context: Context) -> Exa
         measure="pearson_spearman",
         source_id=source_id(record),
         question=shown,
+        context=[Text(shown)],
     )
 
 
@@ -100,6 +103,7 @@ TASK = Task(
         )
     ],
     convert=convert,
+    modalities=("text", "peap", "semi"),
     average="subsets",
     notes="`test` is upstream's validation split, and MNLI is matched only, as in the paper. MRPC and QQP use the F1 "
     "of the positive class, as GLUE does; the paper's code uses macro F1.",

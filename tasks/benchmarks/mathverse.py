@@ -73,6 +73,7 @@ TASK = Task(
     convert=convert,
     default_prompt="cot",
     reader=READER,
+    instruction_pattern=r"\A.+",
     notes="`peap` is upstream's Vision Only picture, not a drawing of `text`, and the two can disagree (problem 474). "
     "Scoring is by rule, where the benchmark uses a judging model. The paper's scorer counts any unreadable reply as "
     "right on 369 problems, so its numbers cannot be reproduced.",

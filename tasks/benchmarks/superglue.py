@@ -24,29 +24,36 @@ BOOLQ = Classification(
     "Answer the question from the passage: True for yes, False for no.",
     {"passage": "Passage", "question": "Question"},
     _TRUTH,
+    context=["passage"],
 )
 CB = Classification(
     "Does the premise entail the hypothesis, contradict it, or neither (neutral)?",
     _INFERENCE,
     ("entailment", "contradiction", "neutral"),
     "accuracy_macro_f1",
+    context=["premise"],
 )
 MULTIRC = Classification(
     "Is the candidate a correct answer to the question about the passage?",
     {"paragraph": "Passage", "question": "Question", "answer": "Candidate"},
     _TRUTH,
     "multirc",
+    context=["paragraph"],
 )
-RTE = Classification("Does the premise entail the hypothesis?", _INFERENCE, ("entailment", "not_entailment"))
+RTE = Classification(
+    "Does the premise entail the hypothesis?", _INFERENCE, ("entailment", "not_entailment"), context=["premise"]
+)
 WIC = Classification(
     "Does the word have the same meaning in both sentences?",
     {"word": "Word", "sentence1": "Sentence 1", "sentence2": "Sentence 2"},
     _TRUTH,
+    context=["sentence1", "sentence2"],
 )
 WSC = Classification(
     "Does the pronoun marked with asterisks refer to the noun phrase?",
     {"text": "Text", "span2_text": "Pronoun", "span1_text": "Noun phrase"},
     _TRUTH,
+    context=["text"],
 )
 
 
@@ -67,6 +74,7 @@ def _copa(record: Record, prompt: PromptKind) -> Example | None:
         metric="choice",
         source_id=source_id(record),
         question=question,
+        context=[Text(record["premise"].strip())],
     )
 
 
@@ -100,6 +108,7 @@ def _record(record: Record, prompt: PromptKind) -> Example | None:
         metric="entity",
         source_id=source_id(record),
         question=shown,
+        context=[Text(f"Passage: {passage}")],
     )
 
 
@@ -149,6 +158,7 @@ TASK = Task(
         for part in parts(name, columns, rows, config="wsc.fixed" if name == "wsc" else name)
     ],
     convert=convert,
+    modalities=("text", "peap", "semi"),
     prompt_length=1000,
     average="subsets",
     notes="`test` is upstream's validation split. WSC is read from `wsc.fixed`, with its pronoun marked. ReCoRD's "

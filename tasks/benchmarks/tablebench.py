@@ -107,6 +107,7 @@ TASK = Task(
     convert=convert,
     prompt_length=2300,
     modalities=("text", "peap", "semi"),
+    instruction_pattern=r"(?s)\A.*?(?=\nRead the table)",
     shard_rows=200,
     notes="The corrected release of April 2025; the paper used that of August 2024. The instructions are upstream's, "
     "with the table as a grid (Markdown in `text`) instead of JSON. Every question weighs the same, and charts are "

@@ -57,6 +57,7 @@ TASK = Task(
     convert=convert,
     modalities=("semi", "peap"),
     notes="`semi` is the usual setting, with the benchmark's own prompt; `peap` draws the question too.",
+    instruction_pattern=r".+\Z",
     shard_rows=100,
     row_bytes=1_500_000,
 )

@@ -36,8 +36,16 @@ class Source(ABC):
     @abstractmethod
     def _open(self, task: Task) -> Repository: ...
 
+    def kind_for(self, task: Task) -> str:
+        """Where this task's records come from, as the manifest says it."""
+        if task.upstream.generated and not self.sample:
+            return "generated"
+        return self.kind if task.upstream.folder is None else "folder"
+
     def check(self, task: Task, part: Part, limit: int | None = None) -> Check:
         """Fail now if `fetch` would. Nothing is downloaded but the index files of a task with further files."""
+        if task.upstream.generated:
+            return Check(0, reading.count(task, part, self.fetch(task, part)))
         repository = self._repository(task)
         paths = self._find(repository, task, part)
         if not self.sample:
@@ -53,8 +61,11 @@ class Source(ABC):
         own = [path for path in needed if self._first_user.setdefault(repository.root / path, user) == user]
         return Check(sum(map(repository.download_bytes, own)), rows)
 
-    def fetch(self, task: Task, part: Part, limit: int | None = None) -> Files:
+    def fetch(self, task: Task, part: Part, limit: int | None = None, seed: int = 0) -> Files:
         """Put on this machine the files that hold the part's first `limit` records, or all of them."""
+        if task.upstream.generated:
+            digest = hashlib.sha256(f"{task.name} {part.expected} {seed}".encode()).hexdigest()
+            return Files(Path(), (), digest, f"seed {seed}", self.sample, seed=seed)
         repository = self._repository(task)
         files = self._fetch_records(repository, task, part, limit)
         further = self._further(repository, task, part, files, limit)

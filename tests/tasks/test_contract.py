@@ -7,10 +7,11 @@ from collections import Counter
 
 import pytest
 
-from pixelworld.renderers.blocks import Picture, Table
+from pixelworld.renderers.blocks import Picture, Table, transcript
 from pixelworld.tasks import prompts, reading
 from pixelworld.tasks.registry import GROUPS, TASKS
 from pixelworld.tasks.sources.fetching import open_source
+from pixelworld.tasks.wording import Wording
 from support.task_data import read_all
 
 SOURCE = open_source("sample")
@@ -40,9 +41,13 @@ def test_the_declaration(name):
     assert task.name == name
     assert task.title
     assert task.upstream.licence
-    assert task.upstream.citation.startswith("@")
+    assert task.upstream.citation.startswith("@") or task.upstream.generated
     assert task.upstream.citation.count("{") == task.upstream.citation.count("}")
-    assert re.fullmatch("[0-9a-f]{40}", task.upstream.revision) or task.upstream.repo in UNPINNED
+    assert (
+        re.fullmatch("[0-9a-f]{40}", task.upstream.revision)
+        or task.upstream.repo in UNPINNED
+        or task.upstream.generated
+    )
     assert len({(part.subset, part.split) for part in task.parts}) == len(task.parts)
     assert all(re.fullmatch("[a-z0-9_]+", part.subset) and part.split in ("test", "train") for part in task.parts)
     assert "peap" in task.modalities
@@ -79,7 +84,27 @@ def test_every_view_is_a_complete_request(task, entries):
             view = example.view(modality)
             assert view.prompt.strip()
             assert view.blocks or modality == "text"
-            assert modality != "semi" or all(isinstance(block, Table | Picture) for block in view.blocks)
+            if modality == "semi":
+                assert all(isinstance(block, Table | Picture) or block in example.context for block in view.blocks)
+                assert all(block.text not in view.prompt for block in example.context)
+
+
+def test_the_plain_prompt_shows_no_form_to_copy(task, entries):
+    for _, entry in entries["direct"]:
+        example = Wording("plain").apply(entry.example, task)
+        for view in map(example.view, task.modalities):
+            assert "Answer: <" not in view.prompt + transcript(view.blocks)
+
+
+def test_an_instruction_replaces_the_tasks_own_in_every_modality(task, entries):
+    for _, entry in entries["direct"] + entries["cot"]:
+        if entry.example.meta.get("stored_prompt") == "whole":
+            continue
+        example = Wording(instruction="Whisper {form}.").apply(entry.example, task)
+        for view in map(example.view, task.modalities):
+            request = view.prompt + transcript(view.blocks)
+            assert request.count("Whisper ") == 1
+            assert "Answer: <" not in request
 
 
 def test_the_gold_suits_the_metric(entries):

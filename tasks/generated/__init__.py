@@ -1,0 +1,1 @@
+"""What only the tasks that are made from a seed need."""
