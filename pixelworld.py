@@ -10,6 +10,7 @@ __version__ = "0.1.0"
 __path__ = [str(Path(__file__).resolve().parent)]
 
 if TYPE_CHECKING:
+    from pixelworld.build.api import render
     from pixelworld.build.builder import PixelWorld, load
     from pixelworld.errors import PixelWorldError, RenderError
     from pixelworld.renderers.api import render_table, render_text
@@ -41,6 +42,7 @@ __all__ = [
     "grade",
     "image_tokens",
     "load",
+    "render",
     "render_table",
     "render_text",
     "variance_mask",
@@ -48,6 +50,7 @@ __all__ = [
 
 # Imported on first use, so that a command or a worker does not pay for `datasets` unless it needs it.
 _HOMES = {
+    "build.api": ("render",),
     "build.builder": ("PixelWorld", "load"),
     "training.transform": ("RenderTransform",),
     "errors": ("PixelWorldError", "RenderError"),
