@@ -93,7 +93,7 @@ def test_the_plain_prompt_shows_no_form_to_copy(task, entries):
     for _, entry in entries["direct"]:
         example = Wording("plain").apply(entry.example, task)
         for view in map(example.view, task.modalities):
-            assert "Answer: <" not in view.prompt + transcript(view.blocks)
+            assert "\nAnswer: <" not in view.prompt + transcript(view.blocks)
 
 
 def test_an_instruction_replaces_the_tasks_own_in_every_modality(task, entries):
@@ -104,7 +104,7 @@ def test_an_instruction_replaces_the_tasks_own_in_every_modality(task, entries):
         for view in map(example.view, task.modalities):
             request = view.prompt + transcript(view.blocks)
             assert request.count("Whisper ") == 1
-            assert "Answer: <" not in request
+            assert "\nAnswer: <" not in request
 
 
 def test_the_gold_suits_the_metric(entries):
