@@ -22,6 +22,17 @@ class Request:
     messages: Sequence[Message]
     max_tokens: int
     tools: Sequence[Mapping[str, Any]] = ()  # OpenAI function schemas, for servers with native tool calls
+    prefill: str = ""  # the model goes on from these words, and the reply's text begins with them
+    options: Sequence[str] = ()  # if given, nothing is generated: each is scored as what follows the prefill
+
+    @property
+    def turns(self) -> list[Message]:
+        """The messages, and then the prefill as a turn that the model has begun."""
+        return [*self.messages, *([Message("assistant", [self.prefill])] if self.prefill else [])]
+
+    @property
+    def has_images(self) -> bool:
+        return any(isinstance(part, bytes) for message in self.messages for part in message.parts)
 
 
 @dataclass(frozen=True)
@@ -31,6 +42,9 @@ class Reply:
     prompt_tokens: int | None = None  # after pruning
     completion_tokens: int | None = None
     cut_off: bool = False
+    image_tokens: int | None = None  # those of `prompt_tokens` that stand for pixels
+    cpu_seconds: float | None = None  # of a local model, over all its threads
+    log_likelihoods: Sequence[float] | None = None  # one for each of the request's options
 
 
 class Backend(Protocol):

@@ -42,14 +42,15 @@ def load_processor(name: str, options: Sequence[str]) -> Any:
     return processor
 
 
-def load_model(name: str, tokenizer: Any, device: str | None) -> Any:
+def load_model(name: str, tokenizer: Any, device: str | None, dtype: str | None = None) -> Any:
     device = _usable_device(device)
     if not sys.stderr.isatty():
         transformers.logging.disable_progress_bar()
+    # Most CPUs only emulate half precision, many times slower.
+    dtype = dtype or ("float32" if device == "cpu" else "auto")
     with _explained(name):
-        # Most CPUs only emulate half precision, many times slower.
         model = transformers.AutoModelForImageTextToText.from_pretrained(
-            name, dtype=torch.float32 if device == "cpu" else "auto", device_map=device, trust_remote_code=False
+            name, dtype=dtype, device_map=device, trust_remote_code=False
         )
     # Checkpoints ship sampling settings and repetition penalties. Only their stop tokens belong in greedy decoding.
     shipped = model.generation_config.eos_token_id

@@ -1,14 +1,29 @@
 """Ask a transformers image-text-to-text model in this process. Needs the `models` extra, once it is constructed."""
 
 import io
+import math
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from PIL import Image, ImageOps
 
 from ...errors import import_extra
 from .base import Reply, Request, RequestError
+
+
+class ModelCache:
+    """Keeps the weights of the last local model, so that further evaluations need not load them again."""
+
+    def __init__(self) -> None:
+        self._held: dict[object, Any] = {}
+
+    def get(self, key: object, load: Callable[[], Any]) -> Any:
+        if key not in self._held:
+            self._held.clear()  # first, as two models may not fit
+            self._held[key] = load()
+        return self._held[key]
 
 
 class LocalBackend:
@@ -27,34 +42,40 @@ class LocalBackend:
         batch_size: int | None = None,
         device: str | None = None,
         processor_options: Sequence[str] = (),
+        prune_random: bool = False,
+        dtype: str | None = None,
+        cache: ModelCache | None = None,
     ) -> None:
         self._torch = import_extra("torch", "models", "Running a local model")
         import_extra("transformers", "models", "Running a local model")
         from . import loading
 
         config = loading.load_config(model)
-        self._family = None
-        if fast:
+        self._family, self._prune_random = None, prune_random
+        if fast or prune_random:
             from ..pruning.sequence import family_of
 
-            self._family = family_of(config, "--fast")
+            self._family = family_of(config, "--prune-random" if prune_random else "--fast")
         self.processor = loading.load_processor(model, processor_options)
-        self.model = loading.load_model(model, self.processor.tokenizer, device)
+        self.model = (cache or ModelCache()).get(
+            (model, device, dtype), lambda: loading.load_model(model, self.processor.tokenizer, device, dtype)
+        )
         self.batch_size = batch_size or (1 if self.model.device.type == "cpu" else 8)
 
     def generate(self, requests: Sequence[Request]) -> list[Reply]:
-        # Few processors take a batch in which only some requests have images.
+        # Few processors take a batch in which only some requests have images. Options are scored row by row.
+        groups: dict[object, list[int]] = {}
+        for index, request in enumerate(requests):
+            groups.setdefault(index if request.options else (request.has_images, request.prefill), []).append(index)
         replies: dict[int, Reply] = {}
-        for with_images in (False, True):
-            group = [index for index, request in enumerate(requests) if _has_images(request) == with_images]
-            if group:
-                replies.update(zip(group, self._generate_batch([requests[index] for index in group]), strict=True))
+        for group in groups.values():
+            replies.update(zip(group, self._generate_batch([requests[index] for index in group]), strict=True))
         return [replies[index] for index in range(len(requests))]
 
     def prepare(self, requests: Sequence[Request]) -> tuple[Any, list[Image.Image]]:
         """The stock model's inputs for a batch, and its images in order."""
         chats = [
-            [{"role": message.role, "content": list(map(_content, message.parts))} for message in request.messages]
+            [{"role": message.role, "content": list(map(_content, message.parts))} for message in request.turns]
             for request in requests
         ]
         parts: list[Any] = [part for chat in chats for message in chat for part in message["content"]]
@@ -62,7 +83,8 @@ class LocalBackend:
         try:
             inputs = self.processor.apply_chat_template(
                 chats,
-                add_generation_prompt=True,
+                add_generation_prompt=not requests[0].prefill,
+                continue_final_message=bool(requests[0].prefill),
                 tokenize=True,
                 return_dict=True,
                 return_tensors="pt",
@@ -83,20 +105,30 @@ class LocalBackend:
         return list(tokens[:, inputs["input_ids"].shape[1] :].tolist())
 
     def _generate_batch(self, requests: Sequence[Request]) -> list[Reply]:
-        start = time.perf_counter()
+        start, cpu_start = time.perf_counter(), time.process_time()
         try:
             inputs, images = self.prepare(requests)
             inputs = self._pruned(inputs, images)
-            completions = self.complete(inputs, max(request.max_tokens for request in requests))
+            replies = [self._scored(inputs, requests[0])] if requests[0].options else self._written(inputs, requests)
         except self._torch.OutOfMemoryError as error:
             raise RequestError(
                 f"the device ran out of memory on a batch of {len(requests)}. Lower --batch-size or --max-tokens."
             ) from error
         seconds = (time.perf_counter() - start) / len(requests)
-        lengths = inputs["attention_mask"].sum(dim=1).tolist()
+        cpu_seconds = (time.process_time() - cpu_start) / len(requests)
+        read = [
+            ids[kept.bool()].tolist() for ids, kept in zip(inputs["input_ids"], inputs["attention_mask"], strict=True)
+        ]
+        image_token = getattr(self.model.config, "image_token_id", None)
         return [
-            self._reply(tokens[: request.max_tokens], length, seconds)
-            for request, tokens, length in zip(requests, completions, lengths, strict=True)
+            replace(
+                reply,
+                seconds=seconds,
+                cpu_seconds=cpu_seconds,
+                prompt_tokens=len(ids),
+                image_tokens=None if images and image_token is None else ids.count(image_token),
+            )
+            for reply, ids in zip(replies, read, strict=True)
         ]
 
     def _pruned(self, inputs: Any, images: Sequence[Image.Image]) -> Any:
@@ -105,19 +137,36 @@ class LocalBackend:
         from ..pruning.sequence import prune, tokens_to_keep
 
         views = self._family.views(self.processor, inputs, [image.size for image in images])
+        keep = tokens_to_keep(views, images, random=True) if self._prune_random else tokens_to_keep(views, images)
         with self._torch.inference_mode():
-            return prune(self.model, self._family, inputs, tokens_to_keep(views, images))
+            return prune(self.model, self._family, inputs, keep)
 
-    def _reply(self, tokens: list[int], prompt_tokens: int, seconds: float) -> Reply:
+    def _scored(self, inputs: Any, request: Request) -> Reply:
+        from .likelihood import continuations, log_likelihoods
+
+        options = continuations(self.processor.tokenizer, request.prefill, request.options)
+        scores = log_likelihoods(self.model, inputs, options)
+        if not all(map(math.isfinite, scores)):
+            raise RequestError("the model's probabilities are not numbers. Try --dtype float32.")
+        return Reply("", 0, completion_tokens=0, log_likelihoods=scores)
+
+    def _written(self, inputs: Any, requests: Sequence[Request]) -> list[Reply]:
+        completions = self.complete(inputs, max(request.max_tokens for request in requests))
+        return [
+            self._reply(tokens[: request.max_tokens], request.prefill)
+            for request, tokens in zip(requests, completions, strict=True)
+        ]
+
+    def _reply(self, tokens: list[int], prefill: str) -> Reply:
         stops = self.model.generation_config.eos_token_id
         end = next((index for index, token in enumerate(tokens) if token in stops), None)
-        text = self.processor.tokenizer.decode(
-            tokens[:end], skip_special_tokens=True, clean_up_tokenization_spaces=False
-        )
-        used = len(tokens) if end is None else end + 1
+        tokenizer = self.processor.tokenizer
+        # Decoded together, since some tokenizers drop the space before a first word.
+        begun = tokenizer.encode(prefill, add_special_tokens=False)
+        text = tokenizer.decode(begun + tokens[:end], skip_special_tokens=True, clean_up_tokenization_spaces=False)
         # The space after a template's "Assistant:" is not part of the reply, but a first line's indentation is.
         text = text if text.startswith("  ") else text.removeprefix(" ")
-        return Reply(text, seconds, prompt_tokens, used, end is None)
+        return Reply(text, 0, completion_tokens=len(tokens) if end is None else end + 1, cut_off=end is None)
 
     def _check_length(self, inputs: Any) -> None:
         length = inputs["input_ids"].shape[1]
@@ -127,10 +176,6 @@ class LocalBackend:
                 f"a prompt of {length} tokens does not fit the {limit} that {self.model.name_or_path} reads, and "
                 "nothing is ever cut. Use a model with a longer context, or shrink the images with --processor."
             )
-
-
-def _has_images(request: Request) -> bool:
-    return any(isinstance(part, bytes) for message in request.messages for part in message.parts)
 
 
 def _content(part: str | bytes) -> dict[str, Any]:

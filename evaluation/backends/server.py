@@ -122,6 +122,8 @@ class ServerBackend:
                     raise RequestError(f"{error} (tried {attempt + 1} times)" if attempt else str(error)) from None
 
     def _ask(self, request: Request) -> Reply:
+        if request.prefill:
+            raise UsageError("--prefill needs a local model. Leave out --base-url.")
         refused = self._refused
         body: dict[str, Any] = {"model": self._model, "messages": [_message(turn) for turn in request.messages]}
         body["max_completion_tokens" if "max_tokens" in refused else "max_tokens"] = request.max_tokens

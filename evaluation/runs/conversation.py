@@ -5,13 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from ...tasks.base import PEAP_PROMPT
 from ...tasks.prompts import TRANSCRIBE
 from ..backends.base import Message, Reply, Request
 from ..tools.loop import ToolLoop
-from .folder import Arm
+from .arm import ANSWER, Arm
 from .journal import Record
+from .ways import options
 
-COLUMNS = ("id", "prompt", "images", "meta")
+COLUMNS = ("id", "prompt", "images", "choices", "meta")
 
 
 class Script(Protocol):
@@ -29,7 +31,10 @@ class _OneQuestion:
         return self.question
 
     def advance(self, reply: Reply) -> Record:
-        return {"response": reply.text}
+        if reply.log_likelihoods is None:
+            return {"response": reply.text}
+        scores = dict(zip(self.question.options, reply.log_likelihoods, strict=True))
+        return {"response": f"{ANSWER} {max(scores, key=scores.__getitem__)}", "log_likelihoods": scores}
 
 
 class Conversation:
@@ -47,11 +52,17 @@ class Conversation:
         outcome = self._script.advance(reply)
         if outcome is None:
             return None
+        prompt_tokens = _total([one.prompt_tokens for one in self._replies])
+        image_tokens = _total([one.image_tokens for one in self._replies])
+        cpu_seconds = [one.cpu_seconds for one in self._replies if one.cpu_seconds is not None]
         return {
             "id": self.id,
             **outcome,
             "seconds": round(sum(one.seconds for one in self._replies), 4),
-            "prompt_tokens": _total([one.prompt_tokens for one in self._replies]),
+            "cpu_seconds": round(sum(cpu_seconds), 4) if cpu_seconds else None,
+            "prompt_tokens": prompt_tokens,
+            "image_tokens": image_tokens,
+            "text_tokens": None if prompt_tokens is None or image_tokens is None else prompt_tokens - image_tokens,
             "completion_tokens": _total([one.completion_tokens for one in self._replies]),
             "cut_off": reply.cut_off,
         }
@@ -63,12 +74,21 @@ def _total(counts: list[int | None]) -> int | None:
 
 def _script(arm: Arm, row: Mapping[str, Any]) -> Script:
     images = [image["bytes"] for image in row["images"]]
+    prompt = _prompt(arm, row)
     if arm.tools and images:
         meta = json.loads(row["meta"])
         frames = meta["frames"] if meta.get("video") else 0
-        return ToolLoop(
-            row["prompt"], images, frames=frames, max_tokens=arm.max_tokens, system_prompt=arm.system_prompt
-        )
+        return ToolLoop(prompt, images, frames=frames, max_tokens=arm.max_tokens, system_prompt=arm.system_prompt)
     system = [Message("system", [arm.system_prompt])] if arm.system_prompt else []
-    user = Message("user", [*images, TRANSCRIBE if arm.transcribe else row["prompt"]])
-    return _OneQuestion(Request([*system, user], arm.max_tokens))
+    messages = [*system, Message("user", [*images, prompt] if prompt or not images else images)]
+    if arm.likelihood:
+        return _OneQuestion(Request(messages, arm.max_tokens, prefill=arm.prefill or ANSWER, options=options(row)))
+    return _OneQuestion(Request(messages, arm.max_tokens, prefill=arm.prefill or ""))
+
+
+def _prompt(arm: Arm, row: Mapping[str, Any]) -> str:
+    prompt: str = TRANSCRIBE if arm.transcribe else row["prompt"]
+    if arm.image_prompt is None:
+        return prompt
+    # What a style adds to the usual line, such as the meaning of its marks, stays.
+    return prompt.replace(PEAP_PROMPT, arm.image_prompt).strip() if PEAP_PROMPT in prompt else arm.image_prompt

@@ -9,13 +9,15 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ...errors import UsageError
-from ...release.manifest import config_name
 from . import journal
+from .arm import Arm, Subset
 from .journal import Record
+
+__all__ = ["Arm", "Run", "Subset", "claim"]
 
 RUN_FILE = "run.json"
 FORMAT = "pixelworld-run"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 # The files in each arm's folder.
 ROWS = "rows.jsonl"  # the rows to be answered, without their images
@@ -23,54 +25,6 @@ REPLIES = "replies.jsonl"
 FAILURES = "failures.jsonl"
 TURNS = "turns.jsonl"  # replies that called a tool, until their rows are finished
 CODE_GRADES = "code-grades.jsonl"  # so that a report need not run the code again
-
-
-@dataclass(frozen=True, kw_only=True)
-class Subset:
-    fingerprint: str
-    rows: int  # in the release
-    chosen: int
-    limit: int | None  # None unless it left rows out
-    seed: int
-    release_limit: int | None  # the release's own `--limit`, if it left rows out
-
-
-@dataclass(frozen=True, kw_only=True)
-class Arm:
-    """A whole task's config, asked in one way. Subset configs share their task's arm, so no row is asked twice."""
-
-    task: str
-    variant: str
-    modality: str
-    prompt: str
-    average: str
-    sample: bool
-    fast: bool
-    tools: bool
-    transcribe: bool
-    max_tokens: int
-    system_prompt: str | None
-    processor: list[str]  # options of a local model's image processor
-    subsets: dict[str, Subset]
-    all_subsets: list[str]  # of the task in the release
-    absent: list[str]  # optional subsets that the release lacks
-
-    @property
-    def config(self) -> str:
-        return config_name(self.task, None, self.variant, self.modality)
-
-    @property
-    def mode(self) -> str:
-        return "".join(f"+{name}" for name in ("tools", "transcribe", "fast") if getattr(self, name))
-
-    @property
-    def name(self) -> str:
-        return self.config + self.mode
-
-    @property
-    def style(self) -> str:
-        """The variant without its prompt; "" for the `paper` style."""
-        return "_".join(word for word in self.variant.split("_") if word != self.prompt)
 
 
 @dataclass(kw_only=True)
@@ -81,6 +35,9 @@ class Run:
     release: str  # where it was last seen
     arms: dict[str, Arm] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    # Of the last `evaluate` that asked anything. Format 1 recorded neither.
+    package_version: str | None = None
+    scorer_version: int | None = None
 
     @classmethod
     def open(cls, root: Path) -> "Run":

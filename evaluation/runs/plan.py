@@ -6,33 +6,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import pixelworld
+
 from ...errors import UsageError
 from ...release.manifest import Config, config_name, digest
 from ...release.reader import Release
-from ...scoring.grading import CODE_METRICS, COLUMNS
+from ...scoring.grading import COLUMNS
+from ...scoring.version import SCORER_VERSION
 from ...tasks.registry import GROUPS
 from . import journal
-from .folder import REPLIES, ROWS, RUN_FILE, Arm, Run, Subset
+from .arm import ANSWER, Arm, Subset
+from .folder import REPLIES, ROWS, RUN_FILE, Run
 from .journal import Record
 from .sample import choose
+from .settings import Settings
+from .ways import check_way, has_code
 
 SPLIT = "test"
 MODALITIES = ("text", "semi", "peap")
 MAX_TOKENS, MAX_TOKENS_WITH_TOOLS = 2048, 8192
-
-
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    model: str
-    server: str | None = None
-    limit: int | None = None
-    seed: int = 0
-    fast: bool = False
-    tools: bool = False
-    transcribe: bool = False
-    max_tokens: int | None = None
-    system_prompt: str | None = None
-    processor: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -43,7 +35,7 @@ class Work:
 
     @property
     def has_code(self) -> bool:
-        return not self.arm.transcribe and any(json.loads(r["meta"]).get("metric") in CODE_METRICS for r in self.rows)
+        return not self.arm.transcribe and has_code(self.rows)
 
 
 @dataclass(frozen=True)
@@ -54,6 +46,8 @@ class Plan:
 
     def save(self) -> None:
         run = self.run
+        if any(work.pending for work in self.work):
+            run.package_version, run.scorer_version = pixelworld.__version__, SCORER_VERSION
         if not (run.root / RUN_FILE).exists():
             run.save()  # first, so that a kill never leaves a folder that is not a run
         for work in self.work:
@@ -98,6 +92,7 @@ def make_plan(release: Release, configs: Sequence[Config], settings: Settings, o
         if not settings.transcribe and any(json.loads(row["meta"]).get("unlabelled") for row in rows):
             raise _no_golds(release, config)
         arm = _arm(release, config, settings, rows)
+        check_way(arm, rows)
         if arm.name in run.arms:
             _check_settings(run, run.arms[arm.name], arm)
         answered = run.replies(arm)
@@ -105,6 +100,11 @@ def make_plan(release: Release, configs: Sequence[Config], settings: Settings, o
     if not work:
         what = "no page drawn from its text alone" if settings.transcribe else "no rows"
         raise UsageError(f"{', '.join(skipped)}: {what}. Name the peap config of a text task, such as gsm8k_peap.")
+    if settings.image_prompt is not None and all(one.arm.image_prompt is None for one in work):
+        raise UsageError(
+            "--image-prompt replaces the line that goes beside the pages of a peap config, and none is named. "
+            "In text and semi configs that text is the question itself."
+        )
     return Plan(run, work, skipped)
 
 
@@ -139,8 +139,7 @@ def _resume(release: Release, settings: Settings, out: Path) -> Run:
                 f"{'missing' if config is None else 'not the one that was asked'}. Give another --out; "
                 f"`pixelworld report {out}` still works."
             )
-    run.notes = old.notes
-    return run
+    return replace(run, notes=old.notes, package_version=old.package_version, scorer_version=old.scorer_version)
 
 
 def _check_settings(run: Run, old: Arm, new: Arm) -> None:
@@ -184,24 +183,29 @@ def _arm(release: Release, config: Config, settings: Settings, rows: Sequence[Re
             seed=settings.seed,
             release_limit=next((section.limit for section in sections if section.limit), None),
         )
-    # With no image there is nothing to prune or to enlarge, and the plain replies serve every comparison.
     has_images = any(row["pixel_hash"] for row in rows)
     tools = settings.tools and has_images
     whole = release.config(config.name)
-    return Arm(
+    arm = Arm(
         task=config.task,
         variant=config.variant,
         modality=config.modality,
         prompt=config.prompt,
         average=config.average,
         sample=config.source == "sample",
-        fast=settings.fast and has_images,
+        fast=settings.fast or settings.prune_random,
+        prune_random=settings.prune_random,
+        prefill=None if settings.likelihood and settings.prefill == ANSWER else settings.prefill,
+        likelihood=settings.likelihood,
+        image_prompt=settings.image_prompt if config.modality == "peap" else None,
+        dtype=settings.dtype,
         tools=tools,
         transcribe=settings.transcribe,
         max_tokens=settings.max_tokens or (MAX_TOKENS_WITH_TOOLS if tools else MAX_TOKENS),
         system_prompt=settings.system_prompt,
-        processor=sorted(settings.processor) if has_images else [],
+        processor=sorted(settings.processor),
         subsets=subsets,
         all_subsets=list(dict.fromkeys(section.subset for section in whole.sections_of(SPLIT))),
         absent=list(whole.absent_subsets(SPLIT)),
     )
+    return arm if has_images else arm.without_images()

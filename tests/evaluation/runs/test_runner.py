@@ -7,8 +7,9 @@ import pytest
 from pixelworld.evaluation.backends.base import Reply
 from pixelworld.evaluation.report.columns import load_columns
 from pixelworld.evaluation.report.summary import summarise
-from pixelworld.evaluation.runs.plan import Settings, find_configs, make_plan
+from pixelworld.evaluation.runs.plan import find_configs, make_plan
 from pixelworld.evaluation.runs.runner import Runner
+from pixelworld.evaluation.runs.settings import Settings
 from pixelworld.release.reader import Release
 from support import runs
 

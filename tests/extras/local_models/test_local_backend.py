@@ -26,7 +26,7 @@ CHAT = Request(
 
 
 def timeless(replies):
-    return [replace(reply, seconds=0) for reply in replies]
+    return [replace(reply, seconds=0, cpu_seconds=0) for reply in replies]
 
 
 @pytest.fixture(scope="module")
