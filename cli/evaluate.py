@@ -2,6 +2,8 @@
 
 import argparse
 import sys
+from contextlib import closing
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -12,23 +14,29 @@ from ..evaluation.api import Observer, evaluate
 from ..evaluation.backends.server import KEY_VARIABLE
 from ..evaluation.runs.arm import ANSWER
 from ..evaluation.runs.plan import MAX_TOKENS, MAX_TOKENS_WITH_TOOLS, Plan
-from ..evaluation.runs.settings import DTYPES
+from ..evaluation.runs.settings import DTYPES, Settings
 from .arguments import positive
-from .report import show_report
+from .report import print_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("release", metavar="DIR", type=Path, help="a release")
     add("configs", metavar="CONFIG", nargs="+", help="such as gsm8k_peap; a task or a group stands for its configs")
-    add("--model", metavar="NAME", required=True, help="the server's name for it, or a Hub id or folder to run here")
-    add("--out", metavar="RUN", type=Path, required=True, help="the run's folder; an unfinished run is resumed")
+    add("--out", metavar="RUN", required=True, help="the run's folder; an unfinished run is resumed")
     add("--limit", metavar="N", type=positive, help="ask a seeded sample of N rows a subset")
     add("--seed", metavar="N", type=int, default=0, help="of the sample (default: 0)")
+    add("--run-code", action="store_true", help="run the code that the model writes, to score programs and charts")
+    add_asking_arguments(parser)
+
+
+def add_asking_arguments(parser: argparse.ArgumentParser) -> None:
+    """Whom to ask, and how."""
+    add = parser.add_argument
+    add("--model", metavar="NAME", required=True, help="the server's name for it, or a Hub id or folder to run here")
     tokens = f"the longest reply (default: {MAX_TOKENS}, or {MAX_TOKENS_WITH_TOOLS} a turn with --tools)"
     add("--max-tokens", metavar="N", type=positive, help=tokens)
     add("--system-prompt", metavar="FILE", type=Path, help="send this file's text as the system turn")
-    add("--run-code", action="store_true", help="run the code that the model writes, to score MBPP and charts")
     add = parser.add_argument_group("ways to ask, which one run can hold side by side").add_argument
     prefill = f"begin the answer for the model, with TEXT or else with {ANSWER!r}"
     add("--prefill", metavar="TEXT", nargs="?", const=True, default=False, help=prefill)
@@ -59,14 +67,16 @@ def _whole(value: str) -> int:
     return int(value)
 
 
+def asking_keywords(args: argparse.Namespace) -> dict[str, Any]:
+    """Those of the parsed flags that are fields of `Settings`."""
+    return {field.name: getattr(args, field.name) for field in fields(Settings) if hasattr(args, field.name)}
+
+
 def run(args: argparse.Namespace) -> int:
-    flags = {name: value for name, value in vars(args).items() if name not in ("command", "run")}
-    printer = _Printer(args.run_code)
-    try:
-        result = evaluate(**flags, observer=printer)
-    finally:
-        printer.close()
-    show_report(result.report)
+    with closing(Printer(args.run_code)) as printer:
+        asking = asking_keywords(args)
+        result = evaluate(args.release, args.configs, out=args.out, run_code=args.run_code, observer=printer, **asking)
+    print_report(result.report)
     if result.errors:
         raise PixelWorldError(
             f"{len(result.errors):,} of the requests failed, the last with: {result.errors[-1]}. "
@@ -75,7 +85,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-class _Printer(Observer):
+class Printer(Observer):
     def __init__(self, run_code: bool) -> None:
         self._run_code = run_code
         self._bar: Any = tqdm(disable=True)

@@ -37,7 +37,7 @@ def log_likelihoods(model: Any, inputs: Mapping[str, Any], options: Sequence[Seq
             if "position_ids" in inputs:  # pruned, so the positions run ahead of the cache's length
                 steps = torch.arange(1, len(option), device=model.device)
                 placed["position_ids"] = inputs["position_ids"][..., -1:] + steps
-            rest = model(input_ids=tokens[:, :-1], past_key_values=copy.deepcopy(prompt.past_key_values), **placed)
+            rest = model(input_ids=tokens[:, :-1], cache=copy.deepcopy(prompt.cache), **placed)
             logits = torch.cat([logits, rest.logits[0].to(logits)])
         totals.append(float(logits.float().log_softmax(dim=-1).gather(1, tokens.T.to(logits.device)).sum()))
     return totals

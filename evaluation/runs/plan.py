@@ -120,7 +120,7 @@ def _no_golds(release: Release, config: Config) -> UsageError:
 
 
 def _resume(release: Release, settings: Settings, out: Path) -> Run:
-    run = Run(root=out, model=settings.model, server=settings.server, release=str(release.root.resolve()))
+    run = Run(root=out, model=str(settings.model), server=settings.server, release=str(release.root.resolve()))
     if not (out / RUN_FILE).exists():
         return run
     old = Run.open(out)
@@ -195,15 +195,15 @@ def _arm(release: Release, config: Config, settings: Settings, rows: Sequence[Re
         sample=config.source == "sample",
         fast=settings.fast or settings.prune_random,
         prune_random=settings.prune_random,
-        prefill=None if settings.likelihood and settings.prefill == ANSWER else settings.prefill,
+        prefill=None if settings.likelihood and settings.prefill_text == ANSWER else settings.prefill_text,
         likelihood=settings.likelihood,
         image_prompt=settings.image_prompt if config.modality == "peap" else None,
         dtype=settings.dtype,
         tools=tools,
         transcribe=settings.transcribe,
         max_tokens=settings.max_tokens or (MAX_TOKENS_WITH_TOOLS if tools else MAX_TOKENS),
-        system_prompt=settings.system_prompt,
-        processor=sorted(settings.processor),
+        system_prompt=settings.system_text,
+        processor=sorted(settings.processor_options),
         subsets=subsets,
         all_subsets=list(dict.fromkeys(section.subset for section in whole.sections_of(SPLIT))),
         absent=list(whole.absent_subsets(SPLIT)),

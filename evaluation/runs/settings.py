@@ -1,82 +1,128 @@
 """How a model is to be asked, and which ways of asking go together."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ...errors import UsageError
+from ..backends.server import server_address
+from .arm import ANSWER
 
 DTYPES = ("float32", "bfloat16", "float16")
 
-_LOCAL_ONLY = {
+Pairs = str | Sequence[str] | Mapping[str, Any] | None  # KEY=VALUE, several of them, or a dict
+
+_SERVER_OPTIONS = ("concurrency", "retries", "timeout")
+_LOCAL_OPTIONS = ("batch_size", "device", "processor", "dtype")
+_LOCAL_WAYS = {
     "fast": "prunes patches inside the model",
     "prune_random": "prunes patches inside the model",
     "likelihood": "reads the probability of each option from the model",
 }
 _CONFLICTS = {
-    "tools": ("transcribe", "transcribe_first", "prefill", "likelihood", "shots"),
-    "transcribe": ("transcribe_first", "prefill", "likelihood", "shots"),
-    "transcribe_first": ("shots",),
+    "tools": ("transcribe", "prefill", "likelihood"),
+    "transcribe": ("prefill", "likelihood"),
 }
+_LEAST = {"limit": 1, "max_tokens": 1, "concurrency": 1, "batch_size": 1, "retries": 0}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    model: str
-    server: str | None = None
+    """The keywords of `evaluate` that say whom to ask and how. Making one checks them, and loads nothing."""
+
+    model: str | Path
     limit: int | None = None
     seed: int = 0
-    fast: bool = False
-    prune_random: bool = False
+    max_tokens: int | None = None
+    system_prompt: str | Path | None = None
+    prefill: bool | str | None = False
+    likelihood: bool = False
+    image_prompt: str | None = None
     tools: bool = False
     transcribe: bool = False
-    transcribe_first: bool = False
-    prefill: str | None = None
-    likelihood: bool = False
-    shots: int = 0
-    image_prompt: str | None = None
-    max_tokens: int | None = None
-    system_prompt: str | None = None
-    processor: Sequence[str] = ()
+    base_url: str | None = field(default=None, repr=False)  # it may hold a key
+    concurrency: int | None = None
+    retries: int | None = None
+    timeout: float | None = None
+    fast: bool = False
+    prune_random: bool = False
+    batch_size: int | None = None
+    processor: Pairs = None
+    device: str | None = None
     dtype: str | None = None
-    request: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if not isinstance(self.model, str) or not self.model.strip():
-            raise UsageError("--model is empty. Give the server's name for the model, a Hub id or a folder.")
-        check_whole(1, limit=self.limit, max_tokens=self.max_tokens)
-        check_whole(0, shots=self.shots)
-        if type(self.seed) is not int:
-            raise UsageError(f"--seed is {self.seed!r}. Give a whole number.")
-        if self.dtype not in (None, *DTYPES):
-            raise UsageError(f"--dtype is {self.dtype!r}. Choose one of {', '.join(DTYPES)}.")
-        if self.prefill == "":
-            raise UsageError("--prefill is empty. Give the words that begin the answer, or the bare flag.")
-        for name, what in _LOCAL_ONLY.items():
-            if self.server and getattr(self, name):
-                raise UsageError(f"{flag(name)} {what}, which a server cannot do. Leave out --base-url.")
+        self._check_values()
+        self._check_backend()
         for name, others in _CONFLICTS.items():
             for other in others:
                 if getattr(self, name) and getattr(self, other):
                     raise UsageError(f"{flag(other)} is not allowed with {flag(name)}. Ask in one way at a time.")
 
+    @property
+    def server(self) -> str | None:
+        return None if self.base_url is None else server_address(self.base_url)
+
+    @property
+    def prefill_text(self) -> str | None:
+        if isinstance(self.prefill, str):
+            # A space at the end would be a token that no model has seen there, and many templates trim it.
+            return self.prefill.rstrip()
+        return ANSWER if self.prefill else None
+
+    @cached_property
+    def system_text(self) -> str | None:
+        if self.system_prompt is None:
+            return None
+        try:
+            if text := Path(self.system_prompt).expanduser().read_text("utf-8-sig").strip():
+                return text
+            cause = "it is empty"
+        except (OSError, ValueError) as error:
+            cause = str(error)
+        raise UsageError(
+            f"cannot use {self.system_prompt} as the system prompt: {cause}. Give --system-prompt a UTF-8 text file."
+        )
+
+    @property
+    def processor_options(self) -> list[str]:
+        if isinstance(self.processor, Mapping):
+            return [f"{key}={one if isinstance(one, str) else json.dumps(one)}" for key, one in self.processor.items()]
+        return [self.processor] if isinstance(self.processor, str) else list(self.processor or ())
+
+    @property
+    def server_options(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _SERVER_OPTIONS if getattr(self, name) is not None}
+
+    def _check_values(self) -> None:
+        if not isinstance(self.model, str | Path) or not str(self.model).strip():
+            raise UsageError(f"--model is {self.model!r}. Give the server's name for the model, a Hub id or a folder.")
+        for name, least in _LEAST.items():
+            value = getattr(self, name)
+            if value is not None and (type(value) is not int or value < least):
+                raise UsageError(f"{flag(name)} is {value!r}. Give a whole number of {least} or more.")
+        if type(self.seed) is not int:
+            raise UsageError(f"--seed is {self.seed!r}. Give a whole number.")
+        if self.timeout is not None and not (isinstance(self.timeout, int | float) and 0 < self.timeout < 1e9):
+            raise UsageError(f"--timeout is {self.timeout!r}. Give a number of seconds above 0.")
+        if self.dtype not in (None, *DTYPES):
+            raise UsageError(f"--dtype is {self.dtype!r}. Choose one of {', '.join(DTYPES)}.")
+        if self.prefill_text == "":
+            raise UsageError("--prefill is empty. Give the words that begin the answer, or the bare flag.")
+        _ = self.system_text  # read now, so that a wrong path is refused before any work
+
+    def _check_backend(self) -> None:
+        for name, what in _LOCAL_WAYS.items():
+            if self.server and getattr(self, name):
+                raise UsageError(f"{flag(name)} {what}, which a server cannot do. Leave out --base-url.")
+        for name in _LOCAL_OPTIONS if self.server else _SERVER_OPTIONS:
+            if getattr(self, name) not in (None, [], (), {}):
+                remedy = "does not apply to a server" if self.server else "needs --base-url"
+                raise UsageError(f"{flag(name)} {remedy}. Leave it out.")
+
 
 def flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
-
-
-def check_whole(least: int, **values: object) -> None:
-    for name, value in values.items():
-        if value is not None and (type(value) is not int or value < least):
-            raise UsageError(f"{flag(name)} is {value!r}. Give a whole number of {least} or more.")
-
-
-def read_system_prompt(path: Path) -> str:
-    try:
-        if text := path.read_text("utf-8-sig").strip():
-            return text
-        cause = "it is empty"
-    except (OSError, UnicodeDecodeError) as error:
-        cause = str(error)
-    raise UsageError(f"cannot use {path} as the system prompt: {cause}. Give --system-prompt a UTF-8 text file.")

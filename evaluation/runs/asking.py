@@ -1,0 +1,110 @@
+"""One evaluation without its report: plan, reach the model, and ask what has no reply yet."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...errors import PixelWorldError
+from ...release.reader import Release
+from ..backends.base import Backend
+from ..backends.local import LocalBackend, ModelCache
+from ..backends.server import ServerBackend
+from .folder import Run, claim
+from .plan import Plan, find_configs, make_plan
+from .runner import Runner
+from .settings import Settings
+
+
+class Observer:
+    """Hears how an evaluation goes. Override what you need; `advanced` and `noted` may come from any thread."""
+
+    def planned(self, plan: Plan) -> None:
+        """What will be asked, before the model is loaded."""
+
+    def started(self, arm: str, rows: int) -> None:
+        """The asking of an arm's unanswered rows begins."""
+
+    def advanced(self) -> None:
+        """One row was answered, or failed."""
+
+    def noted(self, note: str) -> None:
+        """Something that the user should know."""
+
+
+@dataclass(frozen=True)
+class Asked:
+    out: Path
+    arms: list[str]  # those that this call named, such as "gsm8k_peap+fast"
+    asked: int  # rows that had no reply before
+    errors: list[str]  # one for each row that failed: it is left out of the scores, and the same call asks it again
+    notes: list[str]
+
+
+def ask(
+    release: Release,
+    configs: Sequence[str],
+    settings: Settings,
+    out: Path,
+    *,
+    cache: ModelCache | None = None,
+    observer: Observer | None = None,
+) -> Asked:
+    observer = observer or Observer()
+    chosen = find_configs(release, configs)
+    with claim(out):
+        plan = make_plan(release, chosen, settings, out)
+        notes = _Notes(plan.run, observer)
+        observer.planned(plan)
+        pending = sum(len(work.pending) for work in plan.work)
+        # A model that cannot be loaded leaves the folder as it was, and a finished run loads none.
+        backend = _backend(settings, notes, cache) if pending else None
+        plan.save()
+        errors = _ask_all(backend, release, plan, observer) if backend else []
+    return Asked(out, [work.arm.name for work in plan.work], pending, errors, notes.said)
+
+
+class _Notes:
+    def __init__(self, run: Run, observer: Observer) -> None:
+        self.said: list[str] = []
+        self._run, self._observer, self._lock = run, observer, threading.Lock()
+
+    def keep(self, note: str) -> None:
+        """Says it once, and stores it in the run, so that every report repeats it."""
+        with self._lock:
+            if note not in self._run.notes:
+                self.said.append(note)
+                self._observer.noted(note)
+                self._run.notes.append(note)
+                self._run.save()
+
+
+def _backend(settings: Settings, notes: _Notes, cache: ModelCache | None) -> Backend:
+    if settings.base_url is not None:
+        return ServerBackend(str(settings.model), settings.base_url, on_note=notes.keep, **settings.server_options)
+    return LocalBackend(
+        str(settings.model),
+        fast=settings.fast,
+        prune_random=settings.prune_random,
+        batch_size=settings.batch_size,
+        device=settings.device,
+        processor_options=settings.processor_options,
+        dtype=settings.dtype,
+        cache=cache,
+    )
+
+
+def _ask_all(backend: Backend, release: Release, plan: Plan, observer: Observer) -> list[str]:
+    """Returns the errors of the requests that failed."""
+    errors: list[str] = []
+    for work in plan.work:
+        if work.pending:
+            observer.started(work.arm.name, len(work.pending))
+            runner = Runner(backend, release, plan.run, work, observer.advanced)
+            try:
+                runner.run()
+            except PixelWorldError as error:
+                kept = " The replies so far are kept, and the same command goes on from them."
+                raise type(error)(f"{error}{kept if plan.run.was_asked(work.arm) else ''}") from None
+            errors += runner.errors.values()
+    return errors
