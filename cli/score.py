@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..evaluation.config_scores import Scores, score_file
+from ..evaluation.config_scores import Scores, score_file, versions
 from ..release.reader import Release
 from ..scoring.measures import shown
 from .printing import print_columns
@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("release", metavar="DIR", help="a release")
     add("config", metavar="CONFIG", help="such as gsm8k_peap")
     add("replies", metavar="REPLIES.jsonl", type=Path, help='lines of {"id", "response"}')
-    add("--run-code", action="store_true", help="run model-written programs (MBPP, charts) in a sandbox")
+    add("--run-code", action="store_true", help="run model-written programs (MBPP, HumanEval, charts) in a sandbox")
     add("--json", action="store_true", help="print the result as JSON")
 
 
@@ -30,6 +30,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print(json.dumps(scores.to_dict(), indent=2))
         return 0
+    print("Graded by scorer {scorer_version} of PixelWorld {pixelworld_version}.".format(**versions()))
     print_columns(_table(scores), numbers=(1, 2, 3))
     for note in scores.notes():
         print(note)
@@ -52,7 +53,7 @@ def _table(scores: Scores) -> list[tuple[str, ...]]:
     for name, subset in (*zip(subsets, subsets, strict=True), (whole, None)):
         result = scores.of(subset)
         if result["score"] is None:
-            score, unanswered = "not scored" if result["not_scored"] else "missing", "-"
+            score, unanswered = "not scored" if result["not_scored"] or result["failed"] else "missing", "-"
         else:
             score, unanswered = shown("score", result["score"]), f"{result['unanswered_share']:.1%}"
         beside = ", ".join(f"{figure} {shown(figure, value)}" for figure, value in result["figures"].items())

@@ -5,11 +5,14 @@ from itertools import tee
 from pathlib import Path
 from typing import Any
 
+import pixelworld
+
 from ..errors import UsageError
 from ..release.reader import Config, Release
 from ..scoring.grading import COLUMNS, grade_many, package_notes
 from ..scoring.measures import Sheet, mark
 from ..scoring.sandbox.runner import missing_guards
+from ..scoring.version import SCORER_VERSION
 from .reply_file import Problem, read_replies
 
 SPLIT = "test"
@@ -33,6 +36,7 @@ class Scores:
             "rows": sum(part.rows for part in self.config.sections_of(SPLIT) if subset in (None, part.subset)),
             "scored": scored,
             "not_scored": sum(subset in (None, one.subset) for one in self.sheet.unscored),
+            "failed": sum(subset in (None, one.subset) for one in self.sheet.failed),
             "unanswered": self.sheet.unanswered(subset),
             "unanswered_share": self.sheet.unanswered(subset) / scored if scored else None,
         }
@@ -43,7 +47,7 @@ class Scores:
 
     @property
     def partial(self) -> bool:
-        return bool(self.missing or self.sheet.unscored)
+        return bool(self.missing or self.sheet.unscored or self.sheet.failed)
 
     @property
     def limited(self) -> bool:
@@ -56,6 +60,10 @@ class Scores:
             notes.append(f"Partial: the reply is missing for {count} rows, which the score leaves out.")
         if self.sheet.unscored:
             notes.append(f"Partial: {len(self.sheet.unscored):,} code rows are not scored. Add --run-code to run them.")
+        if failed := self.sheet.failed:
+            cause = failed[0].grade.detail.removeprefix("not scored: ")
+            rows = f"{len(failed):,} of {self.config.count(SPLIT):,} rows"
+            notes.append(f"Partial: {rows} could not be graded and are left out: {cause}. Free memory and score again.")
         notes += caveats(self.config, self.sample)
         notes += package_notes(one.grade for one in self.sheet.marks)
         if any(one.runs_code and one.grade.extracted for one in self.sheet.marks) and missing_guards():
@@ -65,6 +73,7 @@ class Scores:
     def to_dict(self) -> dict[str, Any]:
         return {
             "config": self.config.name,
+            **versions(),
             "sample": self.sample,
             "partial": self.partial,
             "limited": self.limited,
@@ -78,6 +87,10 @@ class Scores:
         }
 
 
+def versions() -> dict[str, int | str]:
+    return {"scorer_version": SCORER_VERSION, "pixelworld_version": pixelworld.__version__}
+
+
 def caveats(config: Config, sample: bool) -> list[str]:
     """How the config falls short of its benchmark."""
     notes = ["Sample data: this is not a benchmark result."] if sample else []
@@ -85,6 +98,8 @@ def caveats(config: Config, sample: bool) -> list[str]:
         notes.append(f"Limited: the release was built with --limit {limit}.")
     if absent := config.absent_subsets(SPLIT):
         notes.append(f"Absent from the release, and so from the score: {', '.join(absent)}.")
+    if damaged := config.damaged(SPLIT):
+        notes.append(f"Rows left out of the release because a picture or video is absent or damaged: {damaged:,}.")
     return notes
 
 

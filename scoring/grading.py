@@ -4,6 +4,7 @@ import json
 import math
 import os
 import re
+import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -22,8 +23,10 @@ from .extraction.numbers import number_of, read_number, read_rating
 from .extraction.phrases import read_entity, read_phrase
 from .extraction.programs import read_plot, read_solution
 from .extraction.statements import refuses, visible, without_echo
+from .failures import HostError
 from .sandbox.runner import run_program
 from .spans import span_figures
+from .tablebench import has_retired_metric, leaderboard_score
 
 Row = Mapping[str, Any]
 
@@ -32,6 +35,7 @@ CODE_METRICS = ("python", "chart")
 NOT_RUN = "not scored: code runs only with --run-code (run_code=True)"
 
 _ROWS_AHEAD = 256
+_SECONDS_BEFORE_RETRY = 0.2
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,7 @@ class Grade:
     score: float | None  # from 0 to 1; None for a program that was not run
     metrics: dict[str, float] = field(default_factory=dict)  # figures that are reported beside the score
     detail: str = ""  # why a program failed, or was not run
+    failed: bool = False  # the machine could not grade the reply, as for lack of memory; `score` is None
 
     @property
     def correct(self) -> bool:
@@ -73,7 +78,7 @@ def grade(row: Row, response: str | None, run_code: bool = False) -> Grade:
     meta = read_meta(row)
     if meta.get("unlabelled"):
         raise UsageError("this row has no gold answer to grade a reply by. Convert its file with --answer-column.")
-    metric = meta.get("metric")
+    metric = "tablebench" if has_retired_metric(meta) else meta.get("metric")
     if metric not in _GRADERS:
         raise UsageError(f"the row's meta has the unknown metric {metric!r}. Use one of: {', '.join(_GRADERS)}.")
     answer = row["answer"]
@@ -89,7 +94,7 @@ def grade(row: Row, response: str | None, run_code: bool = False) -> Grade:
         meta,
         run_code,
     )
-    result = _GRADERS[metric](case)
+    result = _twice_if_need_be(_GRADERS[metric], case)
     if meta.get("recipe") and "recipe_acc" not in result.metrics:
         return replace(result, metrics=result.metrics | _recipe(result.extracted, answer))
     return result
@@ -147,6 +152,17 @@ def read_meta(row: Row) -> Mapping[str, Any]:
     raise UsageError("this is not a PixelWorld row. Pass one row of a config, with its `answer` and `meta` columns.")
 
 
+def _twice_if_need_be(grader: Callable[[_Case], Grade], case: _Case) -> Grade:
+    try:
+        return grader(case)
+    except HostError:
+        time.sleep(_SECONDS_BEFORE_RETRY)
+    try:
+        return grader(case)
+    except HostError as error:
+        return Grade(None, None, detail=f"not scored: {error}", failed=True)
+
+
 def _finished(result: Grade | Future[Grade]) -> Grade:
     return result if isinstance(result, Grade) else result.result()
 
@@ -191,6 +207,11 @@ def _phrase(case: _Case, measure: Callable[[str, str], float]) -> Grade:
     if phrase is None or (score < 1 and refuses(phrase.lstrip()[:80])):
         return Grade(None, 0.0)
     return Grade(phrase.strip(), score)
+
+
+def _tablebench(case: _Case) -> Grade:
+    result = _phrase(case, lambda answer, gold: leaderboard_score(answer, gold, case.meta.get("qsubtype", "")))
+    return replace(result, metrics={"rouge_l": _phrase(case, metrics.rouge_l).score or 0.0})
 
 
 def _anls(case: _Case) -> Grade:
@@ -241,6 +262,14 @@ def _python(case: _Case) -> Grade:
 
 
 def _chart(case: _Case) -> Grade:
+    result = _plot(case)
+    if "qsubtype" not in case.meta or result.score is None:
+        return result
+    # The paper's overall figure takes ROUGE-L of a text and the pass of a chart.
+    return replace(result, metrics=result.metrics | {"rouge_l": result.score})
+
+
+def _plot(case: _Case) -> Grade:
     program = read_plot(case.reply)
     if program is None:
         return Grade(None, 0.0, {"executed": 0.0})
@@ -263,6 +292,7 @@ _GRADERS: dict[str, Callable[[_Case], Grade]] = {
     "span": _span,
     "entity": _entity,
     "rouge_l": lambda case: _phrase(case, metrics.rouge_l),
+    "tablebench": _tablebench,
     "anls": _anls,
     "math": _math,
     "python": _python,

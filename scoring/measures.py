@@ -63,10 +63,16 @@ def mark(row: Row, grade: Grade) -> Mark:
 
 
 class Sheet:
-    """The marks of one config. If some code was not run, every code row is left out and listed in `unscored`."""
+    """The marks of one config.
+
+    If some code was not run, every code row is left out and listed in `unscored`. Rows that the machine failed to
+    grade are left out too, and listed in `failed`.
+    """
 
     def __init__(self, marks: Iterable[Mark], average: str = "rows") -> None:
         marks = list(marks)
+        self.failed = [one for one in marks if one.grade.failed]
+        marks = [one for one in marks if not one.grade.failed]
         code_was_run = all(one.grade.score is not None for one in marks)
         self.average = average
         self.marks = [one for one in marks if code_was_run or not one.runs_code]

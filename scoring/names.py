@@ -12,6 +12,7 @@ Metric = Literal[
     "span",  # F1, with exact match beside it, the best over `answers`; meta["language"] names the articles
     "entity",  # ReCoRD's exact match and F1 over `answers`; `choices` are the candidates
     "rouge_l",  # the best over `answers`
+    "tablebench",  # its leaderboard's, by meta["qsubtype"], with ROUGE-L beside it
     "anls",  # the best over `answers`
     "math",  # a choice where `choices` is filled, else a free-form expression
     "python",  # meta: "imports" (run before the reply), "setup" (after it), "tests"; or "stub" and "entry_point"

@@ -16,7 +16,7 @@ from ...errors import UsageError
 from ...release.reader import Release
 from ...scoring.grading import COLUMNS
 from ...vision.data_uri import stored_image_uri
-from ..config_scores import SPLIT, caveats
+from ..config_scores import SPLIT, caveats, versions
 from ..runs.plan import MAX_TOKENS
 from ..runs.sample import choose
 from .records import first_rows, graded, totals, why_unscorable
@@ -50,7 +50,7 @@ def benchmark(
         metrics=[measures(chosen.average)],
         config=GenerateConfig(temperature=0, max_tokens=MAX_TOKENS),
         version=chosen.task_version,
-        metadata={"fingerprint": chosen.fingerprint(SPLIT), "notes": caveats(chosen, opened.sample)},
+        metadata={"fingerprint": chosen.fingerprint(SPLIT), **versions(), "notes": caveats(chosen, opened.sample)},
     )
 
 

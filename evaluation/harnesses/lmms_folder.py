@@ -9,7 +9,7 @@ import yaml
 from ...errors import UsageError
 from ...release.reader import Config, Release
 from ...scoring.grading import Row, read_meta
-from ..config_scores import SPLIT, caveats
+from ..config_scores import SPLIT, caveats, versions
 from ..runs.plan import MAX_TOKENS
 from . import lmms_hooks
 from .records import first_rows, why_unscorable
@@ -73,5 +73,5 @@ def _task(release: Release, config: Config, rows: Sequence[Row], run_code: bool)
             for name, higher in lmms_hooks.TOTALS.items()
             if recipe or not name.startswith("recipe")
         ],
-        "metadata": {"version": config.task_version, "notes": caveats(config, release.sample)},
+        "metadata": {"version": config.task_version, **versions(), "notes": caveats(config, release.sample)},
     }

@@ -18,13 +18,13 @@ def graded(row: Row, response: str, run_code: bool) -> dict[str, Any]:
 
 
 def totals(records: Iterable[Record], average: str) -> dict[str, float]:
-    """The task's score and figures, the share of rows without an answer, and the count of code rows left out."""
+    """The task's score and figures, the share of rows without an answer, and the count of rows left out."""
     sheet = Sheet((Mark(**{**record, "grade": Grade(**record["grade"])}) for record in records), average)
     return {
         "score": math.nan,
         **sheet.figures(),
         "unanswered": sheet.unanswered() / len(sheet.marks) if sheet.marks else math.nan,
-        "not_scored": len(sheet.unscored),
+        "not_scored": len(sheet.unscored) + len(sheet.failed),
     }
 
 
@@ -38,6 +38,8 @@ def why_unscorable(rows: Iterable[Row], run_code: bool, flag: str) -> str | None
     metas = [read_meta(row) for row in rows]
     if all(meta.get("unlabelled") for meta in metas):
         return "it has no gold answers"
+    if any(meta.get("chat") for meta in metas):
+        return "its rows are chats, and a harness task sends one message; use `pixelworld evaluate`"
     if not run_code and all(meta.get("metric") in CODE_METRICS for meta in metas):
         return f"its replies are programs, which run only with {flag}"
     return None

@@ -2,11 +2,13 @@
 
 import contextlib
 import ctypes
+import mmap
 import os
 import resource
 import signal
 import struct
 import sys
+from pathlib import Path
 from typing import Any
 
 # System call numbers on x86-64 and on 64-bit Arm, which lacks some.
@@ -37,6 +39,8 @@ _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS, _SECCOMP_FILTER = 1, 2
 _LANDLOCK_CREATE, _LANDLOCK_ADD, _LANDLOCK_RESTRICT = 444, 445, 446
 _WRITE_FILE, _MAKE_AND_REMOVE, _MOVE, _TRUNCATE = 1 << 1, 0x1FF0, 1 << 13, 1 << 14
 
+_SLACK = 16 * 2**20  # for what Python itself allocates meanwhile
+
 _REFUSED_EVENTS = frozenset(
     {"socket.connect", "socket.bind", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname"}
     | {"subprocess.Popen", "os.system", "os.fork", "os.forkpty", "os.posix_spawn", "os.exec", "os.kill", "os.killpg"}
@@ -45,7 +49,8 @@ _REFUSED_EVENTS = frozenset(
 
 def confine(seconds: int, memory: int, file_size: int) -> list[str]:
     """Returns the guards that the kernel enforces."""
-    _limit(resource.RLIMIT_CPU, seconds, seconds + 1)
+    # The kernel's hard limit would end a program as a lack of memory does, so it lies beyond the runner's own timer.
+    _limit(resource.RLIMIT_CPU, seconds, (seconds + 3) * (os.cpu_count() or 1))
     _limit(resource.RLIMIT_AS, memory, memory)
     _limit(resource.RLIMIT_FSIZE, file_size, file_size)
     _limit(resource.RLIMIT_CORE, 0, 0)
@@ -59,6 +64,20 @@ def confine(seconds: int, memory: int, file_size: int) -> list[str]:
     # This stops plain Python on every system, and gives a clearer error than the kernel does.
     sys.addaudithook(_refuse)
     return guards
+
+
+def can_have(memory: int) -> bool:
+    """Whether the machine would let this process grow to its limit. The pages asked for are never touched."""
+    try:
+        room = memory - int(Path("/proc/self/statm").read_bytes().split()[0]) * mmap.PAGESIZE - _SLACK
+    except (OSError, MemoryError):  # not Linux, or at the limit already
+        return True
+    try:
+        if room > 0:
+            mmap.mmap(-1, room, mmap.MAP_PRIVATE).close()
+    except (OSError, MemoryError):
+        return False
+    return True
 
 
 def _refuse(event: str, _: tuple[Any, ...]) -> None:

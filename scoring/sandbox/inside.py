@@ -25,6 +25,8 @@ def main() -> None:
             write(job["report"], f"\n{job['token']}{dumps(facts)}\n".encode())
 
     guards = confinement.confine(**job["limits"])
+    memory = job["limits"]["memory"]
+    report(starved=not confinement.can_have(memory))
     read_chart = plotted.watch(job["chart_type"]) if job["chart_type"] else None
     report(guards=guards)
 
@@ -35,6 +37,8 @@ def main() -> None:
             exec(compile(step, "<program>", "exec"), vars(module))
     except BaseException as error:
         report(error=f"{type(error).__name__}: {error}".rstrip(": ")[:300])
+        if isinstance(error, MemoryError) and not confinement.can_have(memory):
+            report(starved=True)
     else:
         report(error="", plotted=read_chart() if read_chart else None)
     leave(0)

@@ -1,8 +1,10 @@
 """Run one program in a process and a folder of its own. docs/scoring.md says what this does not protect against."""
 
 import contextlib
+import errno
 import json
 import os
+import re
 import secrets
 import signal
 import subprocess
@@ -17,11 +19,14 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import PixelWorldError, UsageError
+from ..failures import HostError
 
 GUARDS = ("network", "processes", "writes")
 
 _LONGEST_WAIT = 20  # times the limit, however busy the machine is
 _WAIT_IF_LOAD_IS_UNKNOWN = 3
+_NO_MEMORY = re.compile(r"MemoryError|allocat|failed to map segment|can't start new thread", re.I)
+_STARVED = "the machine lacked the memory to run the program"
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,10 @@ def run_program(
     files: Mapping[str, bytes] | None = None,
     chart_type: str | None = None,
 ) -> Outcome:
-    """Run the steps in one namespace, beside `files`. With `chart_type`, read the chart that they leave."""
+    """Run the steps in one namespace, beside `files`. With `chart_type`, read the chart that they leave.
+
+    Raises HostError where the machine, and no limit of ours, ended the program.
+    """
     if os.name != "posix":
         raise UsageError("model-written code can be run on Linux and macOS only. On Windows, use WSL.")
     limits = limits or Limits()
@@ -61,25 +69,32 @@ def run_program(
         order = {"steps": list(steps), "chart_type": chart_type, "token": token, "libraries": libraries}
         job.write(json.dumps({**order, "limits": asdict(limits), "report": report.fileno()}).encode())
         job.seek(0)
-        process = subprocess.Popen(
-            [sys.executable, "-s", "-B", Path(__file__).with_name("inside.py")],
-            stdin=job,
-            stdout=printed,
-            stderr=printed,
-            pass_fds=[report.fileno()],
-            cwd=folder,
-            env=_environment(folder),
-            start_new_session=True,
-        )
+        try:
+            process = subprocess.Popen(
+                [sys.executable, "-s", "-B", Path(__file__).with_name("inside.py")],
+                stdin=job,
+                stdout=printed,
+                stderr=printed,
+                pass_fds=[report.fileno()],
+                cwd=folder,
+                env=_environment(folder),
+                start_new_session=True,
+            )
+        except OSError as error:
+            if error.errno in (errno.ENOMEM, errno.EAGAIN):
+                raise HostError(_STARVED) from error
+            raise
         in_time = _wait(process, limits.seconds)
         report.seek(0)
         said = _reported(report.read(), token)
+        printed.seek(max(0, printed.seek(0, os.SEEK_END) - 1000))
+        last_line = printed.read().decode(errors="replace").strip().rpartition("\n")[2]
+        if in_time and (cause := _fault_of_the_host(said, process.returncode, last_line)):
+            raise HostError(cause)
         if in_time and "guards" not in said and steps:
             run_program([], limits, files, chart_type)  # raises if the fault is not the program's
         elif in_time and "guards" not in said:
-            printed.seek(0)
-            cause = printed.read().decode(errors="replace").strip().rpartition("\n")[2]
-            raise PixelWorldError(f"the sandbox could not start ({cause}). Mend that, or leave out --run-code.")
+            raise PixelWorldError(f"the sandbox could not start ({last_line}). Mend that, or leave out --run-code.")
     guards = tuple(said.get("guards", ()))
     if "error" in said:
         return Outcome(said["error"], said.get("plotted"), guards)
@@ -91,8 +106,20 @@ def run_program(
 @cache
 def missing_guards() -> tuple[str, ...]:
     """What the kernel of this machine cannot enforce."""
-    enforced = run_program([]).guards
+    try:
+        enforced = run_program([]).guards
+    except HostError:  # no program runs either, and their grades say so
+        return ()
     return tuple(guard for guard in GUARDS if guard not in enforced)
+
+
+def _fault_of_the_host(said: Mapping[str, Any], status: int, last_line: str) -> str:
+    """Our own limit of memory refuses an allocation and kills nothing, and a program cannot send a signal."""
+    if "error" not in said and status == -signal.SIGKILL:
+        return "the program was killed from outside, as happens when the machine runs out of memory"
+    if said.get("starved", True) and _NO_MEMORY.search(said.get("error", last_line)):
+        return _STARVED
+    return ""
 
 
 def _environment(folder: str) -> dict[str, str]:

@@ -52,7 +52,7 @@ def convert(record: Record, context: Context) -> Example:
         views={"semi": View(f"{before}Read the table in the image.\n{after}", [table])},
         answer=answer,
         target=_chart_reply(answer, record["chart_type"]) if chart else f"Final Answer: {answer}",
-        metric="chart" if chart else "rouge_l",
+        metric="chart" if chart else "tablebench",
         meta={
             "qsubtype": record["qsubtype"],
             **({"table": source, "chart_type": record["chart_type"]} if chart else {}),
@@ -105,11 +105,13 @@ TASK = Task(
         for subset, (qtype, rows) in SUBSETS.items()
     ],
     convert=convert,
+    version=2,
     prompt_length=2300,
     modalities=("text", "peap", "semi"),
     instruction_pattern=r"(?s)\A.*?(?=\nRead the table)",
     shard_rows=200,
-    notes="The corrected release of April 2025; the paper used that of August 2024. The instructions are upstream's, "
+    notes="The corrected release of April 2025; the paper used that of August 2024. The score is that of "
+    "TableBench's leaderboard since April 2025, with the paper's ROUGE-L beside it. The instructions are upstream's, "
     "with the table as a grid (Markdown in `text`) instead of JSON. Every question weighs the same, and charts are "
     "checked by their type, as in TableBench; the paper's code averages the subsets and reads only bar heights. "
     "Upstream has no reference programs, so a chart's `target` only plots the gold values.",
