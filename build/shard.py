@@ -5,9 +5,10 @@ import hashlib
 import io
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from typing import BinaryIO
 
@@ -22,7 +23,6 @@ from ..release.store import Store
 from ..tasks.base import Entry, Files, Part, Task
 from ..tasks.reading import entries
 from ..tasks.wording import Wording
-from .columns import to_table
 from .rows import RowMaker, is_plain_text, question_hash
 
 # A row group is what a writer, a streaming reader and the Hub's viewer each hold in memory.
@@ -168,6 +168,32 @@ def _drain(rows: list[Row]) -> pa.Table:
     table = to_table(rows)
     rows.clear()
     return table
+
+
+def to_table(rows: Sequence[Row]) -> pa.Table:
+    """`images` holds each image's bytes."""
+    cells = [{**row, "images": [{"bytes": data} for data in row["images"]]} for row in rows]
+    try:
+        return pa.Table.from_pylist(cells, SCHEMA)
+    except (UnicodeEncodeError, pa.ArrowTypeError, pa.ArrowInvalid):
+        for row, column in product(cells, SCHEMA):
+            _check_cell(row, column)
+        raise
+
+
+def _check_cell(row: Row, column: pa.Field) -> None:
+    try:
+        pa.scalar(row[column.name], column.type)
+    except UnicodeEncodeError as error:
+        raise SourceError(
+            f"row {row['id']}: its {column.name} holds the lone surrogate U+{ord(error.object[error.start]):04X}, "
+            "which UTF-8 cannot store. Mend that record in the source."
+        ) from error
+    except pa.ArrowException as error:
+        raise SourceError(
+            f"row {row['id']}: its {column.name} is {row[column.name]!r:.80}, and must be text. "
+            "Mend the task's convert function."
+        ) from error
 
 
 def _parquet_writer(sink: "_HashingSink") -> pq.ParquetWriter:

@@ -4,8 +4,8 @@ import json
 import pytest
 from PIL import Image
 
-from pixelworld.build.columns import to_table
 from pixelworld.build.rows import RowMaker, question_hash
+from pixelworld.build.shard import to_table
 from pixelworld.errors import SourceError
 from pixelworld.release.redraw import stored_blocks
 from pixelworld.release.schema import COLUMNS, SCHEMA
@@ -82,6 +82,18 @@ def test_drawn_text_is_stored_once():
 def test_the_same_words_about_another_picture_are_another_question():
     red, blue, again = (Example(blocks=[picture(c), Text("What?")], answer="") for c in ("red", "blue", "red"))
     assert question_hash(red) == question_hash(again) != question_hash(blue)
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"choices": ["a\ud800"]}, "choices holds the lone surrogate U.D800"),
+        ({"views": {"text": View(5)}}, "text is 5, and must be text"),
+    ],
+)
+def test_a_cell_that_cannot_be_stored_names_its_row(changes, cause):
+    with pytest.raises(SourceError, match=f"t/main/test/7: its {cause}"):
+        stored(Example(blocks=[Text("q")], answer="1", question="q", **changes), "text")
 
 
 def test_meta_that_is_not_json_names_its_row():
