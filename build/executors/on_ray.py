@@ -58,7 +58,7 @@ def _try_shard(job: Job, root: Path) -> Shard | Exception:
     if not (root / STATE).is_dir():
         return UsageError(f"a Ray worker cannot see {root}. --out must be a folder that every node shares.")
     try:
-        return build_shard(job, root)
+        return build_shard(job, root, advance=lambda records: None)
     except Exception as error:
         return error
 

@@ -68,7 +68,7 @@ def _redistributable(task: str) -> bool:
     return task not in TASKS or TASKS[task].upstream.redistributable
 
 
-def upload(publication: Publication, target: HubTarget, advance: Callable[[int], object] = int) -> Outcome:
+def upload(publication: Publication, target: HubTarget, advance: Callable[[int], object]) -> Outcome:
     """`advance` hears how many more bytes are on the Hub."""
     present = target.open()
     ours = _our_files(publication, target, present)
