@@ -1,11 +1,12 @@
 """`build_shard` in this process, or in a pool of worker processes."""
 
-import pickle
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from queue import SimpleQueue
 from typing import Any
+
+import cloudpickle
 
 from ...release.manifest import Shard
 from ..options import Options
@@ -17,7 +18,7 @@ from .workers import Worker
 
 def run_locally(jobs: Sequence[Job], wanted: Callable[[Job], bool], options: Options, progress: Progress) -> Outcomes:
     count = min(len(jobs), options.workers or min(available_cores(), int(sum(map(_seconds, jobs)))))
-    if count > 1 and all(map(_can_travel, {job.task.name: job for job in jobs}.values())):
+    if count > 1 and all(_can_travel(job, progress) for job in {job.task.name: job for job in jobs}.values()):
         yield from _run_in_workers(filter(wanted, jobs), count, options, progress)
         return
     for job in filter(wanted, jobs):
@@ -37,12 +38,13 @@ def _seconds(job: Job) -> float:
     return job.records * (pictures + (0.0001 if job.maker.modality == "text" else 0.003))
 
 
-def _can_travel(job: Job) -> bool:
-    """A task made of lambdas, or in a script or a notebook, exists in this process alone."""
+def _can_travel(job: Job, progress: Progress) -> bool:
     try:
-        return b"__main__" not in pickle.dumps(job)
-    except (pickle.PicklingError, AttributeError, TypeError):
+        cloudpickle.dumps(job)
+    except Exception as error:  # a user's task may hold anything, such as an open connection
+        progress.note(f"One process builds everything, since {job.task.name} cannot be sent to workers: {error}.")
         return False
+    return True
 
 
 def _run_in_workers(jobs: Iterator[Job], count: int, options: Options, progress: Progress) -> Outcomes:

@@ -15,6 +15,8 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, TYPE_CHECKING, Any
 
+import cloudpickle
+
 if TYPE_CHECKING:
     from ..shard import Job
 
@@ -41,7 +43,7 @@ class Worker:
     def send(self, job: "Job", root: Path) -> None:
         assert self._process.stdin
         with suppress(BrokenPipeError):  # the listener reports the death
-            _send(self._process.stdin, pickle.dumps((job, root)))
+            _send(self._process.stdin, cloudpickle.dumps((job, root)))  # a task of a script or notebook too
 
     def stop(self) -> int:
         """Returns the exit status."""

@@ -3,6 +3,8 @@
 import os
 import resource
 import signal
+import subprocess
+import sys
 
 import pytest
 
@@ -131,3 +133,27 @@ def test_shares_do_not_overlap_and_the_last_run_builds_what_they_left(toy, unbro
     last = toy.build(TASKS)
     assert last.built_shards > 0 and last.built_shards + sum(report.built_shards for report in built) == 6
     assert tree(toy.out, state=True) == unbroken
+
+
+SCRIPT = """
+import os, sys, threading, pixelworld as pw
+held = threading.Lock() if sys.argv[3] == "locked" else None
+def convert(record, context):
+    return pw.Example(blocks=[pw.Text(record["question"])], answer=str(os.getpid()), meta={"held": bool(held)})
+parts = [pw.Part(files=[f"{name}-test.jsonl"], subset=name) for name in ("red", "blue")]
+task = pw.Task(name="mine", upstream=pw.Upstream(folder=sys.argv[1]), parts=parts, convert=convert, modalities=["text"])
+print(os.getpid(), *pw.render(task, out=sys.argv[2], workers=2).check().notes)
+"""
+
+
+@pytest.mark.parametrize("kind", ["plain", "locked"])
+def test_a_scripts_task_reaches_the_workers_or_says_why_not(toy, kind):
+    command = [sys.executable, "-c", SCRIPT, toy.source / "toys/toy", toy.out, kind]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    pid, _, note = done.stdout.strip().partition(" ")
+    builders = set(toy.column("mine_text", "answer"))
+    if kind == "plain":
+        assert len(builders - {pid}) == 2 and not note
+    else:
+        assert builders == {pid} and "mine cannot be sent to workers" in note
