@@ -82,7 +82,7 @@ class Tally:
                 self.substitutions[item["reason"]] += item["count"]
 
 
-def build_shard(job: Job, root: Path, advance: Callable[[int], object]) -> Shard:
+def build_shard(job: Job, root: Path, advance: Callable[[int], object] = lambda records: None) -> Shard:
     """Write the job's shard under `root`, whole or not at all. `advance` hears how many more records are done."""
     store, tally, reported = Store(root), Tally(), 0
     with _rare_collections(), store.scratch_file() as (file, scratch):

@@ -4,7 +4,6 @@ A file is ours if the manifest or a receipt lists it. A receipt is written befor
 shard before the manifest forgets it, so a crash at any point leaves no file of ours unaccounted for.
 """
 
-import hashlib
 import json
 import os
 import uuid
@@ -15,17 +14,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..errors import UsageError
+from ..tasks.cache import file_sha256
 from .card import CARD, is_our_card, make_card
 from .manifest import MANIFEST, Manifest, Shard
 
 STATE = ".pixelworld"
 REAL_FOLDER = "data"
 SAMPLE_FOLDER = "sample"
-
-
-def file_sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 class Store:

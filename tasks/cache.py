@@ -42,18 +42,18 @@ def file_digest(path: Path) -> str:
     """The SHA-256 of a file. A large one is read only once while it stays unchanged."""
     stamp = file_stamp(path)
     if stamp[0] <= REMEMBER_ABOVE_BYTES:
-        return _sha256(path)
+        return file_sha256(path)
     note = cache_folder("digests") / hashlib.sha256(repr((path.resolve(), stamp)).encode()).hexdigest()
     with suppress(OSError, ValueError):
         # A note that another process is still writing is too short, and is passed over.
         if re.fullmatch("[0-9a-f]{64}", digest := note.read_text("ascii")):
             return digest
-    digest = _sha256(path)
+    digest = file_sha256(path)
     with suppress(OSError):
         note.write_text(digest, "ascii")
     return digest
 
 
-def _sha256(path: Path) -> str:
+def file_sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

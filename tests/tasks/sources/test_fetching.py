@@ -47,8 +47,8 @@ def test_the_digest_follows_the_content_and_not_the_place(source, repository, tm
 def test_a_large_file_is_hashed_once_until_it_changes(tmp_path, monkeypatch):
     monkeypatch.setenv("PIXELWORLD_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(cache, "REMEMBER_ABOVE_BYTES", 0)
-    hashed, sha256 = [], cache._sha256
-    monkeypatch.setattr(cache, "_sha256", lambda path: hashed.append(path) or sha256(path))
+    hashed, sha256 = [], cache.file_sha256
+    monkeypatch.setattr(cache, "file_sha256", lambda path: hashed.append(path) or sha256(path))
     path = write(tmp_path / "a.json", [1])
     first = cache.file_digest(path)
     assert (cache.file_digest(path), len(hashed)) == (first, 1)
