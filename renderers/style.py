@@ -14,7 +14,9 @@ from typing import Any, NoReturn
 
 from PIL import ImageColor
 
-from ..errors import RenderError
+from ..errors import RenderError, UsageError
+from ..vision.profiles.lookup import families, load_profile
+from ..vision.profiles.profile import ModelProfile
 from .fonts.faces import CODE_FACES, FONT_FILES, TEXT_FACES
 from .fonts.loading import FONT_SUFFIXES, user_font_hash
 
@@ -33,8 +35,16 @@ _INTEGERS = {
     "token_size": (4, 256),
     "min_font_size": (MIN_FONT_SIZE, MAX_FONT_SIZE),
 }
-_REALS = {"line_height": (0.8, 5), "scale": (0.1, 8), "darkening": (0, 0.9), "grain_sigma": (0, 100)}
-_CHOICES = {"format": ("jpeg", "png"), "table_engine": TABLE_ENGINES}
+_REALS = {
+    "line_height": (0.8, 5),
+    "scale": (0.1, 8),
+    "darkening": (0, 0.9),
+    "grain_sigma": (0, 100),
+    "compression": (0, 100),
+}
+_CHOICES = {"format": ("jpeg", "png"), "table_engine": TABLE_ENGINES, "ansi": ("escape", "color", "strip")}
+# Stored only when they are set, so that a style which uses none of them is stored as the first release stored it.
+_OPTIONAL = ("locale", "ansi", "model", "compression", "dense")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +76,11 @@ class Style:
     token_budget: int = 0
     token_size: int = 28
     min_font_size: int = 8
+    locale: str = ""  # a BCP 47 tag; if empty, the text decides
+    ansi: str = "escape"
+    model: str | ModelProfile = ""  # a family, a Hub id or a TOML file: pages are shaped for it
+    compression: float = 0.0  # text tokens for each image token, in place of font_size
+    dense: bool = False  # full lines, with marks for line ends and indentation
 
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
@@ -85,6 +100,15 @@ class Style:
             _refuse("max_height", self.max_height, f"at least {needed}, to hold one line and this padding")
         if self.colors[0] == self.colors[1]:
             _refuse("text_color", self.text_color, "another colour than the background")
+        if self.compression and self.token_budget:
+            _refuse("token_budget", self.token_budget, "0 when compression is set, as each decides the font size")
+        if self.dense and self.latex:
+            _refuse("latex", True, "false in a dense style, which shows the text exactly as typed")
+
+    @functools.cached_property
+    def profile(self) -> ModelProfile | None:
+        """That of the model which the pages are shaped for."""
+        return load_profile(self.model) if self.model else None
 
     @functools.cached_property
     def colors(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
@@ -111,6 +135,7 @@ class Style:
     def to_dict(self) -> dict[str, Any]:
         """Every value as JSON holds it, and the hash of each font file that the user named."""
         values = {key: list(v) if isinstance(v, tuple) else v for key, v in dataclasses.asdict(self).items()}
+        values = {key: v for key, v in values.items() if key not in _OPTIONAL or v != getattr(Style, key)}
         files = [font for font in (*self.fonts, *self.code_fonts) if font not in FONT_FILES]
         return values | ({"font_files": {font: user_font_hash(font) for font in files}} if files else {})
 
@@ -142,7 +167,7 @@ def load_style(style: "str | Path | Style" = "paper", overrides: Iterable[str] =
 
 
 def _digest(values: Mapping[str, Any]) -> str:
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:6]
+    return hashlib.sha256(json.dumps(values, sort_keys=True, default=dataclasses.asdict).encode()).hexdigest()[:6]
 
 
 def _changed(base: Style, changes: Mapping[str, Any]) -> Style:
@@ -169,6 +194,8 @@ def _read_toml(path: Path) -> tuple[Style, dict[str, Any]]:
     for key in ("fonts", "code_fonts"):
         if key in values:
             values[key] = [font if font in FONT_FILES else str(path.parent / font) for font in _names(key, values[key])]
+    if str(values.get("model")).lower().endswith(".toml"):
+        values["model"] = path.parent / values["model"]
     return PRESETS[base], values
 
 
@@ -201,9 +228,15 @@ def _checked(key: str, value: Any) -> Any:
             _refuse(key, value, "a number from {} to {}".format(*_REALS[key]))
         return float(value)
     if key in _CHOICES:
-        choice = str(value).lower().replace("jpg", "jpeg")
+        choice = str(value).lower().replace("jpg", "jpeg").replace("colour", "color")
         return choice if choice in _CHOICES[key] else _refuse(key, value, " or ".join(_CHOICES[key]))
-    if key in ("highlight", "latex"):
+    if key == "locale":
+        if not isinstance(value, str) or not re.fullmatch(r"([A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8})*)?", value):
+            _refuse(key, value, "a language tag, such as zh-Hans or ja")
+        return value.replace("_", "-")
+    if key == "model":
+        return "" if value is None or value in ("", "none") else _stored_model(value)
+    if key in ("highlight", "latex", "dense"):
         return value if isinstance(value, bool) else _refuse(key, value, "true or false")
     if key in ("text_color", "background"):
         return value if _is_color(value) else _refuse(key, value, "an opaque colour, such as navy or #1a2b3c")
@@ -220,6 +253,15 @@ def _checked(key: str, value: Any) -> Any:
     if not isinstance(value, str) or not re.fullmatch(r"[a-z0-9]+", value):
         _refuse(key, value, "lower-case letters and digits, as it becomes a part of config names")
     return value
+
+
+def _stored_model(model: Any) -> str | ModelProfile:
+    """A family by its name. A user's profile is held whole, so that a release can be drawn again without its file."""
+    try:
+        profile = load_profile(model)
+    except UsageError as error:
+        raise RenderError(str(error)) from error
+    return profile.name if families().get(profile.name) == profile else profile
 
 
 def _names(key: str, value: Any) -> tuple[str, ...]:
