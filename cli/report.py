@@ -2,11 +2,8 @@
 
 import argparse
 import sys
-from collections.abc import Sequence
-from pathlib import Path
 
 from ..evaluation.report.api import Report, report
-from ..evaluation.runs.folder import Run
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +26,3 @@ def warn(note: str) -> None:
 def print_report(made: Report) -> None:
     print(made)
     print("Wrote", ", ".join(map(str, made.files)))
-
-
-def show_report(runs: Sequence[Run], out: Path, *, run_code: bool) -> None:
-    print_report(report([one.root for one in runs], out=out, run_code=run_code, on_note=warn))

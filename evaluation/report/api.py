@@ -64,13 +64,13 @@ def report(
     `release` says where the pages are, if the release has moved. `run_code` runs the model's code that has not
     been scored yet, and `on_note` is told beforehand if this system cannot confine it.
     """
-    given = [_path(one, "a run") for item in runs for one in (item if isinstance(item, list | tuple) else [item])]
+    given = [as_folder(one, "a run") for item in runs for one in (item if isinstance(item, list | tuple) else [item])]
     if not given:
         raise UsageError("there is no run to report. Name a folder that `pixelworld evaluate` wrote.")
-    folder = given[0] if out is None else _path(out, "--out")
+    folder = given[0] if out is None else as_folder(out, "--out")
     opened = [Run.open(path) for path in {path.resolve(): path for path in given}.values()]
     if release is not None:
-        root = Release.open(_path(release, "--release")).root
+        root = Release.open(as_folder(release, "--release")).root
         for run in opened:
             run.release = str(root)
     if folder.is_file():
@@ -86,7 +86,7 @@ def report(
     return Report(summary, folder, write_report(summary, columns, folder))
 
 
-def _path(value: object, name: str) -> Path:
+def as_folder(value: object, name: str) -> Path:
     if not isinstance(value, str | os.PathLike) or value == "":
         raise UsageError(f"{name} must be the path of a folder, not {value!r}.")
     return Path(value).expanduser()

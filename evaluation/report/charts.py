@@ -3,7 +3,8 @@
 import io
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
 from .comparisons import Comparison
 from .summary import Summary
@@ -18,12 +19,19 @@ _STYLE = {"text.parse_math": False, "svg.hashsalt": "pixelworld", "svg.fonttype"
 
 
 def charts(summary: Summary) -> dict[str, bytes]:
+    with chart_style({}):
+        return dict(_charts(summary))
+
+
+@contextmanager
+def chart_style(changes: dict[str, Any]) -> Iterator[None]:
+    """Whatever the user's own matplotlib settings are."""
     from matplotlib import style
 
-    with style.context(["default", _STYLE]), warnings.catch_warnings():
-        # The browser draws the letters, with its own fonts.
+    with style.context(["default", _STYLE | changes]), warnings.catch_warnings():
+        # The browser draws an SVG's letters, with its own fonts.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        return dict(_charts(summary))
+        yield
 
 
 def _charts(summary: Summary) -> Iterator[tuple[str, bytes]]:

@@ -1,8 +1,7 @@
-"""Which columns are set against which, and what differs on the rows that both have scored."""
+"""What differs between two columns, on the rows that both have scored."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import permutations
 from typing import Any
 
 from ...scoring.measures import Sheet
@@ -61,50 +60,6 @@ class Comparison:
 
 def side(column: Column) -> Side:
     return Side(model=column.model, config=column.arm.name)
-
-
-# For each trait, whether a value of it is the base against which another is measured.
-_BASES: dict[str, Callable[[Any, Any], bool]] = {
-    "fast": lambda base, other: other,
-    "tools": lambda base, other: other,
-    "prompt": lambda base, other: base == "direct",
-    "style": lambda base, other: base < other,
-}
-
-
-def pairs(columns: Sequence[Column]) -> Iterator[tuple[str, Column, Column]]:
-    """Each column against its text, and against every column that differs from it in one trait."""
-    columns = [column for column in columns if not column.arm.transcribe]
-    for column in columns:
-        if base := _reference(column, columns):
-            yield "modality", base, column
-    for base, other in permutations(columns, 2):
-        first, second = _traits(base), _traits(other)
-        match [name for name in first if first[name] != second[name]]:
-            case ["model"] if base is next(column for column in columns if column.arm.name == base.arm.name):
-                yield "model", base, other
-            case [name] if name in _BASES and _BASES[name](first[name], second[name]):
-                yield name, base, other
-
-
-def _traits(column: Column) -> dict[str, object]:
-    return {"model": column.model} | {name: getattr(column.arm, name) for name in ("task", "modality", *_BASES)}
-
-
-def _reference(column: Column, columns: Sequence[Column]) -> Column | None:
-    """The text that a column is measured against. Where no text was asked, peap is measured against semi."""
-    arm = column.arm
-    kin = [
-        one
-        for one in columns
-        if (one.model, one.arm.task, one.arm.prompt) == (column.model, arm.task, arm.prompt)
-        and one.arm.style in ("", arm.style)
-        and one.arm.mode in ("", arm.mode)
-    ]
-    for modality in {"semi": ["text"], "peap": ["text", "semi"]}.get(arm.modality, []):
-        if found := [one for one in kin if one.arm.modality == modality]:
-            return max(found, key=lambda one: (one.arm.style, one.arm.mode))
-    return None
 
 
 def compare(kind: str, base: Column, other: Column) -> Comparison | None:

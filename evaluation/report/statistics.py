@@ -1,14 +1,16 @@
-"""How sure a difference between two sets of answers to the same rows is."""
+"""How sure a score is, and a difference between two sets of answers to the same rows."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
 from ...scoring.measures import Floats, Sheet
 
 RESAMPLES = 2000
-_CORRELATIONS = ("matthews", "pearson_spearman")
+CORRELATIONS = ("matthews", "pearson_spearman")
 Interval = tuple[float, float]
 
 
@@ -25,37 +27,57 @@ def intervals(base: Sheet, other: Sheet) -> dict[str | None, Interval]:
 
     Both sheets hold the same ids. One question has no spread, and so no interval.
     """
-    rows = Counter(one.subset for one in base.marks)
-    questions = defaultdict(set)
-    for one in base.marks:
-        questions[one.subset].add(one.group or one.id)
     first, second = base.bootstrap(RESAMPLES), other.bootstrap(RESAMPLES)
-    gaps = {name: (other.score(name) or 0.0) - (base.score(name) or 0.0) for name in rows}
+    gaps = {name: (other.score(name) or 0.0) - (base.score(name) or 0.0) for name in base.subsets}
+    widest = 1 - _lowest_score(base)
+    return _intervals(base, gaps, {name: second[name] - first[name] for name in gaps}, (-widest, widest))
 
+
+def score_intervals(sheet: Sheet) -> dict[str | None, Interval]:
+    """The same for the score of one sheet."""
+    scores = {name: sheet.score(name) or 0.0 for name in sheet.subsets}
+    return _intervals(sheet, scores, sheet.bootstrap(RESAMPLES), (_lowest_score(sheet), 1))
+
+
+def _lowest_score(sheet: Sheet) -> int:
+    return -1 if any(one.measure in CORRELATIONS for one in sheet.marks) else 0
+
+
+def _intervals(
+    sheet: Sheet, values: Mapping[str, float], draws: Mapping[Any, Floats], limits: Interval
+) -> dict[str | None, Interval]:
+    rows = Counter(one.subset for one in sheet.marks)
+    questions = Counter(subset for subset, _ in {(one.subset, one.group or one.id) for one in sheet.marks})
     resampled = {}
-    for name, gap in gaps.items():
-        if (count := len(questions[name])) > 1:
+    for name, value in values.items():
+        if (count := questions[name]) > 1:
             # The bootstrap of n questions has (n - 1) / n of the true variance, which matters in a small sample.
-            resampled[name] = gap + (second[name] - first[name] - gap) * math.sqrt(count / (count - 1))
-    # Stretching can pass the largest gap there is: 1, or 2 between correlations.
-    widest = 2 if any(one.measure in _CORRELATIONS for one in base.marks) else 1
-    found: dict[str | None, Interval] = {name: _percentiles(values, widest) for name, values in resampled.items()}
+            resampled[name] = value + (draws[name] - value) * math.sqrt(count / (count - 1))
+    found: dict[str | None, Interval] = {
+        name: _ends(values[name], spread, questions[name], limits) for name, spread in resampled.items()
+    }
 
     # Subsets of one question each, as `--limit 1` gives, are resampled among themselves.
-    lone = [name for name in gaps if name not in resampled]
+    lone = [name for name in values if name not in resampled]
     if not resampled and len(lone) < 2:
         return {}
-    pool = np.array([gaps[name] for name in lone])
+    pool = np.array([values[name] for name in lone])
     random = np.random.default_rng(0)
     for name in lone:
         stretch = math.sqrt(len(lone) / max(len(lone) - 1, 1))
-        resampled[name] = gaps[name] + (random.choice(pool, RESAMPLES) - pool.mean()) * stretch
-    weights = [rows[name] if base.average == "rows" else 1 for name in gaps]
-    task = np.average([resampled[name] for name in gaps], axis=0, weights=weights)
-    found[None] = _percentiles(task, widest)
+        resampled[name] = values[name] + (random.choice(pool, RESAMPLES) - pool.mean()) * stretch
+    weights = [rows[name] if sheet.average == "rows" else 1 for name in values]
+    task = np.average([resampled[name] for name in values], axis=0, weights=weights)
+    found[None] = _ends(float(np.average([*values.values()], weights=weights)), task, questions.total(), limits)
     return found
 
 
-def _percentiles(values: Floats, widest: int) -> Interval:
-    low, high = np.clip(np.percentile(values, [2.5, 97.5]), -widest, widest)
-    return float(low), float(high)
+def _ends(value: float, resampled: Floats, questions: int, limits: Interval) -> Interval:
+    """The percentiles, but never closer to the value than questions of a kind that the sample missed could put it.
+
+    A bootstrap knows only what it saw: ten right answers of ten would have an interval of no width.
+    """
+    low, high = np.clip(np.percentile(resampled, [2.5, 97.5]), *limits)
+    unseen = 1 - 0.025 ** (1 / questions)
+    least, most = (value + unseen * (limit - value) for limit in limits)
+    return float(min(low, least)), float(max(high, most))

@@ -7,7 +7,8 @@ from statistics import fmean
 
 from ...scoring.grading import package_notes
 from .columns import Column
-from .comparisons import Comparison, Cost, Side, compare, pairs
+from .comparisons import Comparison, Cost, Side, compare
+from .pairs import pairs
 
 FEW_ROWS = 30
 

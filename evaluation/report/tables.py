@@ -2,35 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 from ...scoring.measures import shown
 from .comparisons import Comparison, Difference
+from .formats import NOTHING, Table, between, points
 from .summary import Ranking, Result, Summary
 
-NOTHING = "-"
 KINDS = {
     "modality": "The gap between text and pixels",
-    "prompt": "Direct against chain of thought",
+    "semi": "Only the context as pixels against the whole prompt as pixels",
+    "prompt": "Prompt against prompt",
     "style": "Style against style",
+    "way": "Ways of asking",
     "fast": "Plain against fast",
+    "random": "The control of fast: as many patches pruned at random",
     "tools": "Without and with tools",
     "model": "Model against model",
 }
-COSTED_KINDS = ("modality", "fast", "tools")
-
-
-@dataclass(frozen=True)
-class Table:
-    key: str  # what it shows, for the page to put a chart beside it
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]  # a subset's line has its name indented, under its task's
-    legend: str = ""
-    words: tuple[int, ...] = (0,)  # the columns that are not numbers
-
-    def is_words(self, column: int) -> bool:
-        return column in self.words or column - len(self.header) in self.words
+COSTED_KINDS = ("modality", "way", "fast", "random", "tools")
 
 
 def tables(summary: Summary) -> list[Table]:
@@ -38,10 +27,6 @@ def tables(summary: Summary) -> list[Table]:
     found += [_comparisons(summary, kind) for kind in KINDS]
     found += [_costs(summary), _tools(summary), _readings(summary), _figures(summary), _replies(summary)]
     return [table for table in found if table.rows]
-
-
-def points(value: float | None, sign: str = "") -> str:
-    return NOTHING if value is None else f"{round(100 * value, 1) + 0.0:{sign}.1f}"
 
 
 def setting(result: Result) -> str:
@@ -127,7 +112,7 @@ def _lines(summary: Summary, kinds: Sequence[str], cells: Callable[[Difference],
 
 def _comparisons(summary: Summary, kind: str) -> Table:
     def cells(one: Difference) -> list[str]:
-        interval = " to ".join(points(end, "+") for end in one.interval) if one.interval else NOTHING
+        interval = between(one.interval, "+")
         p = "<0.001" if one.p < 0.001 else f"{one.p:.3f}"
         scores = [points(one.base), points(one.other), points(one.gap, "+")]
         return [f"{one.rows:,}", *scores, interval, f"{one.lost:,}", f"{one.won:,}", p, _share(one.agreement, 1)]

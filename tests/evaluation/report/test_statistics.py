@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from pixelworld.evaluation.report.statistics import intervals, mcnemar
+from pixelworld.evaluation.report.statistics import intervals, mcnemar, score_intervals
 from pixelworld.scoring.grading import Grade
 from pixelworld.scoring.measures import Mark, Sheet
 
@@ -30,7 +30,16 @@ def test_the_interval_is_scipys_paired_one():
     text, pixels = paired_scores(400)
     expected = stats.bootstrap([pixels * 1.0 - text], np.mean, method="percentile", n_resamples=4000, rng=1)
     assert intervals(sheet(text), sheet(pixels))[None] == pytest.approx(expected.confidence_interval, abs=0.006)
-    assert intervals(sheet(text), sheet(text))[None] == (0, 0)
+
+
+@pytest.mark.parametrize("rows", [3, 10, 200])
+def test_rows_that_all_agree_have_the_exact_interval(rows):
+    right, wrong = sheet([1] * rows), sheet([0] * rows)
+    least = stats.binomtest(rows, rows).proportion_ci().low
+    assert score_intervals(right)[None] == pytest.approx((least, 1))
+    assert score_intervals(wrong)[None] == pytest.approx((0, 1 - least))
+    assert intervals(right, right)[None] == pytest.approx((least - 1, 1 - least))
+    assert intervals(right, wrong)[None] == pytest.approx((-1, 1 - 2 * least))
 
 
 def test_copies_of_a_question_add_no_certainty():
@@ -48,8 +57,8 @@ def test_tiny_subsets_do_not_narrow_the_interval(rows_a_subset):
 
 
 def test_subsets_that_weigh_equally_do_so_in_the_interval():
-    sheets = [sheet(s, lambda n: "ab"[n >= 2], average="subsets") for s in ([1] * 20, [0, 0] + [1] * 18)]
-    assert intervals(*sheets) == {"a": (-1, -1), "b": (0, 0), None: (-0.5, -0.5)}
+    sheets = [sheet(s, lambda n: "ab"[n >= 50], average="subsets") for s in ([1] * 500, [0] * 50 + [1] * 450)]
+    assert intervals(*sheets)[None] == pytest.approx((-0.5, -0.5), abs=0.02)
 
 
 def test_one_row_has_no_interval():

@@ -1,0 +1,1 @@
+"""One task drawn in many styles: what each costs a model, and what each loses."""

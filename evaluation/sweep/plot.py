@@ -1,0 +1,177 @@
+"""A sweep's plot: score against image tokens, and against the varied value where settings cost the same."""
+
+import textwrap
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..report.charts import COLOURS, chart_style
+from ..report.formats import points, printable
+from .grid import label
+from .outcome import Outcome, Point, same_cost
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_GREY, _INK = "#666666", "#1c1c1c"
+_MARKERS = "osD^vPX"
+# Where a point's name may go, in the order tried: typographic points to the right, and up.
+_PLACES = [(side * 8, up) for up in (7, -7, 18, -18) for side in (1, -1)]
+
+Series = Mapping[str, Sequence[Point]]
+
+
+def plot(outcome: Outcome, paths: Sequence[Path]) -> None:
+    from matplotlib.figure import Figure
+
+    key, series = _series(outcome.points)
+    flat = same_cost(outcome.points) and len(outcome.points) > 1
+    with chart_style({"font.size": 10.5, "axes.spines.top": False, "axes.spines.right": False}):
+        figure = Figure(figsize=(9, 5), layout="constrained")
+        if _crowded(series):
+            by_value, by_cost = figure.subplots(1, 2, sharey=True, width_ratios=(3, 1) if flat else (1, 1))
+            _by_value(by_value, outcome, key, series)
+        else:
+            by_cost = figure.subplots()
+        _by_cost(by_cost, outcome, series, flat)
+        first = figure.axes[0]
+        first.set_ylabel("Score, with its 95% interval")
+        first.set_ylim(100 * min(0, *(one.interval[0] if one.interval else 0 for one in outcome.points)) - 3, 104)
+        handles, names = first.get_legend_handles_labels()
+        columns = 2 if max(map(len, names), default=0) > 36 else 3
+        figure.legend(handles, names, loc="outside lower center", ncols=columns, frameon=False, fontsize=9.5)
+        figure.suptitle(_title(outcome), fontweight="bold", fontsize=12)
+        if not flat:
+            figure.draw_without_rendering()
+            _name_points(by_cost, key, outcome.points)
+        for path in paths:
+            figure.savefig(path, dpi=160, metadata={"Date": None} if path.suffix == ".svg" else None)
+
+
+def _series(settings: Sequence[Point]) -> tuple[str, Series]:
+    """The key with the most values runs along a line, and the other keys tell the lines apart."""
+    key = max(settings[0].values, key=lambda name: len({one.values[name] for one in settings}))
+    series = defaultdict(list)
+    for one in settings:
+        series[label({name: value for name, value in one.values.items() if name != key})].append(one)
+    return key, series
+
+
+def _crowded(series: Series) -> bool:
+    """Whether two settings of one line cost so nearly the same that one would hide the other."""
+    lines = [sorted(one.image_tokens for one in line) for line in series.values()]
+    return any(b - a <= 0.02 * b for costs in lines for a, b in pairwise(costs))
+
+
+def _title(outcome: Outcome) -> str:
+    counts = sorted({one.rows for one in outcome.points})
+    rows = f"{counts[0]:,}" + (f" to {counts[-1]:,}" if len(counts) > 1 else "")
+    model = outcome.model.rstrip("/").rpartition("/")[2]
+    title = f"{model} on {outcome.task} ({outcome.modality}{outcome.mode}, {rows} rows)"
+    return textwrap.fill(printable(title), 85)
+
+
+def _by_value(axes: "Axes", outcome: Outcome, key: str, series: Series) -> None:
+    values = list(dict.fromkeys(one.values[key] for one in outcome.points))
+    if ordered := all(map(_is_number, values)):
+        values.sort(key=float)
+    step = min(0.12, 0.6 / len(series))
+    places = {
+        one.config: values.index(one.values[key]) + step * (index - (len(series) - 1) / 2)
+        for index, line in enumerate(series.values())
+        for one in line
+    }
+    _draw(axes, outcome, series, places, joined=ordered)
+    names = [_short(value) for value in values]
+    slanted = len(names) * max(map(len, names)) > (70 if same_cost(outcome.points) else 42)
+    axes.set_xticks(range(len(names)), names, rotation=35 * slanted, ha="right" if slanted else "center")
+    axes.set_xlim(-0.5, len(names) - 0.5)
+    axes.set_xlabel(key)
+
+
+def _by_cost(axes: "Axes", outcome: Outcome, series: Series, flat: bool) -> None:
+    from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
+
+    costs = {one.config: one.image_tokens for one in outcome.points}
+    least, most = min(costs.values()), max(costs.values())
+    axes.set_xlabel("Image tokens a row")
+    if flat:  # side by side, or they would be one blot
+        places = {config: index / (len(costs) - 1) - 0.5 for index, config in enumerate(costs)}
+        _draw(axes, outcome, series, places, joined=False)
+        axes.set_xticks([0], [f"{most:,.0f} for every setting"])
+        axes.set_xlim(-1.2, 1.2)
+        return
+    key, _ = _series(outcome.points)
+    _draw(axes, outcome, series, costs, joined=all(_is_number(one.values[key]) for one in outcome.points))
+    if least > 0 and most > 8 * least:
+        axes.set_xscale("log")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.xaxis.set_minor_formatter(NullFormatter())
+        axes.set_xlim(least / 1.4, most * 1.4)
+    else:
+        axes.set_xlim(0, 1.12 * most or 1)
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
+
+
+def _draw(axes: "Axes", outcome: Outcome, series: Series, places: Mapping[str, float], joined: bool) -> None:
+    axes.grid(axis="y", color="#ececec")
+    axes.set_axisbelow(True)
+    for index, (name, line) in enumerate(series.items()):
+        colour, marker = COLOURS[index % len(COLOURS)], _MARKERS[index % len(_MARKERS)]
+        scored = sorted((one for one in line if one.score is not None), key=lambda one: places[one.config])
+        for one in scored:
+            if one.interval:
+                ends = [100 * end for end in one.interval]
+                axes.plot([places[one.config]] * 2, ends, color=colour, linewidth=1.3, marker="_", markersize=5)
+        where = [places[one.config] for one in scored], [100 * (one.score or 0.0) for one in scored]
+        look = {"color": colour, "marker": marker, "linestyle": "-" if joined else "none", "linewidth": 1.8}
+        axes.plot(*where, label=_short(name, 48) or f"pixels ({outcome.modality})", scalex=True, **look)
+    _levels(axes, outcome)
+    if chosen := outcome.cheapest:
+        ring = {"markersize": 15, "markerfacecolor": "none", "markeredgecolor": "#d55e00", "markeredgewidth": 1.8}
+        name = f"chosen: {_short(chosen.label, 48)}"
+        axes.plot(places[chosen.config], 100 * (chosen.score or 0.0), "o", label=name, scalex=True, **ring)
+
+
+def _levels(axes: "Axes", outcome: Outcome) -> None:
+    if (text := outcome.text) and text.score is not None:
+        tokens = f", {text.prompt_tokens:,.0f} prompt tokens" if text.prompt_tokens else ""
+        axes.axhline(
+            100 * text.score, color=_INK, linewidth=1.4, zorder=1.5, label=f"text: {points(text.score)}{tokens}"
+        )
+        if text.interval:
+            axes.axhspan(100 * text.interval[0], 100 * text.interval[1], color=_INK, alpha=0.07, linewidth=0)
+    if outcome.chance is not None:
+        axes.axhline(100 * outcome.chance, color=_GREY, linestyle="--", label=f"chance: {points(outcome.chance)}")
+    if outcome.majority is not None and (outcome.chance is None or outcome.majority > outcome.chance + 0.05):
+        name = f"commonest answer: {points(outcome.majority)}"
+        axes.axhline(100 * outcome.majority, color=_GREY, linestyle=":", label=name)
+
+
+def _name_points(axes: "Axes", key: str, settings: Sequence[Point]) -> None:
+    """Each point gets its value in the first free place around it, or none if there is no room."""
+    from matplotlib.transforms import Bbox
+
+    spots = [(one, (one.image_tokens, 100 * one.score)) for one in settings if one.score is not None]
+    taken = [Bbox([axes.transData.transform(spot)] * 2).padded(4) for _, spot in spots]
+    for index, (one, spot) in enumerate(spots):
+        name = _short(f"{key}={one.values[key]}" if index == 0 and _is_number(one.values[key]) else one.values[key])
+        for right, up in _PLACES:
+            text = axes.annotate(name, spot, (right, up), textcoords="offset points", va="center", fontsize=9)
+            text.set(horizontalalignment="left" if right > 0 else "right", in_layout=False)
+            box = text.get_window_extent()
+            if axes.bbox.containsx(box.x0) and axes.bbox.containsx(box.x1) and not box.count_overlaps(taken):
+                taken.append(box)
+                break
+            text.remove()
+
+
+def _is_number(value: str) -> bool:
+    return value.replace(".", "", 1).isdecimal()
+
+
+def _short(text: str, width: int = 24) -> str:
+    """The end of a path says more than its start."""
+    return printable(text if len(text) <= width else f"…{text[1 - width :]}")
