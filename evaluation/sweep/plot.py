@@ -25,11 +25,12 @@ Series = Mapping[str, Sequence[Point]]
 
 def plot(outcome: Outcome, paths: Sequence[Path]) -> None:
     from matplotlib.figure import Figure
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
 
     key, series = _series(outcome.points)
     flat = same_cost(outcome.points) and len(outcome.points) > 1
     with chart_style({"font.size": 10.5, "axes.spines.top": False, "axes.spines.right": False}):
-        figure = Figure(figsize=(9, 5), layout="constrained")
+        figure = Figure(figsize=(9, 5), layout=ConstrainedLayoutEngine(h_pad=0.1, w_pad=0.1))
         if _crowded(series):
             by_value, by_cost = figure.subplots(1, 2, sharey=True, width_ratios=(3, 1) if flat else (1, 1))
             _by_value(by_value, outcome, key, series)
@@ -40,8 +41,8 @@ def plot(outcome: Outcome, paths: Sequence[Path]) -> None:
         first.set_ylabel("Score, with its 95% interval")
         first.set_ylim(100 * min(0, *(one.interval[0] if one.interval else 0 for one in outcome.points)) - 3, 104)
         handles, names = first.get_legend_handles_labels()
-        columns = 2 if max(map(len, names), default=0) > 36 else 3
-        figure.legend(handles, names, loc="outside lower center", ncols=columns, frameon=False, fontsize=9.5)
+        columns = len(names) if sum(len(name) + 8 for name in names) < 125 else 110 // (max(map(len, names)) + 8)
+        figure.legend(handles, names, loc="outside lower center", ncols=max(1, columns), frameon=False, fontsize=9.5)
         figure.suptitle(_title(outcome), fontweight="bold", fontsize=12)
         if not flat:
             figure.draw_without_rendering()
@@ -104,7 +105,8 @@ def _by_cost(axes: "Axes", outcome: Outcome, series: Series, flat: bool) -> None
         axes.set_xlim(-1.2, 1.2)
         return
     key, _ = _series(outcome.points)
-    _draw(axes, outcome, series, costs, joined=all(_is_number(one.values[key]) for one in outcome.points))
+    ordered = all(_is_number(one.values[key]) for one in outcome.points)
+    _draw(axes, outcome, series, costs, joined=ordered and not _crowded(series))
     if least > 0 and most > 8 * least:
         axes.set_xscale("log")
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
@@ -127,12 +129,12 @@ def _draw(axes: "Axes", outcome: Outcome, series: Series, places: Mapping[str, f
                 axes.plot([places[one.config]] * 2, ends, color=colour, linewidth=1.3, marker="_", markersize=5)
         where = [places[one.config] for one in scored], [100 * (one.score or 0.0) for one in scored]
         look = {"color": colour, "marker": marker, "linestyle": "-" if joined else "none", "linewidth": 1.8}
-        axes.plot(*where, label=_short(name, 48) or f"pixels ({outcome.modality})", scalex=True, **look)
+        axes.plot(*where, label=_short(name, 48) or f"pixels ({outcome.modality})", **look)
     _levels(axes, outcome)
     if chosen := outcome.cheapest:
         ring = {"markersize": 15, "markerfacecolor": "none", "markeredgecolor": "#d55e00", "markeredgewidth": 1.8}
         name = f"chosen: {_short(chosen.label, 48)}"
-        axes.plot(places[chosen.config], 100 * (chosen.score or 0.0), "o", label=name, scalex=True, **ring)
+        axes.plot(places[chosen.config], 100 * (chosen.score or 0.0), "o", label=name, **ring)
 
 
 def _levels(axes: "Axes", outcome: Outcome) -> None:

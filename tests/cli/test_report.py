@@ -135,7 +135,7 @@ class TestWithoutCharts:
         assert "Repeat the `pixelworld evaluate` command" in refusal()
         assert evaluate(adder(find), "sums_text", "--limit", 1).calls == [] and cli("report", run).returncode == 0
         path = run / "run.json"
-        path.write_text(json.dumps({**json.loads(path.read_text()), "format_version": 2}))
+        path.write_text(json.dumps({**json.loads(path.read_text()), "format_version": 99}))
         assert "newer PixelWorld" in refusal()
         path.write_text("[")
         assert "damaged" in refusal()
