@@ -100,7 +100,7 @@ def _check(example: Example) -> None:
     if not isinstance(example, Example):
         raise TypeError(f"convert returned a {type(example).__name__}, not an Example or None")
     if not all(isinstance(block, Block) for block in (*example.blocks, *example.context)):
-        raise TypeError("blocks and context must be a list of Text, Code, Table and Picture")
+        raise TypeError("blocks must be a list of Text, Code, Table and Picture")
     if example.context:
         example.view("semi")  # fails if the context is no part of the blocks
     if isinstance(example.answers, str) or isinstance(example.choices, str):

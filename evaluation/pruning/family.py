@@ -28,8 +28,18 @@ class Family(Protocol):
     def views(self, processor: Any, inputs: Inputs, sizes: Sequence[tuple[int, int]]) -> list[View]:
         """Where the batch's image tokens lie on its images, which have these widths and heights."""
 
-    def encode(self, model: Any, inputs: Inputs, keep: "Tensor") -> "Tensor":
-        """The embeddings of the kept image tokens, from a vision encoder that never sees the others' patches."""
+    def feed(self, model: Any, inputs: Inputs, keep: "Tensor", ids: "Tensor") -> dict[str, Any]:
+        """What carries the kept image tokens to their places in the pruned `ids`.
+
+        They come from a vision encoder that never sees the other tokens' patches.
+        """
 
     def positions(self, model: Any, inputs: Inputs) -> "Tensor":
         """The position that the stock model gives each token, as (..., batch, length)."""
+
+
+def embedded(model: Any, ids: "Tensor", image_tokens: "Tensor") -> dict[str, Any]:
+    """The feed of a model whose image tokens are embeddings and nothing more."""
+    embeddings = model.get_input_embeddings()(ids)
+    embeddings[(ids == model.config.image_token_id).to(embeddings.device)] = image_tokens.to(embeddings)
+    return {"inputs_embeds": embeddings}

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from transformers.vision_utils import get_vision_cu_seqlens, get_vision_position_ids
 
-from .family import Inputs, View
+from .family import Inputs, View, embedded
 
 
 class Qwen2VL:
@@ -16,12 +16,15 @@ class Qwen2VL:
         grids = (inputs["image_grid_thw"][:, 1:] // processor.image_processor.merge_size).tolist()
         return [View(image, rows, columns, np.arange(rows * columns)) for image, (rows, columns) in enumerate(grids)]
 
-    def encode(self, model: Any, inputs: Inputs, keep: Tensor) -> Tensor:
+    def feed(self, model: Any, inputs: Inputs, keep: Tensor, ids: Tensor) -> dict[str, Any]:
+        return embedded(model, ids, self.encode(model, inputs, keep).pooler_output)
+
+    def encode(self, model: Any, inputs: Inputs, keep: Tensor) -> Any:
         encoder, grids = model.model.visual, inputs["image_grid_thw"]
         # The processor lays the patches of one token side by side.
         patches = keep.repeat_interleave(encoder.spatial_merge_size**2)
         pixels = inputs["pixel_values"][patches].to(encoder.dtype)
-        return encoder(pixels, grid_thw=grids, **self.layout(encoder, grids, keep, patches)).pooler_output
+        return encoder(pixels, grid_thw=grids, **self.layout(encoder, grids, keep, patches))
 
     def layout(self, encoder: Any, grids: Tensor, keep: Tensor, patches: Tensor) -> dict[str, Tensor]:
         """What the encoder would work out from the full grids, for the kept patches alone."""

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .family import Inputs, View
+from .family import Inputs, View, embedded
 
 
 class SmolVLM:
@@ -23,6 +23,9 @@ class SmolVLM:
             # After tiles, the overview has few blank tokens to save, and the model misreads more without them.
             views.append(View(image, side, side, np.arange(side**2), prunable=not (down and across)))
         return views
+
+    def feed(self, model: Any, inputs: Inputs, keep: Tensor, ids: Tensor) -> dict[str, Any]:
+        return embedded(model, ids, self.encode(model, inputs, keep))
 
     def encode(self, model: Any, inputs: Inputs, keep: Tensor) -> Tensor:
         encoder, connector = model.model.vision_model, model.model.connector

@@ -13,6 +13,13 @@ TEMPLATE = (
 TEXT = {"hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 2, "num_attention_heads": 2}
 # Large enough weights that a wrong position or a leaked patch moves the logits far beyond rounding.
 SPREAD = {"initializer_range": 0.2}
+HYBRID = {
+    "layer_types": ["linear_attention", "full_attention"],
+    "linear_key_head_dim": 8,
+    "linear_value_head_dim": 8,
+    "linear_num_key_heads": 2,
+    "linear_num_value_heads": 2,
+}
 
 
 def save_tiny_model(model_type, folder):
@@ -44,22 +51,28 @@ def _qwen(model_type):
     names = {"vision_start": "<|vision_start|>", "image": "<|image_pad|>", "vision_end": "<|vision_end|>"}
     names["video"] = "<|video_pad|>"
     tokenizer = _tokenizer(list(names.values()))
+    text, videos = {}, transformers.Qwen2VLVideoProcessor
     if model_type == "qwen2_vl":
         vision, processor = {"embed_dim": 32, "mlp_ratio": 2}, transformers.Qwen2VLProcessor
-    else:
+    elif model_type == "qwen2_5_vl":
         vision = {"out_hidden_size": 32, "intermediate_size": 48, "window_size": 56, "fullatt_block_indexes": [1]}
         processor = transformers.Qwen2_5_VLProcessor
-    rope = {"rope_type": "default", "rope_theta": 100.0, "mrope_section": [2, 3, 3]}
+    else:
+        vision = {"out_hidden_size": 32, "intermediate_size": 48, "patch_size": 14, "num_position_embeddings": 36}
+        vision |= {"deepstack_visual_indexes": [0, 1]} if model_type == "qwen3_vl" else {}
+        text = {"head_dim": 16} | (HYBRID if model_type == "qwen3_5" else {})
+        processor, videos = transformers.Qwen3VLProcessor, transformers.Qwen3VLVideoProcessor
+    rope = {"rope_type": "default", "rope_theta": 100.0, "mrope_section": [2, 3, 3], "partial_rotary_factor": 1.0}
     config = transformers.AutoConfig.for_model(
         model_type,
-        text_config=_text_config(tokenizer, rope_parameters=rope),
+        text_config=_text_config(tokenizer, rope_parameters=rope, **text),
         vision_config={"depth": 3, "hidden_size": 32, "num_heads": 2} | vision | SPREAD,
         **{f"{name}_token_id": tokenizer.convert_tokens_to_ids(token) for name, token in names.items()},
     )
     return config, processor(
         transformers.Qwen2VLImageProcessor(),
         tokenizer,
-        transformers.Qwen2VLVideoProcessor(),
+        videos(),
         chat_template=TEMPLATE.replace("IMAGE", "<|vision_start|><|image_pad|><|vision_end|>"),
     )
 
@@ -98,4 +111,5 @@ def _llava(model_type):
     )
 
 
-BUILDERS = {"qwen2_vl": _qwen, "qwen2_5_vl": _qwen, "idefics3": _smolvlm, "smolvlm": _smolvlm, "llava": _llava}
+BUILDERS = dict.fromkeys(["qwen2_vl", "qwen2_5_vl", "qwen3_vl", "qwen3_5"], _qwen)
+BUILDERS |= {"idefics3": _smolvlm, "smolvlm": _smolvlm, "llava": _llava}

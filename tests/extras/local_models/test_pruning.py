@@ -102,7 +102,21 @@ def masked_stock_logits(model, inputs, keep, reply):
     positions = model._prepare_position_ids_for_generation(whole["input_ids"], whole)
     whole["attention_mask"][whole["input_ids"] == model.config.image_token_id] = keep.long()
     with masked_encoder(model, keep):
+        if "linear_attention" in (getattr(model.config.get_text_config(), "layer_types", None) or ()):
+            return logits_without_masked_tokens(model, whole, positions)
         return model(**whole, position_ids=positions, use_cache=False).logits[:, -STEPS - 1 : -1]
+
+
+def logits_without_masked_tokens(model, whole, positions):
+    """A recurrent layer still steps over a masked token, so each row is given to it without them."""
+    embeddings = model.get_input_embeddings()(whole["input_ids"])
+    features = model.get_image_features(whole["pixel_values"], whole["image_grid_thw"]).pooler_output
+    embeddings[whole["input_ids"] == model.config.image_token_id] = torch.cat(features)
+    rows = [
+        model(inputs_embeds=embeddings[None, row, kept], position_ids=positions[1:, None, row, kept], use_cache=False)
+        for row, kept in enumerate(whole["attention_mask"].bool())
+    ]
+    return torch.cat([row.logits[:, -STEPS - 1 : -1] for row in rows])
 
 
 @pytest.fixture(autouse=True)
@@ -156,7 +170,7 @@ def test_patches_are_removed_from_both_sequences(backend):
     assert sum(seen) == 4 * keep.sum()
     lengths = pruned["attention_mask"].sum(dim=1)
     assert lengths.sum() == inputs["attention_mask"].sum() - (~keep).sum()
-    assert pruned["inputs_embeds"].shape[1] == lengths.max() < inputs["input_ids"].shape[1]
+    assert pruned["input_ids"].shape[1] == lengths.max() < inputs["input_ids"].shape[1]
 
 
 @pytest.mark.parametrize("size", [(300, 130), (90, 260), (150, 150)])
@@ -184,3 +198,16 @@ def test_a_mask_of_the_wrong_length_is_refused(backend):
     inputs, count = batch(backend)
     with pytest.raises(UsageError, match=f"{count} image tokens"):
         prune(backend.model, family(backend), inputs, np.ones(count - 1, bool))
+
+
+def test_the_random_control_keeps_as_many_tokens_elsewhere_and_the_same_in_any_batch(backend):
+    page = marked_page((300, 130), (10, 9, 120, 40))
+
+    def keep(pages, **how):
+        inputs, images = backend.prepare([ask(one, "?") for one in pages])
+        return tokens_to_keep(family(backend).views(backend.processor, inputs, [p.size for p in pages]), images, **how)
+
+    inked, control = keep([page]), keep([page], random=True)
+    assert inked.sum() == control.sum() < len(inked)
+    assert (inked != control).any()
+    assert (keep([marked_page((99, 70), (5, 40, 9, 50)), page], random=True)[-len(control) :] == control).all()
