@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from pixelworld.build.api import render
     from pixelworld.build.builder import PixelWorld, load
     from pixelworld.errors import PixelWorldError, RenderError
+    from pixelworld.evaluation.api import ModelCache, evaluate
     from pixelworld.renderers.api import render_table, render_text
     from pixelworld.renderers.blocks import Code, Picture, Table, Text
     from pixelworld.renderers.style import Style
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Code",
     "Example",
+    "ModelCache",
     "ModelProfile",
     "Part",
     "Picture",
@@ -39,6 +41,7 @@ __all__ = [
     "Text",
     "Upstream",
     "auto_mask",
+    "evaluate",
     "grade",
     "image_tokens",
     "load",
@@ -54,6 +57,7 @@ _HOMES = {
     "build.builder": ("PixelWorld", "load"),
     "training.transform": ("RenderTransform",),
     "errors": ("PixelWorldError", "RenderError"),
+    "evaluation.api": ("ModelCache", "evaluate"),
     "scoring.grading": ("grade",),
     "vision.masks": ("auto_mask", "variance_mask"),
     "vision.profiles.cost": ("image_tokens",),
