@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import torch
 from PIL import Image
-from torch import Tensor
 
 from ...errors import UsageError
 from ...vision.masks import Mask, grid_masker

@@ -20,7 +20,7 @@ VALUES: dict[str, Sequence[object]] = {
     "code": range(1000, 10_000),
     "city": words.CITIES,
     "color": words.COLORS,
-    "logo": words.ANIMALS,
+    "owner": words.NAMES,
 }
 
 

@@ -21,6 +21,10 @@ CITIES = _words("""
     Lima Lisbon London Madrid Manila Milan Munich Nairobi Osaka Oslo Paris Perth Prague Quito Riga Rome Seoul Sydney
     Tokyo Toronto Tunis Vienna Warsaw
 """)
+NAMES = _words("""
+    Ali Amir Anna Carlos Chen David Elena Emma Fatima Felix Grace Hugo Ivan Julia Kenji Laura Leo Lucy Maria Maya Nina
+    Omar Oscar Paul Priya Rosa Sam Sara Tom Victor
+""")
 COLORS = _words("""
     amber beige black blue bronze brown copper coral cream crimson gold gray green indigo ivory khaki lilac lime maroon
     navy olive orange peach pink purple red scarlet silver teal violet white yellow

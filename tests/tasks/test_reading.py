@@ -102,7 +102,8 @@ def test_a_rewritten_file_is_indexed_again(tmp_path):
         ("a.json", b"{}", "does not hold a JSON list"),
         ("a.parquet", b"version https://git-lfs.github.com/spec/v1", "Git LFS pointer"),
         ("a.parquet", b"PAR1 cut short", "unreadable"),
-        ("a.csv", b"question,answer", r"only \.parquet, \.jsonl and \.json"),
+        ("a.xml", b"<question/>", r"only \.parquet, \.jsonl, \.json, \.csv and \.tsv"),
+        ("a.csv", b"question,answer\n1,2\n1,2,3\n", "line 3 has 3 cells for the 2 columns"),
     ],
 )
 def test_a_bad_file_is_named_with_its_fault_and_the_remedy(tmp_path, name, content, message):
