@@ -1,5 +1,6 @@
 """An example becomes a row."""
 
+import functools
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from dataclasses import dataclass
 import xxhash
 
 from ..errors import RenderError, SourceError
-from ..release.redraw import describe_blocks
+from ..release.redraw import describe_blocks, describe_settings, style_of_row
 from ..release.schema import Row
 from ..renderers.blocks import Block, Code, Picture, Text, transcript
 from ..renderers.document import Rendering, render
@@ -58,8 +59,8 @@ class RowMaker:
         try:
             for index, view in enumerate(views):
                 if view.blocks:
-                    key = entries[index].id
-                    renderings[index] = render(view.blocks, self.style, seed=self.seed, key=key, strict=self.strict)
+                    key, style = entries[index].id, style_of_row(self.style, entries[index].example.meta)
+                    renderings[index] = render(view.blocks, style, seed=self.seed, key=key, strict=self.strict)
             for rendering in renderings.values():
                 rendering.paint_ahead()
             for index, rendering in renderings.items():
@@ -69,6 +70,10 @@ class RowMaker:
             raise RenderError(str(error) if key in str(error) else f"row {key}: {error}") from error
         return [self._row(entry, views[i], renderings.get(i), images.get(i, [])) for i, entry in enumerate(entries)]
 
+    @functools.cached_property
+    def _settings(self) -> Row:
+        return describe_settings(self.style, self.seed)
+
     def _row(self, entry: Entry, view: View, rendering: Rendering | None, images: list[bytes]) -> tuple[Row, list[Row]]:
         example = entry.example
         text = example.text
@@ -76,6 +81,8 @@ class RowMaker:
         if rendering:
             record = rendering.record()
             record["blocks"] = describe_blocks(view.blocks, text, record["drawn"])
+            if any(record["drawn"]):
+                record |= self._settings
             if is_plain_text(view.blocks) and transcript(view.blocks) == text:
                 record["transcript"] = True
         row = {

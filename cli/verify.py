@@ -2,13 +2,15 @@
 
 import argparse
 import sys
+from collections import Counter
 from collections.abc import Sequence
 
 from tqdm import tqdm
 
 from ..release.reader import Release
-from ..release.spot_checks import Reading, read_back, rerender
+from ..release.spot_checks import Reading, Redrawn, read_back, rerender
 from ..release.verify import find_problems
+from ..renderers.document import RENDERER_VERSION
 from ..vision import ocr
 from .arguments import positive
 from .printing import print_columns, size
@@ -33,8 +35,8 @@ def run(args: argparse.Namespace) -> int:
     problems: list[str] = []
     if args.rerender:
         outcomes = list(tqdm(rerender(release, args.rerender), "Drawing", args.rerender, leave=False, disable=None))
-        problems = [problem for problem in outcomes if problem]
-        print(f"Drew {len(outcomes):,} rows again: {len(outcomes) - len(problems):,} have the same pixels.")
+        problems = [outcome.problem for outcome in outcomes if outcome.problem]
+        _print_redrawn(outcomes)
     if args.ocr:
         _print_readings(list(tqdm(read_back(release, args.ocr), "Reading", args.ocr, leave=False, disable=None)))
     _print_problems(problems)
@@ -60,6 +62,15 @@ def check(release: Release) -> bool:
 def _print_problems(problems: Sequence[str]) -> None:
     for problem in problems:
         print(f"pixelworld: {problem}", file=sys.stderr)
+
+
+def _print_redrawn(outcomes: Sequence[Redrawn]) -> None:
+    print(f"Drew {len(outcomes):,} rows again: {outcomes.count(Redrawn()):,} have the same pixels.")
+    for version, count in Counter(outcome.other_renderer for outcome in outcomes if outcome.other_renderer).items():
+        print(
+            f"Renderer {RENDERER_VERSION} draws {count:,} of them differently from renderer {version}, which drew the "
+            f"release. That is no fault: only renderer {version} gives their pixels again."
+        )
 
 
 def _print_readings(readings: Sequence[Reading]) -> None:

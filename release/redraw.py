@@ -1,10 +1,49 @@
 """Describes a row's drawn blocks inside the row, so that it can be drawn again from the release alone."""
 
+import dataclasses
+import functools
 import json
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
+from ..errors import RenderError
 from ..renderers.blocks import Block, Code, FollowUp, Picture, Table, Text
+from ..renderers.document import RENDERER_VERSION, Rendering, render
+from ..renderers.style import Style
+
+FIRST_RENDERER = 1  # its rows do not name their renderer, their seed or their style
+
+
+def describe_settings(style: Style, seed: int) -> dict[str, Any]:
+    """The renderer's version, and the seed and the style as far as they are not the defaults."""
+    defaults = Style().to_dict()
+    changes = {key: value for key, value in style.to_dict().items() if value != defaults.get(key)}
+    changes.pop("font_files", None)
+    for key in changes.keys() & {"fonts", "code_fonts"}:
+        # The folder of a user's file is not published with every row.
+        changes[key] = [Path(font).name for font in changes[key]]
+    return {"renderer": RENDERER_VERSION} | {key: value for key, value in (("seed", seed), ("style", changes)) if value}
+
+
+def style_of_row(style: Style, meta: Mapping[str, Any]) -> Style:
+    """The row's language is the locale, unless the style names one."""
+    language = meta.get("language")
+    return _in_language(style, language) if isinstance(language, str) and not style.locale else style
+
+
+@functools.lru_cache(64)
+def _in_language(style: Style, language: str) -> Style:
+    try:
+        return dataclasses.replace(style, locale=language)
+    except RenderError:  # a user's own column, such as "English" or "python"
+        return style
+
+
+def draw_again(row: Mapping[str, Any], style: Style, seed: int, version: int = RENDERER_VERSION) -> Rendering:
+    """A stored row as this renderer draws it. `style` and `seed` are its config's."""
+    style = style_of_row(style, json.loads(row.get("meta") or "{}"))
+    return render(stored_blocks(row), style, seed=seed, key=row["id"])
 
 
 def describe_blocks(blocks: Sequence[Block], text: str, drawn: Sequence[bool]) -> list[dict[str, Any]]:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from ..errors import RenderError
-from ..renderers.document import RENDERER_VERSION, render
+from ..renderers.document import RENDERER_VERSION
 from ..renderers.style import Style
 from ..vision import ocr
 from .manifest import Config
 from .picking import pick_rows
 from .reader import Release
-from .redraw import stored_blocks
+from .redraw import draw_again
 from .schema import Row
 
 
@@ -29,27 +29,36 @@ class Reading(NamedTuple):
     errors: int
 
 
-def rerender(release: Release, count: int) -> Iterator[str | None]:
-    """For each picked row, its problem or None."""
+class Redrawn(NamedTuple):
+    """One row, drawn again. It has the same pixels if both fields are None."""
+
+    problem: str | None = None
+    other_renderer: int | None = None  # the older version that drew it differently, which is no fault
+
+
+def rerender(release: Release, count: int) -> Iterator[Redrawn]:
     for config, row in pick_rows(release, list(release.manifest.configs.values()), count):
-        problem = _redrawing_problem(config, row)
-        yield problem and f"{config.name}: {row['id']} {problem}"
+        yield _redrawn(config, row)
 
 
-def _redrawing_problem(config: Config, row: Row) -> str | None:
-    if config.renderer_version not in (None, RENDERER_VERSION):
-        return (
-            f"was drawn by renderer {config.renderer_version}, and this is renderer {RENDERER_VERSION}. "
+def _redrawn(config: Config, row: Row) -> Redrawn:
+    name, version = f"{config.name}: {row['id']}", config.renderer_version or RENDERER_VERSION
+    if version > RENDERER_VERSION:
+        return Redrawn(
+            f"{name} was drawn by renderer {version}, and this is renderer {RENDERER_VERSION}. "
             "Check it with the PixelWorld version that the manifest names."
         )
     try:
-        style = Style.from_dict(config.style or {})
-        record = render(stored_blocks(row), style, seed=config.seed or 0, key=row["id"]).record()
+        record = draw_again(row, Style.from_dict(config.style or {}), config.seed or 0).record()
     except RenderError as error:
-        return f"cannot be drawn again: {error}"
-    if record["pixel_hash"] != json.loads(row["render"])["pixel_hash"]:
-        return "has other pixels when drawn again. Compare the installed libraries with those in the manifest."
-    return None
+        return Redrawn(f"{name} cannot be drawn again: {error}")
+    if record["pixel_hash"] == json.loads(row["render"])["pixel_hash"]:
+        return Redrawn()
+    if version < RENDERER_VERSION:
+        return Redrawn(other_renderer=version)
+    return Redrawn(
+        f"{name} has other pixels when drawn again. Compare the installed libraries with those in the manifest."
+    )
 
 
 def read_back(release: Release, count: int) -> Iterator[Reading]:

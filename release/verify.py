@@ -11,18 +11,18 @@ import pyarrow.parquet as pq
 import xxhash
 import yaml
 
+from ..tasks.cache import file_sha256
 from .card import CARD, make_card
 from .manifest import Config, Section, Shard
 from .questions import QuestionSet, stored_hash
 from .reader import Release
 from .schema import SCHEMA, Row
-from .store import file_sha256
 
 _REBUILD = "Repeat the command that built the release"
 _NAMED_ROWS = 3
 
 
-def find_problems(release: Release, advance: Callable[[int], object] = int) -> list[str]:
+def find_problems(release: Release, advance: Callable[[int], object] = lambda count: None) -> list[str]:
     """Nothing, if the release is sound. `advance` hears how many more bytes are checked."""
     problems, damaged = list(_card_problems(release)), set()
     for shard in release.manifest.shards():
