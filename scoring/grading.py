@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import re
 import time
 from collections import Counter, deque
@@ -14,6 +13,7 @@ from typing import Any
 from ..errors import UsageError
 from . import metrics
 from .charts import check_chart
+from .cores import available_cores
 from .equivalence import equivalent, is_option
 from .extraction.choices import letters, read_choice
 from .extraction.completions import read_completion
@@ -102,7 +102,7 @@ def grade(row: Row, response: str | None, run_code: bool = False) -> Grade:
 
 def grade_many(replies: Iterable[tuple[Row, str | None]], run_code: bool = False) -> Iterator[Grade]:
     """The grade of each row and reply, in order. Programs run side by side, one for each core."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = available_cores()
     pool = ThreadPoolExecutor(cores)
     waiting: deque[Grade | Future[Grade]] = deque()
     try:

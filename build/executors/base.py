@@ -1,6 +1,5 @@
 """What every executor shares."""
 
-import os
 from collections.abc import Callable, Generator, Sequence
 
 from ...errors import PixelWorldError
@@ -13,10 +12,6 @@ Outcomes = Generator[tuple[Job, Shard | Exception], None, None]
 Executor = Callable[[Sequence[Job], Callable[[Job], bool], Options, Progress], Outcomes]
 
 ATTEMPTS = 3  # for a shard whose worker dies
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def worker_death(job: Job, cause: str) -> PixelWorldError:

@@ -9,10 +9,11 @@ from typing import Any
 import cloudpickle
 
 from ...release.manifest import Shard
+from ...scoring.cores import available_cores
 from ..options import Options
 from ..progress import Progress
 from ..shard import Job, build_shard
-from .base import ATTEMPTS, Outcomes, available_cores, worker_death
+from .base import ATTEMPTS, Outcomes, worker_death
 from .workers import Worker
 
 

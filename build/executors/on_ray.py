@@ -13,10 +13,11 @@ from typing import Any
 from ...errors import PixelWorldError, UsageError, import_extra
 from ...release.manifest import Shard
 from ...release.store import STATE
+from ...scoring.cores import available_cores
 from ..options import Options
 from ..progress import Progress
 from ..shard import Job, build_shard
-from .base import ATTEMPTS, Outcomes, available_cores, worker_death
+from .base import ATTEMPTS, Outcomes, worker_death
 from .workers import ONE_THREAD
 
 # Despite its name, Ray reads the second variable everywhere: with 0 it listens on loopback only.
@@ -58,7 +59,7 @@ def _try_shard(job: Job, root: Path) -> Shard | Exception:
     if not (root / STATE).is_dir():
         return UsageError(f"a Ray worker cannot see {root}. --out must be a folder that every node shares.")
     try:
-        return build_shard(job, root, advance=lambda records: None)
+        return build_shard(job, root)
     except Exception as error:
         return error
 
