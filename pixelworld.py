@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from pixelworld.build.builder import PixelWorld, load
     from pixelworld.errors import PixelWorldError, RenderError
     from pixelworld.evaluation.api import ModelCache, evaluate
+    from pixelworld.evaluation.report.api import report
+    from pixelworld.evaluation.sweep.api import sweep
     from pixelworld.renderers.api import render_table, render_text
     from pixelworld.renderers.blocks import Code, Picture, Table, Text
     from pixelworld.renderers.style import Style
@@ -48,6 +50,8 @@ __all__ = [
     "render",
     "render_table",
     "render_text",
+    "report",
+    "sweep",
     "variance_mask",
 ]
 
@@ -56,6 +60,8 @@ _HOMES = {
     "build.api": ("render",),
     "build.builder": ("PixelWorld", "load"),
     "training.transform": ("RenderTransform",),
+    "evaluation.report.api": ("report",),
+    "evaluation.sweep.api": ("sweep",),
     "errors": ("PixelWorldError", "RenderError"),
     "evaluation.api": ("ModelCache", "evaluate"),
     "scoring.grading": ("grade",),

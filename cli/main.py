@@ -21,6 +21,7 @@ COMMANDS = {
     "evaluate": "run a model on configs of a release",
     "score": "score a file of replies",
     "report": "compare runs: the gap between text and pixels",
+    "sweep": "draw a task in many styles, ask a model, and plot score against cost",
     "attention": "draw a model's attention over text and over pixels",
     "harness": "write a task folder for lmms-eval",
 }
