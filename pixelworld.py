@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from pixelworld.evaluation.api import ModelCache, evaluate
     from pixelworld.evaluation.report.api import report
     from pixelworld.evaluation.sweep.api import sweep
+    from pixelworld.release.boxes import word_boxes
     from pixelworld.renderers.api import render_table, render_text
     from pixelworld.renderers.blocks import Code, Picture, Table, Text
     from pixelworld.renderers.style import Style
@@ -53,6 +54,7 @@ __all__ = [
     "report",
     "sweep",
     "variance_mask",
+    "word_boxes",
 ]
 
 # Imported on first use, so that a command or a worker does not pay for `datasets` unless it needs it.
@@ -68,6 +70,7 @@ _HOMES = {
     "vision.masks": ("auto_mask", "variance_mask"),
     "vision.profiles.cost": ("image_tokens",),
     "vision.profiles.profile": ("ModelProfile",),
+    "release.boxes": ("word_boxes",),
     "renderers.api": ("render_table", "render_text"),
     "renderers.blocks": ("Code", "Picture", "Table", "Text"),
     "renderers.style": ("Style",),
