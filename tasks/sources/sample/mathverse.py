@@ -73,8 +73,8 @@ def _row(index: int, problem: Problem, version: str, question: str, image: objec
         "answer": problem.answer,
         "question_type": "multi-choice" if problem.choices else "free-form",
         "metadata": {"split": "testmini", "source": "sample", "subject": problem.subject, "subfield": problem.subfield},
-        "query_wo": f"{lead} {prompts.closing(form, 'direct')}{asked}",
-        "query_cot": f"{lead} {prompts.closing(form, 'cot')}{asked}",
+        "query_wo": f"{lead} Give {form}, and nothing else.{asked}",
+        "query_cot": f"{lead} Think step by step, and end with {form}.{asked}",
         "question_for_eval": problem.question,
     }
 
