@@ -4,16 +4,16 @@ import argparse
 import sys
 from pathlib import Path
 
-from ..build.convert.answers import FORMS, SPELLINGS
-from ..build.convert.columns import Columns
 from ..build.convert.conversion import own_task
+from ..build.convert.questions.answers import FORMS, SPELLINGS
+from ..build.convert.questions.columns import Columns
+from ..build.convert.questions.recipe import Recipe
+from ..build.convert.questions.template import Template
 from ..build.convert.readers.decoding import open_text
 from ..build.convert.readers.files import FORMATS
 from ..build.convert.readers.plain import PIECES
-from ..build.convert.recipe import Recipe
 from ..build.convert.records import Reading
 from ..build.convert.staging import Staged
-from ..build.convert.template import Template
 from ..errors import UsageError
 from ..release.manifest import SPLITS
 from .arguments import comma_list

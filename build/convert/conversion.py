@@ -14,7 +14,7 @@ from ...tasks.base import Files, Part, Task
 from ...tasks.registry import GROUPS, TASKS
 from ...tasks.sources.fetching import FolderSource
 from ..options import Options
-from .recipe import Recipe
+from .questions.recipe import Recipe
 from .records import Reading
 from .staging import Staged, stage
 from .task import staged_task

@@ -15,8 +15,8 @@ from pathlib import Path
 
 from ...errors import UsageError, import_extra
 from ...tasks.base import Record
+from .questions.recipe import QuestionMaker, Recipe
 from .readers.files import HUB_PREFIX, open_records
-from .recipe import QuestionMaker, Recipe
 from .records import IncompleteRowError, Reading, Row, RowError, listed
 
 QUESTIONS = "questions.jsonl"  # beside it lie the pictures, each named after its SHA-256

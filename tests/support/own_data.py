@@ -4,8 +4,8 @@ import json
 import tempfile
 from pathlib import Path
 
-from pixelworld.build.convert.columns import Columns
-from pixelworld.build.convert.recipe import Recipe
+from pixelworld.build.convert.questions.columns import Columns
+from pixelworld.build.convert.questions.recipe import Recipe
 from pixelworld.build.convert.records import Reading
 from pixelworld.build.convert.staging import QUESTIONS, stage
 

@@ -8,8 +8,8 @@ import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 
+from pixelworld.build.convert.questions.template import Template
 from pixelworld.build.convert.readers.pictures import pages
-from pixelworld.build.convert.template import Template
 from pixelworld.errors import UsageError
 from support.own_data import pairs, staged, write, write_jsonl
 

@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Sequence
 from string import ascii_uppercase
 
-from ...scoring.names import Metric
-from ...tasks import prompts
-from .records import RowError, listed
+from ....scoring.names import Metric
+from ....tasks import prompts
+from ..records import RowError, listed
 
 # What the prompt asks for, by metric.
 FORMS: dict[Metric, str] = {

@@ -6,8 +6,8 @@ import warnings
 from datetime import datetime, time
 from typing import Any
 
-from .readers.json_files import AS_TYPED
-from .records import RowError, Unreadable
+from ..readers.json_files import AS_TYPED
+from ..records import RowError, Unreadable
 
 QUOTED = r"""(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")"""
 # How pandas writes a list into CSV; without the commas if it was a NumPy array.

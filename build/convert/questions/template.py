@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ...errors import UsageError
+from ....errors import UsageError
 
 MARK = re.compile(r"\{\{|\}\}|\{([^{}\n]+)\}|[{}]")
 

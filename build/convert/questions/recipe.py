@@ -6,16 +6,16 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import Any, TypeVar
 
-from ...errors import UsageError
-from ...scoring.golds import gold_fault
-from ...scoring.names import Metric
-from ...tasks import prompts
-from ...tasks.base import PromptKind, Record
+from ....errors import UsageError
+from ....scoring.golds import gold_fault
+from ....scoring.names import Metric
+from ....tasks import prompts
+from ....tasks.base import PromptKind, Record
+from ..readers.pictures import pictures_in
+from ..records import IncompleteRowError, RowError
 from .answers import FORMS, check_number, choice_letter
 from .cells import labels_of, list_of, table_of, text_of, unpacked
 from .columns import Columns
-from .readers.pictures import pictures_in
-from .records import IncompleteRowError, RowError
 
 T = TypeVar("T")
 

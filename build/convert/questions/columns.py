@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from ...errors import UsageError
-from .records import Records, folded, listed
+from ....errors import UsageError
+from ..records import Records, folded, listed
 from .template import Template
 
 # Taken in this order where the user names no column.
