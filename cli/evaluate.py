@@ -15,6 +15,7 @@ from ..evaluation.backends.server import KEY_VARIABLE
 from ..evaluation.runs.arm import ANSWER
 from ..evaluation.runs.plan import MAX_TOKENS, MAX_TOKENS_WITH_TOOLS, Plan
 from ..evaluation.runs.settings import DTYPES, Settings
+from ..release.manifest import SPLITS
 from .arguments import positive
 from .report import print_report
 
@@ -22,10 +23,13 @@ from .report import print_report
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("release", metavar="DIR", type=Path, help="a release")
-    add("configs", metavar="CONFIG", nargs="+", help="such as gsm8k_peap; a task or a group stands for its configs")
+    add(
+        "configs", metavar="CONFIG", nargs="+", help="such as gsm8k_peap, a task, a group, or a pattern such as 'arc_*'"
+    )
     add("--out", metavar="RUN", required=True, help="the run's folder; an unfinished run is resumed")
+    add("--split", choices=SPLITS, default="test", help="the rows to ask (default: test)")
     add("--limit", metavar="N", type=positive, help="ask a seeded sample of N rows a subset")
-    add("--seed", metavar="N", type=int, default=0, help="of the sample (default: 0)")
+    add("--seed", metavar="N", type=int, default=0, help="of the sample and of --shots (default: 0)")
     add("--run-code", action="store_true", help="run the code that the model writes, to score programs and charts")
     add_asking_arguments(parser)
 
@@ -41,10 +45,12 @@ def add_asking_arguments(parser: argparse.ArgumentParser) -> None:
     prefill = f"begin the answer for the model, with TEXT or else with {ANSWER!r}"
     add("--prefill", metavar="TEXT", nargs="?", const=True, default=False, help=prefill)
     add("--likelihood", action="store_true", help="take the most probable option, and generate nothing (local models)")
+    add("--shots", metavar="N", type=_whole, default=0, help="show N solved examples from the train split first")
     add(
         "--image-prompt", metavar="TEXT", help="send this beside the pages of a peap config, in place of the usual line"
     )
     add("--tools", action="store_true", help="let the model zoom in and select video frames")
+    add("--transcribe-first", action="store_true", help="have the pages read out, then ask about that transcript")
     add("--transcribe", action="store_true", help="the control: ask the model only to read each page")
     add = parser.add_argument_group("through a server").add_argument
     add("--base-url", metavar="URL", help=f"an OpenAI-compatible API; its key is read from {KEY_VARIABLE}")

@@ -3,7 +3,7 @@
 import difflib
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,8 +12,23 @@ import pyarrow.parquet as pq
 from ..errors import PixelWorldError, UsageError
 from .manifest import MANIFEST, Config, Manifest, Shard
 from .schema import COLUMNS, Row
+from .store import file_sha256
 
-__all__ = ["Config", "Release", "unknown_config"]
+__all__ = ["Config", "DamagedShardError", "Release", "unknown_config"]
+
+
+class DamagedShardError(PixelWorldError):
+    """A shard's bytes are not those that the manifest lists."""
+
+    def __init__(self, root: Path, shard: Shard) -> None:
+        super().__init__(root, shard)
+        self.path, self.shard = root / shard.path, shard
+
+    def __str__(self) -> str:
+        return (
+            f"the shard {self.path} is damaged: its SHA-256 is not the one in the manifest. Delete it, and repeat "
+            "the `pixelworld render` or `convert` command that built it, or download it again."
+        )
 
 
 def unknown_config(name: str, known: Iterable[str], where: str) -> UsageError:
@@ -25,6 +40,8 @@ def unknown_config(name: str, known: Iterable[str], where: str) -> UsageError:
 class Release:
     root: Path
     manifest: Manifest
+    checks_hashes: bool = False
+    _sound: set[tuple[str, int, int]] = field(default_factory=set, compare=False, repr=False)
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str]) -> "Release":
@@ -35,6 +52,22 @@ class Release:
                 "an unfinished build is finished by the same command, without --shard."
             )
         return cls(root, Manifest.read(root / MANIFEST))
+
+    def checked(self) -> "Release":
+        """The same release, which checks each shard before it reads from it."""
+        return replace(self, checks_hashes=True)
+
+    def check(self, shard: Shard) -> None:
+        """Parquet reads a damaged image without complaint. A file that passed is hashed again only if it changes."""
+        path = self.root / shard.path
+        try:
+            status = path.stat()
+            state = (shard.path, status.st_size, status.st_ctime_ns)
+            if state not in self._sound and file_sha256(path) != shard.sha256:
+                raise DamagedShardError(self.root, shard)
+        except OSError as error:
+            raise _unreadable(path, error) from error
+        self._sound.add(state)
 
     @property
     def sample(self) -> bool:
@@ -70,6 +103,8 @@ class Release:
     ) -> Iterator[Row]:
         path = self.root / shard.path
         names = None if columns is None else list(columns)
+        if self.checks_hashes:
+            self.check(shard)
         try:
             with pq.ParquetFile(path) as file:
                 for group in range(file.num_row_groups):
@@ -82,7 +117,11 @@ class Release:
                         for place in places:
                             yield from table.slice(place, 1).to_pylist()
         except (OSError, pa.ArrowException, UnicodeDecodeError) as error:
-            raise PixelWorldError(
-                f"cannot read the shard {path}: {error}. If it is there, delete it; then repeat the "
-                "`pixelworld render` command that built it."
-            ) from error
+            raise _unreadable(path, error) from error
+
+
+def _unreadable(path: Path, error: Exception) -> PixelWorldError:
+    return PixelWorldError(
+        f"cannot read the shard {path}: {error}. If it is there, delete it; then repeat the "
+        "`pixelworld render` command that built it."
+    )

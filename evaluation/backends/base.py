@@ -45,6 +45,9 @@ class Reply:
     image_tokens: int | None = None  # those of `prompt_tokens` that stand for pixels
     cpu_seconds: float | None = None  # of a local model, over all its threads
     log_likelihoods: Sequence[float] | None = None  # one for each of the request's options
+    reasoning: str = ""  # what the model thought before `text`
+    reasoning_tokens: int | None = None  # those of `completion_tokens` that were thinking
+    cut_off_thinking: bool = False  # the limit was reached before the answer began
 
 
 class Backend(Protocol):

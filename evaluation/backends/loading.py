@@ -4,19 +4,30 @@ import json
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
 
-from ...errors import PixelWorldError, UsageError
+from ...errors import PixelWorldError, UsageError, import_extra
 
 _KINDS: dict[type, str] = {bool: "true or false", int: "a whole number", dict: "a JSON object"}
 
 
-def load_config(name: str) -> Any:
+def base_of(name: str) -> str | None:
+    """The model that a LoRA adapter was trained on; None if `name` is a whole model."""
     with _explained(name):
-        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        path = transformers.utils.find_adapter_config_file(name)
+        if path is None or (Path(name) / transformers.CONFIG_NAME).is_file():
+            return None
+        return str(json.loads(Path(path).read_bytes())["base_model_name_or_path"])
+
+
+def load_config(name: str) -> Any:
+    base = base_of(name)
+    with _explained(f"{base}, on which the adapter {name} was trained" if base else name):
+        config = transformers.AutoConfig.from_pretrained(base or name, trust_remote_code=False)
     if type(config) not in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING or config.is_encoder_decoder:
         raise UsageError(
             f"{name} is a {config.model_type} model, not one that chats about images. "
@@ -26,8 +37,11 @@ def load_config(name: str) -> Any:
 
 
 def load_processor(name: str, options: Sequence[str]) -> Any:
-    with _explained(name):
-        processor = transformers.AutoProcessor.from_pretrained(name, trust_remote_code=False)
+    # A trainer saves the processor beside an adapter, with the image size that it was trained at.
+    own = any(Path(name).glob("*processor_config.json"))
+    source = name if own else base_of(name) or name
+    with _explained(source):
+        processor = transformers.AutoProcessor.from_pretrained(source, trust_remote_code=False)
     if not hasattr(processor, "image_processor") or not getattr(processor, "chat_template", None):
         raise UsageError(f"{name} has no image processor with a chat template. Choose its instruction-tuned version.")
     if options:
@@ -48,10 +62,15 @@ def load_model(name: str, tokenizer: Any, device: str | None, dtype: str | None 
         transformers.logging.disable_progress_bar()
     # Most CPUs only emulate half precision, many times slower.
     dtype = dtype or ("float32" if device == "cpu" else "auto")
+    base = base_of(name)
+    peft = import_extra("peft", "models", "Running a LoRA adapter") if base else None
     with _explained(name):
         model = transformers.AutoModelForImageTextToText.from_pretrained(
-            name, dtype=dtype, device_map=device, trust_remote_code=False
+            base or name, dtype=dtype, device_map=device, trust_remote_code=False
         )
+        if peft:
+            # Merged, it is as quick as the base, and has the stock modules that pruning reaches into.
+            model = peft.PeftModel.from_pretrained(model, name).merge_and_unload()
     # Checkpoints ship sampling settings and repetition penalties. Only their stop tokens belong in greedy decoding.
     shipped = model.generation_config.eos_token_id
     stops = {*(shipped if isinstance(shipped, list) else [shipped]), tokenizer.eos_token_id} - {None}

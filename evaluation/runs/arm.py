@@ -17,6 +17,7 @@ class Subset:
     seed: int
     release_limit: int | None  # the release's own `--limit`, if it left rows out
     left_out: int = 0  # rows that the release lacks, because their picture or video was absent or damaged
+    examples: list[str] = field(default_factory=list)  # the ids of the train rows that --shots shows
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +39,7 @@ class Arm:
     subsets: dict[str, Subset]
     all_subsets: list[str]  # of the task in the release
     absent: list[str]  # optional subsets that the release lacks
+    split: str = "test"
     prune_random: bool = False
     prefill: str | None = None
     likelihood: bool = False
@@ -45,7 +47,8 @@ class Arm:
     transcribe_first: bool = False
     image_prompt: str | None = None
     dtype: str | None = None
-    request: dict[str, Any] = field(default_factory=dict)
+    request: dict[str, Any] = field(default_factory=dict)  # fields added to each request
+    boxes: str | None = None  # the units of a tool call's box, where it is not in fractions
 
     @property
     def config(self) -> str:
@@ -56,6 +59,7 @@ class Arm:
         """Each way of asking, with its part of the name; "" where it is not used."""
         prefill = "prefill" if self.prefill == ANSWER else _tagged("prefill", self.prefill)
         return {
+            "split": "" if self.split == "test" else self.split,
             "tools": "tools" if self.tools else "",
             "transcribe": "transcribe" if self.transcribe else "",
             "transcribe_first": "transcribe-first" if self.transcribe_first else "",

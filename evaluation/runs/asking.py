@@ -5,14 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...errors import PixelWorldError
-from ...release.reader import Release
+from ...errors import PixelWorldError, UsageError
+from ...release.manifest import Config
+from ...release.reader import DamagedShardError, Release
 from ..backends.base import Backend
 from ..backends.local import LocalBackend, ModelCache
 from ..backends.server import ServerBackend
 from .folder import Run, claim
-from .plan import Plan, find_configs, make_plan
+from .plan import Plan, make_plan
+from .resuming import forget_unchecked, resume
 from .runner import Runner
+from .selection import find_configs, variants_left_out
 from .settings import Settings
 
 
@@ -51,11 +54,14 @@ def ask(
     observer: Observer | None = None,
 ) -> Asked:
     observer = observer or Observer()
-    chosen = find_configs(release, configs)
+    release = release.checked()
+    chosen = find_configs(release, configs, settings.split)
     with claim(out):
-        plan = make_plan(release, chosen, settings, out)
+        plan = _plan(release, chosen, settings, resume(release, settings, out))
         notes = _Notes(plan.run, observer)
         observer.planned(plan)
+        for note in (*variants_left_out(release, configs, chosen), *plan.notes):
+            notes.say(note)
         pending = sum(len(work.pending) for work in plan.work)
         # A model that cannot be loaded leaves the folder as it was, and a finished run loads none.
         backend = _backend(settings, notes, cache) if pending else None
@@ -64,17 +70,32 @@ def ask(
     return Asked(out, [work.arm.name for work in plan.work], pending, errors, notes.said)
 
 
+def _plan(release: Release, configs: Sequence[Config], settings: Settings, run: Run) -> Plan:
+    try:
+        return make_plan(release, configs, settings, run)
+    except DamagedShardError as error:
+        if dropped := forget_unchecked(run, release, error):
+            raise PixelWorldError(
+                f"{error} The run held {dropped:,} replies that may have been given to its damaged rows; "
+                "they are dropped, and will be asked again."
+            ) from None
+        raise
+
+
 class _Notes:
     def __init__(self, run: Run, observer: Observer) -> None:
         self.said: list[str] = []
         self._run, self._observer, self._lock = run, observer, threading.Lock()
 
+    def say(self, note: str) -> None:
+        self.said.append(note)
+        self._observer.noted(note)
+
     def keep(self, note: str) -> None:
         """Says it once, and stores it in the run, so that every report repeats it."""
         with self._lock:
             if note not in self._run.notes:
-                self.said.append(note)
-                self._observer.noted(note)
+                self.say(note)
                 self._run.notes.append(note)
                 self._run.save()
 
@@ -105,6 +126,7 @@ def _ask_all(backend: Backend, release: Release, plan: Plan, observer: Observer)
                 runner.run()
             except PixelWorldError as error:
                 kept = " The replies so far are kept, and the same command goes on from them."
-                raise type(error)(f"{error}{kept if plan.run.was_asked(work.arm) else ''}") from None
+                kind = UsageError if isinstance(error, UsageError) else PixelWorldError
+                raise kind(f"{error}{kept if plan.run.was_asked(work.arm) else ''}") from None
             errors += runner.errors.values()
     return errors

@@ -1,19 +1,24 @@
 """What is said to the model about one row."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from ...release.chats import asked_turns
+from ...scoring.extraction.statements import visible
 from ...tasks.base import PEAP_PROMPT
 from ...tasks.prompts import TRANSCRIBE
 from ..backends.base import Message, Reply, Request
 from ..tools.loop import ToolLoop
 from .arm import ANSWER, Arm
 from .journal import Record
+from .resuming import content_hash
 from .ways import options
 
-COLUMNS = ("id", "prompt", "images", "choices", "meta")
+COLUMNS = ("id", "subset", "text", "prompt", "images", "choices", "meta", "render")
+
+Row = Mapping[str, Any]
 
 
 class Script(Protocol):
@@ -37,10 +42,38 @@ class _OneQuestion:
         return {"response": f"{ANSWER} {max(scores, key=scores.__getitem__)}", "log_likelihoods": scores}
 
 
+class _TranscribeFirst:
+    """The model reads the pages out. Then, in a new conversation, it gets its own transcript in their place."""
+
+    def __init__(self, arm: Arm, row: Row) -> None:
+        self._arm, self._row = arm, row
+        self._reading: Record = {}
+        # --max-tokens is meant for the answer. No faithful transcript has more tokens than its text has bytes.
+        room = max(arm.max_tokens, len(row["text"].encode()))
+        self._step = _OneQuestion(Request([*_system(arm.system_prompt), _user(_images(row), TRANSCRIBE)], room))
+
+    def request(self) -> Request:
+        return self._step.request()
+
+    def advance(self, reply: Reply) -> Record | None:
+        if self._reading:
+            return self._step.advance(reply) | self._reading
+        transcript = visible(reply.text).strip()
+        self._reading = {"transcript": transcript, "transcript_cut_off": reply.cut_off}
+        if not transcript:
+            return {"response": "", **self._reading}
+        question = f"{transcript}\n{self._row['prompt']}" if self._arm.modality == "semi" else transcript
+        self._step = _question(self._arm, self._row, [*_system(self._arm.system_prompt), _user([], question)])
+        return None
+
+
 class Conversation:
-    def __init__(self, arm: Arm, row: Mapping[str, Any]) -> None:
+    """`examples` are solved rows, which go before the question as earlier turns."""
+
+    def __init__(self, arm: Arm, row: Row, examples: Sequence[Row] = ()) -> None:
         self.id: str = row["id"]
-        self._script = _script(arm, row)
+        self.content_hash = content_hash(row)
+        self._script = _script(arm, row, examples)
         self._replies: list[Reply] = []
 
     def request(self) -> Request:
@@ -52,42 +85,86 @@ class Conversation:
         outcome = self._script.advance(reply)
         if outcome is None:
             return None
-        prompt_tokens = _total([one.prompt_tokens for one in self._replies])
-        image_tokens = _total([one.image_tokens for one in self._replies])
-        cpu_seconds = [one.cpu_seconds for one in self._replies if one.cpu_seconds is not None]
-        return {
-            "id": self.id,
-            **outcome,
-            "seconds": round(sum(one.seconds for one in self._replies), 4),
-            "cpu_seconds": round(sum(cpu_seconds), 4) if cpu_seconds else None,
-            "prompt_tokens": prompt_tokens,
-            "image_tokens": image_tokens,
-            "text_tokens": None if prompt_tokens is None or image_tokens is None else prompt_tokens - image_tokens,
-            "completion_tokens": _total([one.completion_tokens for one in self._replies]),
-            "cut_off": reply.cut_off,
-        }
+        return {"id": self.id, **outcome, **_cost(self._replies), "content_hash": self.content_hash}
+
+
+def _cost(replies: Sequence[Reply]) -> Record:
+    prompt_tokens = _total([one.prompt_tokens for one in replies])
+    image_tokens = _total([one.image_tokens for one in replies])
+    cpu_seconds = [one.cpu_seconds for one in replies if one.cpu_seconds is not None]
+    record = {
+        "seconds": round(sum(one.seconds for one in replies), 4),
+        "cpu_seconds": round(sum(cpu_seconds), 4) if cpu_seconds else None,
+        "prompt_tokens": prompt_tokens,
+        "image_tokens": image_tokens,
+        "text_tokens": None if prompt_tokens is None or image_tokens is None else prompt_tokens - image_tokens,
+        "completion_tokens": _total([one.completion_tokens for one in replies]),
+        "cut_off": replies[-1].cut_off,
+    }
+    if thinking := [one for one in replies if one.reasoning or one.reasoning_tokens or one.cut_off_thinking]:
+        record["reasoning"] = "\n\n".join(one.reasoning for one in thinking if one.reasoning)
+        record["reasoning_tokens"] = _total([one.reasoning_tokens for one in thinking])
+        record["cut_off_thinking"] = replies[-1].cut_off_thinking
+    return record
 
 
 def _total(counts: list[int | None]) -> int | None:
     return None if None in counts else sum(filter(None, counts))
 
 
-def _script(arm: Arm, row: Mapping[str, Any]) -> Script:
-    images = [image["bytes"] for image in row["images"]]
-    prompt = _prompt(arm, row)
+def _script(arm: Arm, row: Row, examples: Sequence[Row]) -> Script:
+    images = _images(row)
     if arm.tools and images:
         meta = json.loads(row["meta"])
-        frames = meta["frames"] if meta.get("video") else 0
-        return ToolLoop(prompt, images, frames=frames, max_tokens=arm.max_tokens, system_prompt=arm.system_prompt)
-    system = [Message("system", [arm.system_prompt])] if arm.system_prompt else []
-    messages = [*system, Message("user", [*images, prompt] if prompt or not images else images)]
+        return ToolLoop(
+            _reworded(arm, row["prompt"]),
+            images,
+            frames=meta["frames"] if meta.get("video") else 0,
+            max_tokens=arm.max_tokens,
+            system_prompt=arm.system_prompt,
+        )
+    if arm.transcribe_first and images:
+        return _TranscribeFirst(arm, row)
+    if arm.transcribe:
+        return _question(arm, row, [*_system(arm.system_prompt), _user(images, _reworded(arm, TRANSCRIBE))])
+    own_system = [turn.text for turn in asked_turns(row) if turn.role == "system"]
+    messages = _system(arm.system_prompt, *own_system)
+    for example in examples:
+        # The examples must answer in the form that the model is made to answer in.
+        forced = arm.likelihood or arm.prefill == ANSWER
+        answer = f"{ANSWER} {example['answer']}" if forced else example["target"]
+        messages += [*_turns(arm, example), Message("assistant", [answer])]
+    return _question(arm, row, [*messages, *_turns(arm, row)])
+
+
+def _question(arm: Arm, row: Row, messages: Sequence[Message]) -> _OneQuestion:
     if arm.likelihood:
         return _OneQuestion(Request(messages, arm.max_tokens, prefill=arm.prefill or ANSWER, options=options(row)))
     return _OneQuestion(Request(messages, arm.max_tokens, prefill=arm.prefill or ""))
 
 
-def _prompt(arm: Arm, row: Mapping[str, Any]) -> str:
-    prompt: str = TRANSCRIBE if arm.transcribe else row["prompt"]
+def _turns(arm: Arm, row: Row) -> Iterator[Message]:
+    for turn in asked_turns(row):
+        if turn.role == "user":
+            yield _user(turn.images, _reworded(arm, turn.text))
+        elif turn.role == "assistant":
+            yield Message("assistant", [turn.text])
+
+
+def _images(row: Row) -> list[bytes]:
+    return [image["bytes"] for image in row["images"]]
+
+
+def _system(*texts: str | None) -> list[Message]:
+    joined = "\n\n".join(filter(None, texts))
+    return [Message("system", [joined])] if joined else []
+
+
+def _user(images: Sequence[bytes], text: str) -> Message:
+    return Message("user", [*images, text] if text or not images else images)
+
+
+def _reworded(arm: Arm, prompt: str) -> str:
     if arm.image_prompt is None:
         return prompt
     # What a style adds to the usual line, such as the meaning of its marks, stays.

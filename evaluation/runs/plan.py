@@ -1,30 +1,31 @@
-"""What a command will ask, and whether it may join what the run folder already holds."""
+"""What a command will ask."""
 
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import pixelworld
 
 from ...errors import UsageError
-from ...release.manifest import Config, config_name, digest
+from ...release.manifest import Config
 from ...release.reader import Release
 from ...scoring.grading import COLUMNS
 from ...scoring.version import SCORER_VERSION
-from ...tasks.registry import GROUPS
+from ...vision.profiles.lookup import find_profile
 from . import journal
 from .arm import ANSWER, Arm, Subset
 from .folder import REPLIES, ROWS, RUN_FILE, Run
 from .journal import Record
+from .legibility import legibility_note
+from .resuming import check_settings, fingerprint, forget, stale_replies
 from .sample import choose
 from .settings import Settings
-from .ways import check_way, has_code
+from .shots import choose_examples
+from .ways import check_way, has_code, way_notes
 
-SPLIT = "test"
-MODALITIES = ("text", "semi", "peap")
 MAX_TOKENS, MAX_TOKENS_WITH_TOOLS = 2048, 8192
+_NEEDED_OF_RENDER = ("size", "sizes", "drawn")
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Work:
     arm: Arm
     rows: list[Record]  # those that this command names
     pending: list[str]  # the ids of those without a reply
+    stale: set[str]  # the ids of replies to rows that were damaged when they were asked
 
     @property
     def has_code(self) -> bool:
@@ -43,6 +45,7 @@ class Plan:
     run: Run
     work: list[Work]
     skipped: list[str]  # configs with no page to transcribe
+    notes: list[str]
 
     def save(self) -> None:
         run = self.run
@@ -55,48 +58,36 @@ class Plan:
             kept = [row for row in run.rows(old).values() if row["subset"] not in work.arm.subsets] if old else []
             journal.replace(run.path(work.arm, ROWS), map(json.dumps, kept + work.rows))
             journal.drop_torn_end(run.path(work.arm, REPLIES))
+            forget(run.path(work.arm, REPLIES), work.stale)
             subsets = {**(old.subsets if old else {}), **work.arm.subsets}
             run.arms[work.arm.name] = replace(work.arm, subsets=subsets)
         run.save()
 
 
-def find_configs(release: Release, names: Sequence[str]) -> list[Config]:
-    """A name without a modality stands for all of them, and a group for those of its tasks that the release holds.
-
-    Subsets of one task come back as one config.
-    """
-    known = set(release.config_names())
-    wanted: dict[str, set[str]] = {}
-    for name in names:
-        meant = (f"{task}_{modality}" for task in GROUPS.get(name, [name]) for modality in MODALITIES)
-        modalities = [one for one in meant if one in known]
-        for config in map(release.config, modalities if modalities and name not in known else [name]):
-            whole = config_name(config.task, None, config.variant, config.modality)
-            wanted.setdefault(whole, set()).update(section.subset for section in config.sections_of(SPLIT))
-    configs = []
-    for whole, subsets in wanted.items():
-        config = release.config(whole)
-        configs.append(replace(config, sections=tuple(s for s in config.sections_of(SPLIT) if s.subset in subsets)))
-    return configs
-
-
-def make_plan(release: Release, configs: Sequence[Config], settings: Settings, out: Path) -> Plan:
-    """Reads `out`, and writes nothing."""
-    run = _resume(release, settings, out)
-    work, skipped = [], []
+def make_plan(release: Release, configs: Sequence[Config], settings: Settings, run: Run) -> Plan:
+    """Writes nothing."""
+    work, skipped, notes = [], [], []
+    profile = find_profile(str(settings.model))
     for config in configs:
         rows = list(_chosen_rows(release, config, settings))
         if not rows:
             skipped.append(config.name)
             continue
         if not settings.transcribe and any(json.loads(row["meta"]).get("unlabelled") for row in rows):
-            raise _no_golds(release, config)
+            raise _no_golds(release, config, settings.split)
         arm = _arm(release, config, settings, rows)
         check_way(arm, rows)
+        notes += way_notes(arm, rows)
+        records = [row.pop("render") for row in rows]
+        if profile and (note := legibility_note(profile, arm.processor, records)):
+            notes.append(f"{config.name}: {note}")
         if arm.name in run.arms:
-            _check_settings(run, run.arms[arm.name], arm)
-        answered = run.replies(arm)
-        work.append(Work(arm, rows, [row["id"] for row in rows if row["id"] not in answered]))
+            check_settings(run, run.arms[arm.name], arm)
+        replies = run.replies(arm)
+        if stale := stale_replies(release, arm, replies):
+            notes.append(f"{arm.name}: {len(stale):,} of the replies were to damaged rows, and are dropped.")
+        answered = replies.keys() - stale
+        work.append(Work(arm, rows, [row["id"] for row in rows if row["id"] not in answered], stale))
     if not work:
         what = "no page drawn from its text alone" if settings.transcribe else "no rows"
         raise UsageError(f"{', '.join(skipped)}: {what}. Name the peap config of a text task, such as gsm8k_peap.")
@@ -105,84 +96,53 @@ def make_plan(release: Release, configs: Sequence[Config], settings: Settings, o
             "--image-prompt replaces the line that goes beside the pages of a peap config, and none is named. "
             "In text and semi configs that text is the question itself."
         )
-    return Plan(run, work, skipped)
+    return Plan(run, work, skipped, notes)
 
 
-def _no_golds(release: Release, config: Config) -> UsageError:
+def _no_golds(release: Release, config: Config, split: str) -> UsageError:
     message = f"{config.name} has no gold answers. Convert a file that holds them, with --answer-column."
     for other in release.manifest.configs.values():
         rows = (
-            release.rows(other.name, SPLIT, ["render"]) if other.task == config.task and SPLIT in other.splits else ()
+            release.rows(other.name, split, ["render"]) if other.task == config.task and split in other.splits else ()
         )
         if any(json.loads(row["render"]).get("transcript") for row in rows):
             return UsageError(f"{message} Or evaluate {other.name} with --transcribe.")
     return UsageError(message)
 
 
-def _resume(release: Release, settings: Settings, out: Path) -> Run:
-    run = Run(root=out, model=str(settings.model), server=settings.server, release=str(release.root.resolve()))
-    if not (out / RUN_FILE).exists():
-        return run
-    old = Run.open(out)
-    # What was never answered binds nothing, so a misspelt model does not spoil the folder.
-    run.arms = {name: arm for name, arm in old.arms.items() if old.was_asked(arm)}
-    if not run.arms:
-        return run
-    if (old.model, old.server is None) != (run.model, run.server is None):
-        where = "run locally" if old.server is None else "through a server"
-        raise UsageError(f"{out} holds replies of {old.model}, {where}. Give another --out for another model.")
-    for arm in run.arms.values():
-        config = release.manifest.configs.get(arm.config)
-        if config is None or any(_fingerprint(config, name) != was.fingerprint for name, was in arm.subsets.items()):
-            raise UsageError(
-                f"{out} holds replies on another release: {arm.config} in {release.root} is "
-                f"{'missing' if config is None else 'not the one that was asked'}. Give another --out; "
-                f"`pixelworld report {out}` still works."
-            )
-    return replace(run, notes=old.notes, package_version=old.package_version, scorer_version=old.scorer_version)
-
-
-def _check_settings(run: Run, old: Arm, new: Arm) -> None:
-    if old.max_tokens != new.max_tokens:
-        difference = f"--max-tokens {old.max_tokens}"
-    elif old.system_prompt != new.system_prompt:
-        difference = "no --system-prompt" if old.system_prompt is None else "another --system-prompt"
-    elif old.processor != new.processor:
-        difference = " ".join(f"--processor {option}" for option in old.processor) or "no --processor"
-    else:
-        return
-    raise UsageError(f"{run.root} holds {old.name} asked with {difference}. Keep to that, or give another --out.")
-
-
-def _fingerprint(config: Config, subset: str) -> str:
-    return digest([s.fingerprint for s in config.sections if (s.split, s.subset) == (SPLIT, subset)])
-
-
 def _chosen_rows(release: Release, config: Config, settings: Settings) -> Iterator[Record]:
-    shards = config.shards(SPLIT)
+    shards = config.shards(settings.split)
     index = (row for shard in shards for row in release.shard_rows(shard, ["id", "subset", "meta"]))
     ids = choose(index, settings.limit, settings.seed)
     for shard in shards:
         for row in release.shard_rows(shard, [*COLUMNS, "render"], ids):
-            render = json.loads(row.pop("render"))
+            render = json.loads(row["render"])
             if render.get("transcript") or not settings.transcribe:
-                yield {**row, "pixel_hash": render.get("pixel_hash")}
+                needed = {key: render[key] for key in _NEEDED_OF_RENDER if key in render}
+                yield {**row, "render": needed, "pixel_hash": render.get("pixel_hash")}
 
 
-def _arm(release: Release, config: Config, settings: Settings, rows: Sequence[Record]) -> Arm:
-    chosen = Counter(row["subset"] for row in rows)
+def _subsets(release: Release, config: Config, settings: Settings, rows: Sequence[Record]) -> dict[str, Subset]:
+    chosen, asked = Counter(row["subset"] for row in rows), {row["id"] for row in rows}
     subsets = {}
     for name in config.subsets:
-        sections = config.only(name).sections
-        total = sum(section.rows for section in sections)
+        part = config.only(name)
+        total = part.count(settings.split)
+        shots = settings.shots
         subsets[name] = Subset(
-            fingerprint=_fingerprint(config, name),
+            fingerprint=fingerprint(config, settings.split, name),
             rows=total,
             chosen=chosen[name],
             limit=settings.limit if settings.limit and chosen[name] < total and settings.limit < total else None,
             seed=settings.seed,
-            release_limit=next((section.limit for section in sections if section.limit), None),
+            release_limit=part.limit(settings.split),
+            left_out=part.damaged(settings.split),
+            examples=choose_examples(release, config, name, shots, settings.seed, asked) if shots else [],
         )
+    return subsets
+
+
+def _arm(release: Release, config: Config, settings: Settings, rows: Sequence[Record]) -> Arm:
     has_images = any(row["pixel_hash"] for row in rows)
     tools = settings.tools and has_images
     whole = release.config(config.name)
@@ -193,19 +153,24 @@ def _arm(release: Release, config: Config, settings: Settings, rows: Sequence[Re
         prompt=config.prompt,
         average=config.average,
         sample=config.source == "sample",
+        split=settings.split,
         fast=settings.fast or settings.prune_random,
         prune_random=settings.prune_random,
         prefill=None if settings.likelihood and settings.prefill_text == ANSWER else settings.prefill_text,
         likelihood=settings.likelihood,
+        shots=settings.shots,
         image_prompt=settings.image_prompt if config.modality == "peap" else None,
         dtype=settings.dtype,
         tools=tools,
+        boxes=settings.box_system if tools else None,
         transcribe=settings.transcribe,
+        transcribe_first=settings.transcribe_first,
         max_tokens=settings.max_tokens or (MAX_TOKENS_WITH_TOOLS if tools else MAX_TOKENS),
         system_prompt=settings.system_text,
         processor=sorted(settings.processor_options),
-        subsets=subsets,
-        all_subsets=list(dict.fromkeys(section.subset for section in whole.sections_of(SPLIT))),
-        absent=list(whole.absent_subsets(SPLIT)),
+        request=settings.request_fields,
+        subsets=_subsets(release, config, settings, rows),
+        all_subsets=list(dict.fromkeys(section.subset for section in whole.sections_of(settings.split))),
+        absent=list(whole.absent_subsets(settings.split)),
     )
     return arm if has_images else arm.without_images()

@@ -12,7 +12,8 @@ from . import journal
 from .conversation import COLUMNS, Conversation
 from .folder import FAILURES, REPLIES, TURNS, Run
 from .journal import Journal, Record
-from .plan import SPLIT, Work
+from .plan import Work
+from .shots import read_examples
 
 MAX_FAILURES_IN_A_ROW = 20
 
@@ -28,9 +29,10 @@ class Runner:
         self._replies, self._failures, self._turns = (
             Journal(run.path(work.arm, name)) for name in (REPLIES, FAILURES, TURNS)
         )
-        self._earlier_turns: dict[str, list[Reply]] = defaultdict(list)
+        self._earlier_turns: dict[str, list[Record]] = defaultdict(list)
         for turn in journal.read(self._turns.path, "reply"):
-            self._earlier_turns[turn["id"]].append(Reply(**turn["reply"]))
+            self._earlier_turns[turn["id"]].append(turn)
+        self._examples = read_examples(release, work.arm)
         self._rows = self._read(release, set(work.pending))
         self._reading, self._counting = threading.Lock(), threading.Lock()
         self._failures_in_a_row = 0
@@ -61,7 +63,7 @@ class Runner:
         # Rows that failed before go last, or a stretch of hopeless ones would stop every run at the same place.
         failed = pending & set(self._run.failures(self._arm))
         for ids in filter(None, (pending - failed, failed)):
-            yield from release.rows(self._arm.config, SPLIT, COLUMNS, ids)
+            yield from release.rows(self._arm.config, self._arm.split, COLUMNS, ids)
 
     def _work(self) -> None:
         batch: list[Conversation] = []
@@ -81,9 +83,10 @@ class Runner:
 
     def _start(self, row: Record) -> list[Conversation]:
         try:
-            conversation = Conversation(self._arm, row)
-            for reply in self._earlier_turns.pop(row["id"], ()):
-                conversation.advance(reply)
+            conversation = Conversation(self._arm, row, self._examples[row["subset"]])
+            for turn in self._earlier_turns.pop(row["id"], ()):
+                if turn.get("content_hash") in (None, conversation.content_hash):
+                    conversation.advance(Reply(**turn["reply"]))
         except OSError as error:
             self._fail(row["id"], error)
             return []
@@ -109,7 +112,7 @@ class Runner:
             self._fail(conversation.id, error)
             return False
         if record is None:
-            self._turns.add({"id": conversation.id, "reply": asdict(reply)})
+            self._turns.add({"id": conversation.id, "reply": asdict(reply), "content_hash": conversation.content_hash})
             return True
         self._replies.add(record)
         with self._counting:

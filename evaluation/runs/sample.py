@@ -13,6 +13,10 @@ def question(row: Mapping[str, Any]) -> str:
     return json.dumps([row["subset"], meta["group"]]) if "group" in meta else str(row["id"])
 
 
+def rank(name: str, seed: int) -> bytes:
+    return hashlib.sha256(f"{seed}/{name}".encode()).digest()
+
+
 def choose(rows: Iterable[Mapping[str, Any]], limit: int | None, seed: int) -> set[str]:
     """The ids of `limit` rows a subset, or as few more as keep the last question whole.
 
@@ -25,7 +29,7 @@ def choose(rows: Iterable[Mapping[str, Any]], limit: int | None, seed: int) -> s
     chosen: set[str] = set()
     for questions in subsets.values():
         before = len(chosen)
-        for name in sorted(questions, key=lambda name: hashlib.sha256(f"{seed}/{name}".encode()).digest()):
+        for name in sorted(questions, key=lambda name: rank(name, seed)):
             if limit is not None and len(chosen) - before >= limit:
                 break
             chosen.update(questions[name])

@@ -7,8 +7,10 @@ import pytest
 from pixelworld.evaluation.backends.base import Reply
 from pixelworld.evaluation.report.columns import load_columns
 from pixelworld.evaluation.report.summary import summarise
-from pixelworld.evaluation.runs.plan import find_configs, make_plan
+from pixelworld.evaluation.runs.plan import make_plan
+from pixelworld.evaluation.runs.resuming import resume
 from pixelworld.evaluation.runs.runner import Runner
+from pixelworld.evaluation.runs.selection import find_configs
 from pixelworld.evaluation.runs.settings import Settings
 from pixelworld.release.reader import Release
 from support import runs
@@ -29,7 +31,8 @@ class Batching:
 
 def ask(release, backend, config, out, **settings):
     release = Release.open(release)
-    plan = make_plan(release, find_configs(release, [config]), Settings(model="local", **settings), out)
+    settings = Settings(model="local", **settings)
+    plan = make_plan(release, find_configs(release, [config]), settings, resume(release, settings, out))
     plan.save()
     [work] = plan.work
     runner = Runner(backend, release, plan.run, work)

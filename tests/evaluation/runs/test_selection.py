@@ -1,7 +1,7 @@
 import pytest
 
 from pixelworld.errors import UsageError
-from pixelworld.evaluation.runs.plan import find_configs
+from pixelworld.evaluation.runs.selection import find_configs
 from pixelworld.release.reader import Release
 
 

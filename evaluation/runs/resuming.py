@@ -1,0 +1,100 @@
+"""Whether a command may join what the run folder holds, and which of its replies still stand."""
+
+import json
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import xxhash
+
+from ...errors import UsageError
+from ...release.manifest import Config, digest
+from ...release.reader import DamagedShardError, Release
+from . import journal
+from .arm import Arm
+from .folder import REPLIES, RUN_FILE, Run
+from .journal import Record
+from .settings import Settings
+
+
+def resume(release: Release, settings: Settings, out: Path) -> Run:
+    run = Run(root=out, model=str(settings.model), server=settings.server, release=str(release.root.resolve()))
+    if not (out / RUN_FILE).exists():
+        return run
+    old = Run.open(out)
+    # What was never answered binds nothing, so a misspelt model does not spoil the folder.
+    run.arms = {name: arm for name, arm in old.arms.items() if old.was_asked(arm)}
+    if not run.arms:
+        return run
+    if (old.model, old.server is None) != (run.model, run.server is None):
+        where = "run locally" if old.server is None else "through a server"
+        raise UsageError(f"{out} holds replies of {old.model}, {where}. Give another --out for another model.")
+    for arm in run.arms.values():
+        config = release.manifest.configs.get(arm.config)
+        subsets = arm.subsets.items()
+        if config is None or any(fingerprint(config, arm.split, name) != was.fingerprint for name, was in subsets):
+            raise UsageError(
+                f"{out} holds replies on another release: {arm.config} in {release.root} is "
+                f"{'missing' if config is None else 'not the one that was asked'}. Give another --out; "
+                f"`pixelworld report {out}` still works."
+            )
+    return replace(run, notes=old.notes, package_version=old.package_version, scorer_version=old.scorer_version)
+
+
+def check_settings(run: Run, old: Arm, new: Arm) -> None:
+    if old.max_tokens != new.max_tokens:
+        difference = f"--max-tokens {old.max_tokens}"
+    elif old.system_prompt != new.system_prompt:
+        difference = "no --system-prompt" if old.system_prompt is None else "another --system-prompt"
+    elif old.processor != new.processor:
+        difference = " ".join(f"--processor {option}" for option in old.processor) or "no --processor"
+    elif old.request != new.request:
+        fields = (f"--request {key}={json.dumps(value)}" for key, value in old.request.items())
+        difference = " ".join(fields) or "no --request"
+    elif old.boxes and old.boxes != new.boxes:
+        difference = f"--boxes {old.boxes}"
+    elif any(new.subsets.get(name, was).examples != was.examples for name, was in old.subsets.items()):
+        difference = "other examples, which --seed and the release's train split decide"
+    else:
+        return
+    raise UsageError(f"{run.root} holds {old.name} asked with {difference}. Keep to that, or give another --out.")
+
+
+def fingerprint(config: Config, split: str, subset: str) -> str:
+    return digest([s.fingerprint for s in config.sections if (s.split, s.subset) == (split, subset)])
+
+
+def content_hash(row: Mapping[str, Any]) -> str:
+    """Of the row as it was read. Each reply keeps it, so that one to a damaged row is known after the repair."""
+    hasher = xxhash.xxh3_64(row["prompt"].encode())
+    for image in row["images"]:
+        hasher.update(image["bytes"])
+    return hasher.hexdigest()
+
+
+def stale_replies(release: Release, arm: Arm, replies: Mapping[str, Record]) -> set[str]:
+    """The ids of the replies that were given to something else than the row that the release holds."""
+    hashes = {row_id: reply["content_hash"] for row_id, reply in replies.items() if "content_hash" in reply}
+    rows = release.rows(arm.config, arm.split, ["id", "prompt", "images"], hashes) if hashes else ()
+    return {row["id"] for row in rows if content_hash(row) != hashes[row["id"]]}
+
+
+def forget_unchecked(run: Run, release: Release, error: DamagedShardError) -> int:
+    """Replies of format 1 do not say what they answered, so those to a damaged shard's subset must go. Counts them."""
+    forgotten = 0
+    for arm in run.arms.values():
+        sections = release.config(arm.config).sections_of(arm.split)
+        subsets = {section.subset for section in sections if error.shard in section.shards}
+        sound = {row_id for row_id, row in run.rows(arm).items() if row["subset"] not in subsets}
+        if subsets:
+            replies = run.replies(arm).items()
+            doubtful = {row_id for row_id, reply in replies if "content_hash" not in reply} - sound
+            forget(run.path(arm, REPLIES), doubtful)
+            forgotten += len(doubtful)
+    return forgotten
+
+
+def forget(path: Path, ids: Collection[str]) -> None:
+    if ids and path.exists():
+        journal.replace(path, [json.dumps(record) for record in journal.read(path) if record["id"] not in ids])
