@@ -14,7 +14,7 @@ from ..evaluation.api import Observer, evaluate
 from ..evaluation.backends.server import KEY_VARIABLE
 from ..evaluation.runs.arm import ANSWER
 from ..evaluation.runs.plan import MAX_TOKENS, MAX_TOKENS_WITH_TOOLS, Plan
-from ..evaluation.runs.settings import DTYPES, Settings
+from ..evaluation.runs.settings import BOX_SYSTEMS, DTYPES, Settings
 from ..release.manifest import SPLITS
 from .arguments import positive
 from .report import print_report
@@ -41,6 +41,8 @@ def add_asking_arguments(parser: argparse.ArgumentParser) -> None:
     tokens = f"the longest reply (default: {MAX_TOKENS}, or {MAX_TOKENS_WITH_TOOLS} a turn with --tools)"
     add("--max-tokens", metavar="N", type=positive, help=tokens)
     add("--system-prompt", metavar="FILE", type=Path, help="send this file's text as the system turn")
+    field = "add a field to each request, such as reasoning_effort=low; repeatable"
+    add("--request", metavar="KEY=JSON", action="append", help=field)
     add = parser.add_argument_group("ways to ask, which one run can hold side by side").add_argument
     prefill = f"begin the answer for the model, with TEXT or else with {ANSWER!r}"
     add("--prefill", metavar="TEXT", nargs="?", const=True, default=False, help=prefill)
@@ -50,6 +52,8 @@ def add_asking_arguments(parser: argparse.ArgumentParser) -> None:
         "--image-prompt", metavar="TEXT", help="send this beside the pages of a peap config, in place of the usual line"
     )
     add("--tools", action="store_true", help="let the model zoom in and select video frames")
+    boxes = "with --tools, the units of a box that is not in fractions (default: those of the model's family)"
+    add("--boxes", choices=BOX_SYSTEMS, help=boxes)
     add("--transcribe-first", action="store_true", help="have the pages read out, then ask about that transcript")
     add("--transcribe", action="store_true", help="the control: ask the model only to read each page")
     add = parser.add_argument_group("through a server").add_argument

@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..errors import PixelWorldError, UsageError
+from ..tasks.cache import file_sha256
 from .manifest import MANIFEST, Config, Manifest, Shard
 from .schema import COLUMNS, Row
-from .store import file_sha256
 
 __all__ = ["Config", "DamagedShardError", "Release", "unknown_config"]
 

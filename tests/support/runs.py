@@ -81,6 +81,19 @@ def quiz(tmp_path_factory):
     return _built(tmp_path_factory.getbasetemp())
 
 
+@cache
+def _tables(base):
+    out = base / "tables"
+    render("lookup", out, "--subsets", "small", "--splits", "test,train", "--limit", "4")
+    return out
+
+
+@pytest.fixture
+def tables(tmp_path_factory):
+    """A release of `lookup_small`, with four rows in each of test and train, in all three modalities."""
+    return _tables(tmp_path_factory.getbasetemp())
+
+
 @pytest.fixture
 def no_charts(monkeypatch):
     """They take most of a small report's time."""

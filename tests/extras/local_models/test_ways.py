@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+import peft
 import pytest
 import torch
 
+from pixelworld.errors import UsageError
 from pixelworld.evaluation.backends.local import LocalBackend, ModelCache
 from support.marked_pages import ask, marked_page
 
@@ -60,3 +62,24 @@ def test_a_cache_keeps_the_weights_until_others_are_wanted(tiny_model):
     assert LocalBackend(folder, cache=cache, fast=True, processor_options=["size.longest_edge=64"]).model is first.model
     half = LocalBackend(folder, cache=cache, dtype="bfloat16")
     assert half.model.dtype == torch.bfloat16 and half.generate([ask(PAGE, "?")])[0].completion_tokens
+
+
+@pytest.mark.parametrize("with_processor", [False, True])
+def test_a_lora_adapter_is_merged_into_its_base(tiny_model, tmp_path, with_processor):
+    base = LocalBackend(tiny_model("idefics3"), processor_options=["size.longest_edge=64"] * with_processor)
+    request = replace(ask(PAGE, "?"), prefill="Answer:", options=OPTIONS)
+    [before] = base.generate([request])
+    lora = peft.LoraConfig(target_modules=["q_proj", "v_proj"], init_lora_weights=False)
+    peft.get_peft_model(base.model, lora).save_pretrained(tmp_path)
+    if with_processor:
+        base.processor.save_pretrained(tmp_path)
+    [expected], [loaded] = base.generate([request]), LocalBackend(str(tmp_path)).generate([request])
+    assert loaded.log_likelihoods == pytest.approx(expected.log_likelihoods, abs=1e-3)
+    assert loaded.log_likelihoods != pytest.approx(before.log_likelihoods, abs=0.01)
+    assert LocalBackend(str(tmp_path), fast=True).generate([request])[0].prompt_tokens < loaded.prompt_tokens
+
+
+def test_an_adapter_without_its_base_is_explained(tmp_path):
+    peft.LoraConfig(base_model_name_or_path=str(tmp_path / "gone")).save_pretrained(tmp_path)
+    with pytest.raises(UsageError, match="gone, on which the adapter"):
+        LocalBackend(str(tmp_path))
