@@ -26,6 +26,8 @@ from .ways import check_way, has_code, way_notes
 
 MAX_TOKENS, MAX_TOKENS_WITH_TOOLS = 2048, 8192
 _NEEDED_OF_RENDER = ("size", "sizes", "drawn")
+# In rows.jsonl, so that a report outlives its release.
+_KEPT_OF_RENDER = {"pixel_hash": "pixel_hash", "type_size": "size", "page_sizes": "sizes", "budget": "vision_tokens"}
 
 
 @dataclass(frozen=True)
@@ -119,7 +121,7 @@ def _chosen_rows(release: Release, config: Config, settings: Settings) -> Iterat
             render = json.loads(row["render"])
             if render.get("transcript") or not settings.transcribe:
                 needed = {key: render[key] for key in _NEEDED_OF_RENDER if key in render}
-                yield {**row, "render": needed, "pixel_hash": render.get("pixel_hash")}
+                yield {**row, "render": needed} | {name: render.get(key) for name, key in _KEPT_OF_RENDER.items()}
 
 
 def _subsets(release: Release, config: Config, settings: Settings, rows: Sequence[Record]) -> dict[str, Subset]:

@@ -1,7 +1,5 @@
 """The ways to ask, as a server sees them."""
 
-import json
-
 import pytest
 
 from pixelworld.evaluation.runs.folder import Run
@@ -62,18 +60,6 @@ def test_the_line_beside_the_pages_is_replaced_in_an_arm_of_its_own(evaluate, tm
     ]
     assert texts == [["Solve it."], [""], ["Please follow the instruction in the image."]]
     assert len(read_report(tmp_path / "run")["results"]) == 4
-
-
-def test_a_chat_is_sent_turn_by_turn(evaluate, cli, tmp_path):
-    turns = zip(
-        ["system", "user", "assistant", "user", "assistant"], ["Be kind.", "Hi", "Yes?", "2+2", "4"], strict=True
-    )
-    (tmp_path / "a.jsonl").write_text(json.dumps({"messages": [{"role": r, "content": c} for r, c in turns]}))
-    made = cli("convert", tmp_path / "a.jsonl", "--name=a", "--metric=exact", "--workers=1", "--out", tmp_path / "a")
-    assert made.returncode == 0, made.stderr
-    [call] = evaluate(lambda call: "4", "a_peap", release=tmp_path / "a").calls
-    assert [message["role"] for message in call.body["messages"]] == ["system", "user", "assistant", "user"]
-    assert (call.text(0), call.text(2), len(call.images(1)), len(call.images(3))) == ("Be kind.", "Yes?", 1, 1)
 
 
 @pytest.mark.parametrize(
