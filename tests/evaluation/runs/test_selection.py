@@ -19,7 +19,7 @@ def test_a_group_stands_for_its_tasks_in_the_release(cli, tmp_path):
 @pytest.mark.parametrize(
     ("pattern", "expected"),
     [
-        ("sums_*peap", {name: ("odd", "even") for name in ("sums_peap", "sums_cot_peap", "sums_clean_peap")}),
+        ("sums_*peap", dict.fromkeys(("sums_peap", "sums_cot_peap", "sums_clean_peap"), ("odd", "even"))),
         ("*_odd_text", {"sums_text": ("odd",)}),
         ("[cd]*s_sem?", {"clips_semi": ("main",), "dots_semi": ("main",)}),
     ],
