@@ -24,20 +24,25 @@ from .jobs import Blueprint, TaskLayout
 from .merge import merge_task, record_missing
 from .options import Options
 from .plan import Plan, TaskPlan, make_plan
-from .progress import Progress, Report
+from .progress import Progress, Recorder, Report
 from .shard import Job
 
 
 def build_release(tasks: Sequence[Task], source: Source, options: Options, progress: Progress | None = None) -> Report:
     """A task whose source or rows fail is reported, and the others are built. Any other failure raises."""
-    progress = progress or Progress()
+    recorder = Recorder(progress or Progress())
+    return replace(_plan_and_build(tasks, source, options, recorder), notes=recorder.notes)
+
+
+def _plan_and_build(tasks: Sequence[Task], source: Source, options: Options, progress: Progress) -> Report:
     store = Store(options.out)
+    source.note, source.bars = progress.note, progress.shows_downloads
     choose_executor(options)  # a missing extra is named before any download
     present = _present(store, source)
     plan = make_plan(tasks, source, options, present)
     progress.planned(plan)
     if options.dry_run or not plan.tasks:
-        return Report(plan, missing=plan.missing, notes=plan.notes)
+        return Report(plan, missing=plan.missing)
     try:
         lock = (
             lock_job(store.root, *options.shard, progress.note)
@@ -78,7 +83,7 @@ class _Build:
     ) -> None:
         self.store, self.source, self.options, self.progress, self.plan = store, source, options, progress, plan
         self.held = Manifest(sample=source.sample) if present is None or plan.replaces_sample else present
-        self.report = Report(plan, missing=dict(plan.missing), notes=list(plan.notes))
+        self.report = Report(plan, missing=dict(plan.missing))
         self.blueprints: dict[str, list[Blueprint]] = {}  # of the tasks that have not failed
         self.shards = {**{shard.path: shard for shard in self.held.shards()}, **store.receipts()}
 
@@ -123,7 +128,9 @@ class _Build:
             return
         needed, free = sum(job.records * job.row_bytes for job in jobs), self.plan.free_bytes
         if needed > free:
-            self._note(f"The disk may fill up: about {needed / 1e6:,.0f} MB to write, {free / 1e6:,.0f} MB free.")
+            self.progress.note(
+                f"The disk may fill up: about {needed / 1e6:,.0f} MB to write, {free / 1e6:,.0f} MB free."
+            )
         # Text is quick and finds corrupt records early. Then the largest first, so that workers finish together.
         jobs.sort(key=lambda job: (job.maker.modality != "text", -job.records * job.row_bytes))
         self.progress.started(jobs)
@@ -137,10 +144,6 @@ class _Build:
                     raise outcome
                 elif self._wanted(job):
                     self._fail(job.task, outcome)
-
-    def _note(self, message: str) -> None:
-        self.report.notes.append(message)
-        self.progress.note(message)
 
     def _wanted(self, job: Job) -> bool:
         return job.task.name in self.blueprints
@@ -189,7 +192,7 @@ class _Build:
     def _check_counts(self, config: Config) -> None:
         for section in config.sections:
             if section.miscounted:
-                self._note(
+                self.progress.note(
                     f"{config.task}/{section.subset}/{section.split} has {section.source_rows:,} rows; "
                     f"{section.expected_rows:,} were expected."
                 )
@@ -201,7 +204,7 @@ class _Build:
             release = Release(self.store.root, manifest)
             test = QuestionSet(stored_hashes(release, config, "test"))
             if shared := sum(question in test for question in stored_hashes(release, config, "train")):
-                self._note(
+                self.progress.note(
                     f"The train split of {task.name} now holds {counted(shared, 'test question')}. "
                     "Build the train split again to leave them out."
                 )

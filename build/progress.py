@@ -14,6 +14,8 @@ from .shard import Job
 class Progress:
     """Hears everything and shows nothing."""
 
+    shows_downloads = False  # whether the Hub's client may draw its own progress bars
+
     def planned(self, plan: Plan) -> None:
         """Every source is checked, and nothing is downloaded or rendered yet."""
 
@@ -27,6 +29,28 @@ class Progress:
         """More of a job's records are done; fewer if negative, when a job starts again."""
 
 
+class Recorder(Progress):
+    """Passes everything on, and keeps the notes for the result."""
+
+    def __init__(self, watcher: Progress) -> None:
+        self._watcher, self.shows_downloads = watcher, watcher.shows_downloads
+        self.notes: list[str] = []
+
+    def planned(self, plan: Plan) -> None:
+        self.notes += plan.notes
+        self._watcher.planned(plan)
+
+    def note(self, message: str) -> None:
+        self.notes.append(message)
+        self._watcher.note(message)
+
+    def started(self, jobs: Sequence[Job]) -> None:
+        self._watcher.started(jobs)
+
+    def advanced(self, job: Job, records: int) -> None:
+        self._watcher.advanced(job, records)
+
+
 @dataclass(repr=False)
 class Report:
     """How a build ended."""
@@ -35,7 +59,7 @@ class Report:
     configs: list[Config] = field(default_factory=list)  # those asked for that are now whole
     missing: dict[str, str] = field(default_factory=dict)  # by task: why its source gave no rows
     refused: dict[str, str] = field(default_factory=dict)  # by task: why a row could not be drawn
-    notes: list[str] = field(default_factory=list)  # what the user should know, the plan's notes first
+    notes: list[str] = field(default_factory=list)  # what the user should know
     built_shards: int = 0
     built_rows: int = 0
     kept_shards: int = 0

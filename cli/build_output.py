@@ -22,6 +22,8 @@ class _Bar(tqdm):  # type: ignore[misc]
 
 
 class BuildPrinter(Progress):
+    shows_downloads = True
+
     def __init__(self) -> None:
         self._began = time.monotonic()
         self._totals: Counter[str] = Counter()
@@ -55,7 +57,7 @@ class BuildPrinter(Progress):
     def advanced(self, job: Job, records: int) -> None:
         bar = self._open_bar(_kind(job))
         bar.update(records)
-        if bar.n >= bar.total:
+        if bar.n >= self._totals[_kind(job)]:
             bar.close()
 
     def summary(self, report: Report) -> None:
@@ -93,7 +95,8 @@ class BuildPrinter(Progress):
                 unit=" rows",
                 smoothing=0.05,
                 miniters=1,
-                mininterval=0.2 if sys.stderr.isatty() else 30,  # a log needs fewer
+                mininterval=0.2,
+                disable=None,  # unless it is a terminal
                 file=sys.stderr,
             )
         return self._bars[kind]

@@ -1,6 +1,7 @@
 """`pixelworld publish`."""
 
 import argparse
+import sys
 import tempfile
 from pathlib import Path
 
@@ -45,7 +46,12 @@ def run(args: argparse.Namespace) -> int:
         tempfile.TemporaryDirectory() as scratch,
         tqdm(desc="Publishing", total=shard_bytes, unit="B", unit_scale=True, leave=False, disable=None) as bar,
     ):
-        target = HubTarget(args.repo, Path(scratch), private=args.private, note=bar.write)
+        target = HubTarget(
+            args.repo,
+            Path(scratch),
+            private=args.private,
+            note=lambda line: bar.write(f"pixelworld: {line}", file=sys.stderr),
+        )
         outcome = upload(publication, target, bar.update)
     print(
         f"Published {target.url}: {outcome.uploaded:,} shards uploaded, {outcome.kept:,} already there, "

@@ -1,17 +1,17 @@
 """The Hub repository that a release is published to. The token stays with `huggingface_hub`."""
 
-import time
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi, get_token
+from huggingface_hub.hf_api import RepoFile
 from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
 from ...errors import PixelWorldError, UsageError
-from ...tasks.sources.hub_client import REQUEST_SECONDS, TOKEN_ADVICE, describe_error, http_status
-
-PAUSES = (5, 30, 120, 300)  # seconds; the Hub limits commits by the hour
+from ...tasks.sources.hub_client import REQUEST_SECONDS, TOKEN_ADVICE
+from ...tasks.sources.hub_waiting import RateLimitError, Waiter, describe_error, http_status
 
 Result = TypeVar("Result")
 
@@ -26,7 +26,7 @@ def check_repo_name(repo: str) -> None:
 
 class HubTarget:
     def __init__(self, repo: str, scratch: Path, *, private: bool, note: Callable[[str], object]) -> None:
-        self.repo, self._scratch, self._private, self._note = repo, scratch, private, note
+        self.repo, self._scratch, self._private, self._waiter = repo, scratch, private, Waiter(note)
         self._api = HfApi()
         self.url = f"{self._api.endpoint}/datasets/{repo}"
 
@@ -35,10 +35,11 @@ class HubTarget:
         if not get_token():
             raise UsageError(f"publishing needs a Hub token with write access: {TOKEN_ADVICE}.")
         self._ask(lambda: self._api.create_repo(self.repo, repo_type="dataset", private=self._private, exist_ok=True))
-        info = self._ask(lambda: self._api.dataset_info(self.repo, files_metadata=True, timeout=REQUEST_SECONDS))
+        info = self._ask(lambda: self._api.dataset_info(self.repo, expand=["private"], timeout=REQUEST_SECONDS))
         if self._private and not info.private:
             raise UsageError(f"{self.repo} exists and is public. Make it private on the Hub, or leave out --private.")
-        return {file.rfilename: file.lfs.sha256 if file.lfs else None for file in info.siblings or ()}
+        tree = self._ask(lambda: list(self._api.list_repo_tree(self.repo, repo_type="dataset", recursive=True)))
+        return {file.path: file.lfs.sha256 if file.lfs else None for file in tree if isinstance(file, RepoFile)}
 
     def fetch(self, path: str) -> Path:
         return Path(
@@ -54,20 +55,15 @@ class HubTarget:
         self._ask(request)
 
     def _ask(self, request: Callable[[], Result]) -> Result:
-        pauses = iter(PAUSES)
-        while True:
-            try:
-                return request()
-            except Exception as error:  # the client's HTTP library, and so its exceptions, differ between versions
-                status = http_status(error) or 0
-                cause = describe_error(error).replace(get_token() or "\0", "<token>")
-                if (status == 429 or status >= 500) and (pause := next(pauses, None)) is not None:
-                    self._note(f"The Hub is busy ({cause}). Trying again in {pause} s.")
-                    time.sleep(pause)
-                    continue
-                remedy = (
-                    f"Use a token that may write there: {TOKEN_ADVICE}."
-                    if status in (401, 403)
-                    else "Check the connection and run the command again; what is uploaded is kept."
-                )
-                raise PixelWorldError(f"publishing to {self.url} failed ({cause}). {remedy}") from None
+        try:
+            with self._waiter.listening(bars=sys.stderr.isatty()):
+                return self._waiter.persist(request)
+        except RateLimitError as error:
+            raise PixelWorldError(f"publishing to {self.url} stopped: {error}; what is uploaded is kept.") from None
+        except Exception as error:  # the client's HTTP library, and so its exceptions, differ between versions
+            remedy = (
+                f"Use a token that may write there: {TOKEN_ADVICE}."
+                if http_status(error) in (401, 403)
+                else "Check the connection and run the command again; what is uploaded is kept."
+            )
+            raise PixelWorldError(f"publishing to {self.url} failed ({describe_error(error)}). {remedy}") from None

@@ -1,12 +1,14 @@
 """Chooses the files that a part needs, and gets them from the Hub, a folder or the sample."""
 
+import functools
 import hashlib
 import importlib.util
+import logging
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from ...errors import SourceError, UsageError
 from .. import reading
@@ -16,6 +18,9 @@ from ..formats import MissingColumnsError, require_columns
 from ..paths import matching
 from .repository import Folder, Repository, series
 from .sample import sample_folder
+
+if TYPE_CHECKING:
+    from .hub import Hub
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,8 @@ class Source(ABC):
     sample = False
 
     def __init__(self) -> None:
+        self.note: Callable[[str], object] = logging.getLogger("pixelworld").warning  # hears of each wait
+        self.bars = True  # whether a download shows its progress on a terminal
         self._first_user: dict[Path, tuple[str, str, str]] = {}
 
     @abstractmethod
@@ -186,10 +193,14 @@ class HubSource(Source):
     kind = "hub"
 
     def __init__(self, revisions: Mapping[str, str]) -> None:
-        from .hub import Hub
-
         super().__init__()
-        self._hub, self._revisions = Hub(), revisions
+        self._revisions = revisions
+
+    @functools.cached_property
+    def _hub(self) -> "Hub":
+        from .hub import Hub  # only a task that needs the client pays for its import
+
+        return Hub(self.note, self.bars)
 
     def _open(self, task: Task) -> Repository:
         return self._hub.open(task, self._revisions.get(task.name, task.upstream.revision))

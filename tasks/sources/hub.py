@@ -1,26 +1,26 @@
 """A Hub repository at one commit, read through `huggingface_hub` and its cache."""
 
-import hashlib
-import io
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+import huggingface_hub
 import pyarrow as pa
 import pyarrow.parquet as pq
-from huggingface_hub import HfApi, constants, get_session, hf_hub_download, hf_hub_url
-from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, validate_repo_id  # type: ignore[attr-defined]
+from huggingface_hub import HfApi, HfFileSystem, constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
+from huggingface_hub.hf_api import RepoFile
+from huggingface_hub.utils import validate_repo_id
 
 from ...errors import SourceError
 from ..base import Task
-from ..cache import cache_folder
 from ..paths import matching, stays_inside
-from .hub_client import REQUEST_SECONDS, HubClient, UnreachableError
+from .hub_client import HubClient, UnreachableError
+from .hub_waiting import Waiter
 from .repository import series
 
 PEEK_BYTES = 1 << 16
@@ -38,9 +38,14 @@ class Listing:
     whole: bool = True  # False if it was pieced together from cached files
 
 
+def _listing(commit: str, tree: Iterable[object]) -> Listing:
+    files = (entry for entry in tree if isinstance(entry, RepoFile) and stays_inside(entry.path))
+    return Listing(commit, {file.path: file.size for file in files})
+
+
 class Hub:
-    def __init__(self) -> None:
-        self._client = HubClient()
+    def __init__(self, note: Callable[[str], object], bars: bool) -> None:
+        self._client, self._bars = HubClient(Waiter(note)), bars
         self._opened: dict[tuple[str, str, str], HubRepository | SourceError] = {}
 
     def open(self, task: Task, revision: str) -> "HubRepository":
@@ -48,7 +53,7 @@ class Hub:
         key = (task.name, task.upstream.repo, revision)
         if key not in self._opened:
             try:
-                self._opened[key] = HubRepository(self._client, *key)
+                self._opened[key] = HubRepository(self._client, *key, self._bars)
             except SourceError as error:
                 self._opened[key] = error
         opened = self._opened[key]
@@ -58,15 +63,17 @@ class Hub:
 
 
 class HubRepository:
-    def __init__(self, client: HubClient, task: str, repo: str, revision: str) -> None:
+    def __init__(self, client: HubClient, task: str, repo: str, revision: str, bars: bool) -> None:
         try:
             validate_repo_id(repo)
         except ValueError as error:
             raise SourceError(f"{task}: {repo!r} is not a Hub id, which has the form owner/name.") from error
         self._client, self._task, self._repo, self.revision = client, task, repo, revision
+        self._bars = bars
         self._storage = Path(constants.HF_HUB_CACHE).expanduser().resolve() / "--".join(["datasets", *repo.split("/")])
         self._listing = self._list()
         self._peeked: dict[str, tuple[Sequence[str] | None, int | None]] = {}
+        self._files = HfFileSystem(endpoint=client.endpoint, skip_instance_cache=True)
         self._admitted = False
         self.revision = self._listing.commit
         self.root = self._storage / "snapshots" / self.revision
@@ -93,23 +100,26 @@ class HubRepository:
         # A gated repository shows its listing to anyone, so only a file tells.
         remote = next((path for path in paths if not self.is_local(path)), None)
         if remote is not None and not self._admitted:
-            self._read(remote, 0, 1)
+            endpoint = self._client.endpoint
+            url = hf_hub_url(self._repo, remote, repo_type="dataset", revision=self.revision, endpoint=endpoint)
+            self._ask(lambda: get_hf_file_metadata(url))
+            self._admitted = True
 
     def peek(self, path: str) -> tuple[Sequence[str] | None, int | None]:
+        if not path.endswith((".parquet", ".jsonl")) or not self._listing.sizes[path]:
+            return None, None
         if path not in self._peeked:
-            try:
-                self._peeked[path] = self._peek(path)
-            except (ValueError, OSError, pa.ArrowException):
-                # What cannot be understood here is reported, with its place, once the file is read.
-                self._peeked[path] = (None, None)
+            self._peeked[path] = self._ask(lambda: self._peek(path))
+            self._admitted = True
         return self._peeked[path]
 
     def fetch(self, paths: Sequence[str]) -> None:
-        missing = [path for path in paths if not self.is_local(path)]
+        if not (missing := [path for path in paths if not self.is_local(path)]):
+            return
         self.check_access(missing)
-        if len(missing) == 1:
-            self._download(missing[0])
-        elif missing:
+        with self._client.waiter.listening(self._bars):
+            if len(missing) == 1:  # in this thread, where Ctrl-C stops it
+                return self._download(missing[0])
             pool = ThreadPoolExecutor(PARALLEL_DOWNLOADS)
             try:
                 list(pool.map(self._download, missing))
@@ -120,35 +130,37 @@ class HubRepository:
         return self._client.ask(request, self._task, self._repo, self.revision)
 
     def _list(self) -> Listing:
-        """A commit's files never change, so its listing is asked for once. A branch's is asked for on every run."""
-        key = hashlib.sha256(f"{self._client.endpoint} {self._repo} {self.revision}".encode()).hexdigest()
-        note = cache_folder("listings") / f"{key}.json"
-        remembered = None
-        with suppress(OSError, ValueError, TypeError):
-            remembered = Listing(**json.loads(note.read_bytes()))
-        if remembered and _COMMIT.fullmatch(self.revision):
-            return remembered
+        """A commit's files never change, so a listing that the library has kept will do. A branch may have moved."""
+        if _COMMIT.fullmatch(self.revision) and (kept := self._kept_listing(self.revision)):
+            return kept
         try:
-            listing = self._ask(self._request_listing)
+            return self._ask(self._request_listing)
         except UnreachableError:
-            if cached := remembered or self._list_cached_files():
+            if cached := self._list_cached_files():
                 return cached
             raise
-        with suppress(OSError):
-            note.write_text(json.dumps(asdict(listing)))
-        return listing
 
     def _request_listing(self) -> Listing:
-        info = HfApi(endpoint=self._client.endpoint).dataset_info(
-            self._repo, revision=self.revision, files_metadata=True, timeout=REQUEST_SECONDS
-        )
-        if not info.sha or not _COMMIT.fullmatch(info.sha):
+        api, commit = HfApi(endpoint=self._client.endpoint), self.revision
+        if not _COMMIT.fullmatch(commit):
+            commit = api.dataset_info(self._repo, revision=self.revision, expand=["sha"]).sha or ""
+        if not _COMMIT.fullmatch(commit):
             raise ValueError("the answer names no commit")
-        files = [file for file in info.siblings or () if stays_inside(file.rfilename)]
-        return Listing(info.sha, {file.rfilename: file.size or 0 for file in files})
+        # A snapshot of no file makes the library note the branch's commit, and keep the listing, for offline use.
+        api.snapshot_download(self._repo, repo_type="dataset", revision=self.revision, ignore_patterns="*")
+        return self._kept_listing(commit) or _listing(
+            commit, api.list_repo_tree(self._repo, repo_type="dataset", revision=commit, recursive=True)
+        )
+
+    def _kept_listing(self, commit: str) -> Listing | None:
+        with suppress(Exception):  # none is kept, or the library is too old to keep any
+            return _listing(
+                commit, huggingface_hub.get_cached_repo_tree(self._repo, repo_type="dataset", revision=commit)
+            )
+        return None
 
     def _list_cached_files(self) -> Listing | None:
-        """What `datasets` or `hf download` left in the cache."""
+        """What an earlier run, `datasets` or `hf download` left in the cache."""
         commit = self.revision
         with suppress(OSError):
             commit = (self._storage / "refs" / self.revision).read_text().strip()
@@ -157,35 +169,19 @@ class HubRepository:
             return None
         cached = [path.relative_to(snapshot).as_posix() for path in snapshot.rglob("*") if path.is_file()]
         # Uncached files of a series are listed too, so that half a split never passes for the whole.
-        return Listing(commit, {member: 0 for path in cached for member in series(path)}, whole=False)
+        sizes = {member: 0 for path in cached for member in series(path)}
+        return self._kept_listing(commit) or Listing(commit, sizes, whole=False)
 
     def _peek(self, path: str) -> tuple[Sequence[str] | None, int | None]:
-        size = self._listing.sizes[path]
-        if path.endswith(".parquet") and size:
-            tail = self._read(path, max(0, size - PEEK_BYTES), size)
-            footer_bytes = int.from_bytes(tail[-8:-4], "little") + 8
-            if tail.endswith(b"PAR1") and len(tail) < footer_bytes <= size:
-                tail = self._read(path, size - footer_bytes, size)
-            metadata = pq.read_metadata(io.BytesIO(tail))
-            return metadata.schema.to_arrow_schema().names, metadata.num_rows
-        if path.endswith(".jsonl") and size:
-            first = json.loads(self._read(path, 0, min(size, PEEK_BYTES)).partition(b"\n")[0])
+        name, size = f"datasets/{self._repo}@{self.revision}/{path}", self._listing.sizes[path]
+        # What cannot be understood here is reported, with its place, once the file is read.
+        with self._files.open(name, block_size=PEEK_BYTES, size=size) as file, suppress(ValueError, pa.ArrowException):
+            if path.endswith(".parquet"):
+                metadata = pq.read_metadata(file)
+                return metadata.schema.to_arrow_schema().names, metadata.num_rows
+            first = json.loads(file.read(PEEK_BYTES).partition(b"\n")[0])
             return (list(first) if isinstance(first, dict) else None), None
         return None, None
-
-    def _read(self, path: str, start: int, stop: int) -> bytes:
-        url = hf_hub_url(self._repo, path, repo_type="dataset", revision=self.revision, endpoint=self._client.endpoint)
-
-        def request() -> bytes:
-            headers = {**build_hf_headers(), "Range": f"bytes={start}-{stop - 1}", "Accept-Encoding": "identity"}
-            response = get_session().get(url, headers=headers, timeout=REQUEST_SECONDS)
-            if response.status_code != 416:  # an empty file has no first byte
-                hf_raise_for_status(response)
-            return response.content
-
-        content = self._ask(request)
-        self._admitted = True
-        return content
 
     def _download(self, path: str) -> None:
         def request() -> object:

@@ -1,15 +1,16 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
 import pytest
 
-from pixelworld.release.publishing import hub_target
 from pixelworld.release.publishing import upload as publish
 from pixelworld.release.reader import Release
 from support import toy_task
 from support.builds import Toy, tree
+from support.hub_server import rate_limit
 from support.upload_server import TOKEN, UploadServer
 
 REPO = "owner/pixelworld"
@@ -20,7 +21,7 @@ def hub(tmp_path, monkeypatch):
     with UploadServer(tmp_path / "hub") as server:
         server.patch(monkeypatch, tmp_path / "home")
         monkeypatch.setenv("HF_TOKEN", TOKEN)
-        monkeypatch.setattr(hub_target, "PAUSES", (0, 0))
+        server.slept = server.skip_sleeps(monkeypatch)
         server.folder = server.root / REPO
         yield server
 
@@ -87,10 +88,31 @@ def test_only_our_own_stale_shards_are_removed(hub, cli, toy, monkeypatch):
     assert "README.md" in next(added for added, removed in hub.commits if removed)
 
 
-def test_a_rate_limit_is_waited_out(hub, cli, toy):
-    hub.commit_failures = [429, 503]
-    assert cli("publish", toy.out, "--repo", REPO).returncode == 0
+def test_a_rate_limit_is_waited_out_as_its_header_says(hub, cli, toy):
+    hub.commit_failures = [rate_limit(200), (429, {"Retry-After": "3500"}), 503]
+    done = cli("publish", toy.out, "--repo", REPO)
+    assert (done.returncode, hub.slept) == (0, [201, 3501, 2])
+    assert re.search(r"rate limit is reached. Waiting 3,501 s, until \d\d:\d\d", done.stderr)
     assert set(tree(hub.folder)) == published(hub)
+
+
+def test_a_commit_limit_that_names_no_end_is_tried_for_an_hour(hub, cli, toy):
+    hub.commit_failures = [rate_limit(7, remaining=480)] * 99  # the header is about another limit
+    done = cli("publish", toy.out, "--repo", REPO)
+    assert done.returncode == 1 and 3600 <= sum(hub.slept) <= 3900
+    assert re.search(r"Run the command again after \d\d:\d\d; what is uploaded is kept", done.stderr)
+
+
+def test_a_longer_limit_says_at_once_when_to_run_again(hub, cli, toy):
+    hub.commit_failures = [(429, {"Retry-After": "86400"})]
+    done = cli("publish", toy.out, "--repo", REPO)
+    assert (done.returncode, hub.slept) == (1, []) and re.search(r"again after \d\d:\d\d on 2", done.stderr)
+
+
+def test_a_listing_of_several_pages_is_read_whole(hub, cli, toy):
+    hub.page_size = 4
+    cli("publish", toy.out, "--repo", REPO)
+    assert "0 shards uploaded, 6 already there" in cli("publish", toy.out, "--repo", REPO).stdout
 
 
 @pytest.mark.parametrize("name", ["README.md", "manifest.json", "shard"])

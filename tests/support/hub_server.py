@@ -24,10 +24,10 @@ class HubHandler(BaseHTTPRequestHandler):
         self.body = self.rfile.read(int(self.headers.get("Content-Length") or 0))
         hub.requests.append((self.command, unquote(url.path)))
         route = ROUTE.fullmatch(url.path)
+        if failure := hub.fail(self.command, url.path) or (route and hub.failures and hub.failures.pop(0)):
+            return self.fail(failure)
         if not route:
             return self.refuse(404)
-        if hub.failures:
-            return self.refuse(hub.failures.pop(0))
         is_api, repo, action, revision, path = (unquote(group or "") for group in route.groups())
         if not (hub.root / repo).is_dir():
             return self.refuse(404, "RepoNotFound")
@@ -48,6 +48,7 @@ class HubHandler(BaseHTTPRequestHandler):
             info = {"id": repo, "sha": commit, "private": False, "gated": repo in self.server.gated and "auto"}
             info["cardData"] = yaml.safe_load(card[1]) if len(card) > 2 else None
             info["siblings"] = [{"rfilename": name, "size": file.stat().st_size} for name, file in files.items()]
+            del info["siblings"][self.server.page_size :]  # as the Hub may cut them short
             return self.send_json(info)
         if action == "commits":
             date = "2025-01-01T00:00:00.000Z"
@@ -63,7 +64,19 @@ class HubHandler(BaseHTTPRequestHandler):
             names = sorted(name for name in names if deep or "/" not in name[len(prefix) :])
         else:
             return self.refuse(404, "EntryNotFound")
-        return self.send_json([describe(name, files.get(name)) for name in names if name in files or name in folders])
+        names, link = [name for name in names if name in files or name in folders], {}
+        if action == "tree":
+            start = int(self.query.get("cursor", [0])[0])
+            if (stop := start + self.server.page_size) < len(names):
+                following = f"{self.server.url}{urlsplit(self.path).path}?recursive={deep}&cursor={stop}"
+                link = {"Link": f'<{following}>; rel="next"'}
+            names = names[start:stop]
+        return self.send_json([self.describe(name, files.get(name)) for name in names], link)
+
+    def describe(self, name, file):
+        if file is None:
+            return {"type": "directory", "path": name, "oid": blob_id(name.encode()), "size": 0}
+        return {"type": "file", "path": name, "oid": blob_id(file.read_bytes()), "size": file.stat().st_size}
 
     def resolve(self, repo, commit, path):
         file = self.server.files(repo).get(path)
@@ -83,8 +96,15 @@ class HubHandler(BaseHTTPRequestHandler):
     def refuse(self, status, code=None):
         self.send(status, b"{}", {"X-Error-Code": code} if code else {})
 
-    def send_json(self, value):
-        self.send(200, json.dumps(value).encode(), {"Content-Type": "application/json"})
+    def fail(self, failure):
+        """A status, a status with headers, or "silence"."""
+        if failure == "silence":
+            return self.server.closing.wait()
+        status, headers = failure if isinstance(failure, tuple) else (failure, {})
+        return self.send(status, b"{}", headers)
+
+    def send_json(self, value, headers=None):
+        self.send(200, json.dumps(value).encode(), {"Content-Type": "application/json", **(headers or {})})
 
     def send(self, status, body=b"", headers=None):
         self.send_response(status)
@@ -102,10 +122,12 @@ def blob_id(data):
     return hashlib.sha1(b"blob %d\0" % len(data) + data).hexdigest()
 
 
-def describe(name, file):
-    if file is None:
-        return {"type": "directory", "path": name, "oid": blob_id(name.encode()), "size": 0}
-    return {"type": "file", "path": name, "oid": blob_id(file.read_bytes()), "size": file.stat().st_size}
+def rate_limit(seconds, remaining=0):
+    """A 429 as the Hub sends it."""
+    return 429, {
+        "RateLimit": f'"api";r={remaining};t={seconds}',
+        "RateLimit-Policy": '"fixed window";"api";q=500;w=300',
+    }
 
 
 class HubServer(ThreadingHTTPServer):
@@ -121,7 +143,10 @@ class HubServer(ThreadingHTTPServer):
         self.downloads = []  # owner/name/path of each file sent whole
         self.gated = {}  # repo -> the token that opens it
         self.lost_revisions = set()
-        self.failures = []  # statuses with which to answer the next requests
+        self.failures = []  # for the next requests about a repository; see `HubHandler.fail`
+        self.fail = lambda method, path: None  # likewise, for any request that it chooses
+        self.page_size = 1000  # of a listing
+        self.closing = threading.Event()
 
     def files(self, repo):
         folder = self.root / repo
@@ -173,10 +198,17 @@ class HubServer(ThreadingHTTPServer):
         for name, value in settings.items():
             monkeypatch.setattr(constants, name, value)
 
+    def skip_sleeps(self, monkeypatch):
+        """The list of the seconds that the client would have slept."""
+        slept = []
+        monkeypatch.setattr("time.sleep", slept.append)
+        return slept
+
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
         return self
 
     def __exit__(self, *exception):
+        self.closing.set()
         self.shutdown()
         self.server_close()

@@ -48,7 +48,7 @@ class UploadHandler(HubHandler):
     def commit(self, repo, lines):
         hub, added, removed = self.server, [], []
         if status := hub.commit_failures.pop(0) if hub.commit_failures else None:
-            return self.refuse(status)
+            return self.fail(status)
         for line in lines[1:]:
             value, file = line["value"], hub.root / repo / line["value"]["path"]
             if line["key"] == "deletedFile":
@@ -61,12 +61,15 @@ class UploadHandler(HubHandler):
         hub.commits.append((added, removed))
         return self.send_json({"commitUrl": f"{hub.url}/datasets/{repo}/commit/{COMMIT}", "commitOid": COMMIT})
 
-    def send_json(self, value):
-        for sibling in value.get("siblings", ()) if isinstance(value, dict) else ():
-            if sibling["rfilename"].endswith(".parquet"):
-                data = (self.server.root / value["id"] / sibling["rfilename"]).read_bytes()
-                sibling["lfs"] = {"sha256": hashlib.sha256(data).hexdigest(), "size": len(data), "pointerSize": 130}
-        super().send_json(value)
+    def describe(self, name, file):
+        entry = super().describe(name, file)
+        if file and name.endswith(".parquet"):
+            entry["lfs"] = {
+                "oid": hashlib.sha256(file.read_bytes()).hexdigest(),
+                "size": entry["size"],
+                "pointerSize": 130,
+            }
+        return entry
 
 
 class UploadServer(HubServer):

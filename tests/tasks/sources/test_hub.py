@@ -4,9 +4,11 @@ import shutil
 import socket
 from dataclasses import replace
 
+import huggingface_hub
 import pytest
 from huggingface_hub import constants, hf_hub_download
 
+from pixelworld.build.api import render
 from pixelworld.errors import SourceError
 from pixelworld.tasks.base import AbsentPartError
 from pixelworld.tasks.registry import TASKS
@@ -14,7 +16,7 @@ from pixelworld.tasks.sources import hub as hub_module
 from pixelworld.tasks.sources import hub_client
 from pixelworld.tasks.sources.fetching import Check, open_source
 from pixelworld.tasks.sources.sample import sample_folder
-from support.hub_server import COMMIT, HubServer
+from support.hub_server import COMMIT, HubServer, rate_limit
 from support.task_data import PART, PIN, REPO, make_task, read_all, sums, write, write_repository
 
 TASK = make_task()
@@ -24,10 +26,10 @@ FIRST = "data/test-00000-of-00003.parquet"
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
     write_repository(tmp_path / "served")
-    monkeypatch.setattr(hub_client, "RETRY_PAUSES", (0, 0))
     monkeypatch.setattr(hub_client, "FIRST_ANSWER_SECONDS", 60)  # the machine may be busy
     with HubServer(tmp_path / "served") as server:
         server.patch(monkeypatch, tmp_path / "home")
+        server.slept = server.skip_sleeps(monkeypatch)
         yield server
 
 
@@ -87,6 +89,7 @@ def test_further_files_count_in_the_download(hub):
     assert source.fetch(task, PART, 1).digest == open_source(hub.root).fetch(task, PART, 1).digest
 
 
+@pytest.mark.skipif(not hasattr(huggingface_hub, "get_cached_repo_tree"), reason="this client keeps no listing")
 def test_a_second_run_at_a_pin_asks_nothing(hub):
     first = open_source("hub").fetch(TASK, PART)
     hub.requests.clear()
@@ -154,15 +157,71 @@ def test_one_missing_repository_or_part_does_not_stop_the_others(hub):
     assert source.check(TASK, PART, 1).rows == 4
 
 
-def test_a_busy_host_is_asked_again_and_a_failing_one_is_given_up_once(hub):
-    hub.failures += [503, 429]
-    assert open_source("hub").check(TASK, PART, 1).rows == 4
-    hub.failures += [502] * 9
+def once(hub, failure, method, place):
+    """Fail the first such request."""
+    left = [failure]
+    hub.fail = lambda asked, path: asked == method and place in path and left and left.pop()
+    return left
+
+
+def listening_source(revisions=None):
+    source, notes = open_source("hub", revisions), []
+    source.note = notes.append
+    return source, notes
+
+
+def test_a_listing_of_several_pages_is_read_whole(hub):
+    hub.page_size = 2
+    assert len(read_all(open_source("hub"), TASK)) == 12
+
+
+@pytest.mark.parametrize(
+    ("method", "place"), [("GET", "/revision/"), ("GET", "/tree/"), ("GET", "/resolve/"), ("HEAD", "/resolve/")]
+)
+def test_a_rate_limit_is_waited_out_as_its_header_says_with_one_line(hub, capsys, method, place):
+    left = once(hub, rate_limit(240), method, place)
+    source, notes = listening_source({"sums": "main"})
+    source.check(TASK, PART)
+    assert len(read_all(source, TASK)) == 12 and not left
+    assert capsys.readouterr().err == ""
+    if hub.slept != [1]:  # a client before version 1.2 first asks again by itself
+        assert hub.slept == [241] and len(notes) == 1 and "rate limit is reached. Waiting 241 s, until" in notes[0]
+
+
+def test_a_rate_limit_that_outlasts_the_clients_retries_is_waited_out_too(hub):
+    hub.failures += [rate_limit(100)] * 14
+    assert len(read_all(open_source("hub"), TASK)) == 12 and sum(hub.slept) >= 202
+
+
+@pytest.mark.parametrize(("method", "place"), [("HEAD", ""), ("GET", "/tree/"), ("GET", "/resolve/")])
+def test_one_timeout_is_no_outage(hub, monkeypatch, method, place):
+    monkeypatch.setattr(hub_client, "REQUEST_SECONDS" if place else "FIRST_ANSWER_SECONDS", 1)
+    left = once(hub, "silence", method, place)
+    assert open_source("hub").check(TASK, PART, 1).rows == 4 and not left
+
+
+def test_a_task_that_keeps_failing_leaves_the_next_to_be_tried(hub, tmp_path, capsys):
+    hub.fail = lambda method, path: "acme/sick" in path and 502
+    tasks = [replace(make_task("acme/sick"), name="sick"), TASK]
+    report = render(tasks, out=tmp_path / "out", limit=1)
+    assert "sums_text" in report.config_names and list(report.missing) == ["sick"]
+    assert "HTTP 502" in report.missing["sick"] and "Waiting" in report.notes[0]
+    assert tuple(capsys.readouterr()) == ("", "")
+
+
+def test_a_host_that_fails_everywhere_is_given_up_after_one_task(hub):
+    hub.fail = lambda method, path: 502
     source = open_source("hub")
     for repo in ("acme/one", "acme/two"):
         with pytest.raises(SourceError, match=f"cannot reach .*{repo}.*HTTP 502.*make demo"):
             source.check(make_task(repo), PART)
-    assert len(hub.failures) == 6
+    assert not any("acme/two" in path for _, path in hub.requests)
+
+
+@pytest.mark.parametrize("data", [b"", b"PAR1", b"not Parquet at all", b"PAR1" + b"\xff" * 40 + b"\x10\0\0\0PAR1"])
+def test_a_broken_file_is_no_outage(hub, data):
+    (hub.root / REPO / "bad.parquet").write_bytes(data)
+    assert open_source("hub").check(TASK, replace(PART, files=["bad.parquet"])) == Check(len(data), None)
 
 
 def test_a_failed_download_is_a_source_error(hub):
@@ -178,7 +237,7 @@ def test_a_refused_connection_gives_the_cause_and_the_remedy(dead_host):
         open_source("hub").check(TASK, PART)
 
 
-def test_a_silent_host_is_waited_for_once(dead_host, monkeypatch):
+def test_a_silent_host_is_waited_for_by_the_first_task_alone(dead_host, monkeypatch):
     dead_host.listen()
     monkeypatch.setattr(hub_client, "FIRST_ANSWER_SECONDS", 0.2)
     probes, probe = [], hub_client.HubClient._probe
@@ -188,4 +247,4 @@ def test_a_silent_host_is_waited_for_once(dead_host, monkeypatch):
         for part in TASKS[name].parts:
             with pytest.raises(SourceError, match=r"(no answer in|Timeout).*make demo"):
                 source.check(TASKS[name], part)
-    assert len(probes) == 1
+    assert len(probes) == 2

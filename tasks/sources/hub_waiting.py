@@ -1,0 +1,162 @@
+"""Waiting for the Hub, and telling the user so.
+
+`huggingface_hub` repeats its listings, ranges and downloads, and from version 1.2 it waits out their rate limit. It
+does neither for a commit or a look-up, and it lists with no timeout. This module fills those gaps, and nothing else.
+"""
+
+import logging
+import re
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from itertools import chain, repeat
+from typing import TypeVar
+
+from huggingface_hub import constants, utils
+from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
+
+FAILURE_PAUSES = (2, 10)  # seconds
+LIMIT_PAUSES = (5, 30, 120, 300)  # where a 429 does not say how long to wait; the last is repeated
+LONGEST_LIMIT = 3600  # that on commits. The others end within five minutes
+
+_LIBRARY_WAIT = re.compile(r"(Rate limited\. Waiting|Retrying in) ([\d.]+)s")
+_LIBRARY_CHATTER = re.compile("thrown while requesting|No files matched")
+
+Result = TypeVar("Result")
+
+
+class RateLimitError(Exception):
+    """The limit lasts longer than we wait. The message says when to try again."""
+
+
+class Waiter(logging.Handler):
+    """Hears the library's log, which would go to standard error, and gives `note` one line for each wait."""
+
+    def __init__(self, note: Callable[[str], object]) -> None:
+        super().__init__(logging.WARNING)
+        self.note = note
+        self._told: set[str] = set()
+        self._waits_until = 0.0
+        self._library_retries = 0
+
+    @contextmanager
+    def listening(self, bars: bool = False) -> Iterator[None]:
+        """`bars` lets the library show its progress bars, which it does on a terminal only."""
+        logger = logging.getLogger("huggingface_hub")
+        handlers, level = logger.handlers, logger.level
+        hide = not bars and constants.HF_HUB_DISABLE_PROGRESS_BARS is None and not utils.are_progress_bars_disabled()
+        logger.handlers = [self, *handlers] if level == logging.DEBUG else [self]
+        logger.setLevel(min(level, logging.WARNING))
+        if hide:
+            utils.disable_progress_bars()
+        try:
+            yield
+        finally:
+            logger.handlers = handlers
+            logger.setLevel(level)
+            if hide:
+                utils.enable_progress_bars()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        message = record.getMessage()
+        if pause := _LIBRARY_WAIT.match(message):
+            self._library_retries += 1
+            cause = "The Hub's rate limit is reached" if pause[1].startswith("Rate") else "The Hub is busy or silent"
+            self._announce(cause, float(pause[2]))
+        elif not _LIBRARY_CHATTER.search(message) and message not in self._told:
+            self._told.add(message)
+            self.note(" ".join(message.split()))
+
+    def persist(self, request: Callable[[], Result]) -> Result:
+        """Make the request again after a rate limit, and after a failure that the library did not repeat itself."""
+        failure_pauses, limit_pauses = iter(FAILURE_PAUSES), chain(LIMIT_PAUSES, repeat(LIMIT_PAUSES[-1]))
+        waited = 0
+        while True:
+            retries = self._library_retries
+            try:
+                return request()
+            except Exception as error:  # the client's HTTP library, and so its exceptions, differ between versions
+                if http_status(error) == 429:
+                    named = _named_wait(error)
+                    pause = named or next(limit_pauses)
+                    waited += pause
+                    if waited > LONGEST_LIMIT + LIMIT_PAUSES[-1]:
+                        raise RateLimitError(
+                            f"its rate limit is reached ({describe_error(error)}). "
+                            f"Run the command again after {_clock(named or LONGEST_LIMIT)}"
+                        ) from error
+                    cause = "The Hub's rate limit is reached" + ("" if named else ", and may last up to an hour")
+                elif is_refusal(error) or retries != self._library_retries or not (pause := next(failure_pauses, 0)):
+                    raise
+                else:
+                    cause = f"The Hub is busy or silent ({describe_error(error)})"
+            self._announce(cause, pause)
+            time.sleep(pause)
+
+    def within(self, seconds: float, request: Callable[[], Result]) -> Result:
+        """The answer, or a TimeoutError. In a thread, as a socket's timeout spans neither DNS nor several addresses."""
+        answer: Future[Result] = Future()
+
+        def run() -> None:
+            try:
+                answer.set_result(request())
+            except Exception as error:
+                answer.set_exception(error)
+
+        began = time.monotonic()
+        threading.Thread(target=run, daemon=True).start()
+        while (left := max(began, self._waits_until) + seconds - time.monotonic()) > 0:
+            if wait([answer], left).done:
+                return answer.result()
+        raise TimeoutError(f"no answer in {seconds:g} s")
+
+    def _announce(self, cause: str, seconds: float) -> None:
+        """Downloads that run side by side meet the same limit, and it is told once."""
+        end = time.monotonic() + seconds
+        if end > self._waits_until + seconds / 4:
+            self.note(f"{cause}. Waiting {seconds:,.0f} s{f', until {_clock(seconds)}' if seconds > 60 else ''}.")
+        self._waits_until = max(self._waits_until, end)
+
+
+def _clock(seconds: float) -> str:
+    """The local time after so many seconds, rounded up to a minute."""
+    moment = datetime.now() + timedelta(seconds=seconds + 59)
+    return f"{moment:%H:%M}" if seconds < 12 * 3600 else f"{moment:%H:%M on %Y-%m-%d}"
+
+
+def _named_wait(error: Exception) -> int | None:
+    """`RateLimit` comes with every answer, and describes this limit only if no request remains (r=0)."""
+    headers = getattr(underlying(error), "response").headers  # noqa: B009 - a 429 has one
+    named = re.search(r"\br\s*=\s*0\s*;\s*t\s*=\s*(\d{1,8})\b", headers.get("RateLimit", ""))
+    named = named or re.fullmatch(r"\s*(\d{1,8})\s*", headers.get("Retry-After", ""))
+    return int(named[1]) + 1 if named else None
+
+
+def underlying(error: BaseException) -> BaseException:
+    """The library wraps some answers in "not in the cache", "no such file" or "the upload failed"."""
+    wrapped = isinstance(error, LocalEntryNotFoundError) or type(error) in (FileNotFoundError, RuntimeError)
+    return underlying(error.__cause__) if wrapped and error.__cause__ else error
+
+
+def http_status(error: Exception) -> int | None:
+    cause = underlying(error)
+    return getattr(cause.response, "status_code", None) if isinstance(cause, HfHubHTTPError) else None
+
+
+def is_refusal(error: Exception) -> bool:
+    """Whether asking again would get the same answer."""
+    status = http_status(error)
+    return status is not None and status < 500 and status not in (408, 429)
+
+
+def describe_error(error: Exception) -> str:
+    cause = underlying(error)
+    if status := http_status(error):
+        detail = getattr(cause, "server_message", None)
+        text = f"HTTP {status}: {detail.splitlines()[0][:200]}" if detail else f"HTTP {status}"
+    else:
+        text = ": ".join([type(cause).__name__, *str(cause).strip().splitlines()[:1]])
+    return text.rstrip(".").replace(utils.get_token() or "\0", "<token>")
