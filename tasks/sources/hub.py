@@ -174,14 +174,17 @@ class HubRepository:
 
     def _peek(self, path: str) -> tuple[Sequence[str] | None, int | None]:
         name, size = f"datasets/{self._repo}@{self.revision}/{path}", self._listing.sizes[path]
-        # What cannot be understood here is reported, with its place, once the file is read.
-        with self._files.open(name, block_size=PEEK_BYTES, size=size) as file, suppress(ValueError, pa.ArrowException):
-            if path.endswith(".parquet"):
-                metadata = pq.read_metadata(file)
-                return metadata.schema.to_arrow_schema().names, metadata.num_rows
-            first = json.loads(file.read(PEEK_BYTES).partition(b"\n")[0])
-            return (list(first) if isinstance(first, dict) else None), None
-        return None, None
+        with self._files.open(name, block_size=PEEK_BYTES, size=size) as file:
+            try:
+                if path.endswith(".parquet"):
+                    metadata = pq.read_metadata(file)
+                    return metadata.schema.to_arrow_schema().names, metadata.num_rows
+                first = json.loads(file.read(PEEK_BYTES).partition(b"\n")[0])
+                return (list(first) if isinstance(first, dict) else None), None
+            except (ValueError, OSError, pa.ArrowException) as error:
+                if isinstance(error, OSError) and type(error) is not OSError:  # the connection's, not Arrow's
+                    raise
+        return None, None  # the file's fault is reported, with its place, once it is read
 
     def _download(self, path: str) -> None:
         def request() -> object:

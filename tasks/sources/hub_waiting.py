@@ -46,16 +46,16 @@ class Waiter(logging.Handler):
     def listening(self, bars: bool = False) -> Iterator[None]:
         """`bars` lets the library show its progress bars, which it does on a terminal only."""
         logger = logging.getLogger("huggingface_hub")
-        handlers, level = logger.handlers, logger.level
+        handlers, level, propagate = logger.handlers, logger.level, logger.propagate
         hide = not bars and constants.HF_HUB_DISABLE_PROGRESS_BARS is None and not utils.are_progress_bars_disabled()
-        logger.handlers = [self, *handlers] if level == logging.DEBUG else [self]
+        logger.handlers, logger.propagate = [self, *handlers] if level < logging.WARNING else [self], False
         logger.setLevel(min(level, logging.WARNING))
         if hide:
             utils.disable_progress_bars()
         try:
             yield
         finally:
-            logger.handlers = handlers
+            logger.handlers, logger.propagate = handlers, propagate
             logger.setLevel(level)
             if hide:
                 utils.enable_progress_bars()

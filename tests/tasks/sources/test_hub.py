@@ -157,13 +157,6 @@ def test_one_missing_repository_or_part_does_not_stop_the_others(hub):
     assert source.check(TASK, PART, 1).rows == 4
 
 
-def once(hub, failure, method, place):
-    """Fail the first such request."""
-    left = [failure]
-    hub.fail = lambda asked, path: asked == method and place in path and left and left.pop()
-    return left
-
-
 def listening_source(revisions=None):
     source, notes = open_source("hub", revisions), []
     source.note = notes.append
@@ -179,13 +172,12 @@ def test_a_listing_of_several_pages_is_read_whole(hub):
     ("method", "place"), [("GET", "/revision/"), ("GET", "/tree/"), ("GET", "/resolve/"), ("HEAD", "/resolve/")]
 )
 def test_a_rate_limit_is_waited_out_as_its_header_says_with_one_line(hub, capsys, method, place):
-    left = once(hub, rate_limit(240), method, place)
+    hub.fail = lambda asked, path: asked == method and place in path and sum(hub.slept) < 240 and rate_limit(240)
     source, notes = listening_source({"sums": "main"})
     source.check(TASK, PART)
-    assert len(read_all(source, TASK)) == 12 and not left
-    assert capsys.readouterr().err == ""
-    if hub.slept != [1]:  # a client before version 1.2 first asks again by itself
-        assert hub.slept == [241] and len(notes) == 1 and "rate limit is reached. Waiting 241 s, until" in notes[0]
+    assert len(read_all(source, TASK)) == 12 and capsys.readouterr().err == ""
+    assert sum(hub.slept) >= 241 and hub.slept[-1] == 241
+    assert sum("rate limit is reached. Waiting 241 s, until" in note for note in notes) == 1
 
 
 def test_a_rate_limit_that_outlasts_the_clients_retries_is_waited_out_too(hub):
@@ -196,7 +188,8 @@ def test_a_rate_limit_that_outlasts_the_clients_retries_is_waited_out_too(hub):
 @pytest.mark.parametrize(("method", "place"), [("HEAD", ""), ("GET", "/tree/"), ("GET", "/resolve/")])
 def test_one_timeout_is_no_outage(hub, monkeypatch, method, place):
     monkeypatch.setattr(hub_client, "REQUEST_SECONDS" if place else "FIRST_ANSWER_SECONDS", 1)
-    left = once(hub, "silence", method, place)
+    left = ["silence"]
+    hub.fail = lambda asked, path: asked == method and place in path and left and left.pop()
     assert open_source("hub").check(TASK, PART, 1).rows == 4 and not left
 
 
