@@ -25,8 +25,8 @@ class StagedSource(FolderSource):
         super().__init__(staged.folder)
         self.staged = staged
 
-    def fetch(self, task: Task, part: Part, limit: int | None = None) -> Files:
-        return replace(super().fetch(task, part, limit), complete=self.staged.complete)
+    def fetch(self, task: Task, part: Part, limit: int | None = None, seed: int = 0) -> Files:
+        return replace(super().fetch(task, part, limit, seed), complete=self.staged.complete)
 
 
 @contextmanager
