@@ -19,7 +19,7 @@ from huggingface_hub.utils import validate_repo_id
 from ...errors import SourceError
 from ..base import Task
 from ..paths import matching, stays_inside
-from .hub_client import HubClient, UnreachableError
+from .hub_client import REQUEST_SECONDS, HubClient, UnreachableError
 from .hub_waiting import Waiter
 from .repository import series
 
@@ -134,7 +134,7 @@ class HubRepository:
         if _COMMIT.fullmatch(self.revision) and (kept := self._kept_listing(self.revision)):
             return kept
         try:
-            return self._ask(self._request_listing)
+            return self._ask(lambda: self._client.waiter.within(REQUEST_SECONDS, self._request_listing))
         except UnreachableError:
             if cached := self._list_cached_files():
                 return cached

@@ -42,7 +42,7 @@ class HubClient:
         self._require_host(task, repo)
         try:
             with self.waiter.listening():
-                return self.waiter.persist(lambda: self.waiter.within(REQUEST_SECONDS, request))
+                return self.waiter.persist(request)
         except Exception as error:  # the client's HTTP library, and so its exceptions, differ between versions
             raise self._refusal(error, task, repo, revision) or self.unreachable(task, repo) from error
 

@@ -99,7 +99,8 @@ class HubHandler(BaseHTTPRequestHandler):
     def fail(self, failure):
         """A status, a status with headers, or "silence"."""
         if failure == "silence":
-            return self.server.closing.wait()
+            self.server.closing.wait()
+            return self.refuse(400)  # which ends a client that still waits
         status, headers = failure if isinstance(failure, tuple) else (failure, {})
         return self.send(status, b"{}", headers)
 

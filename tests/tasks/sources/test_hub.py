@@ -185,9 +185,16 @@ def test_a_rate_limit_that_outlasts_the_clients_retries_is_waited_out_too(hub):
     assert len(read_all(open_source("hub"), TASK)) == 12 and sum(hub.slept) >= 202
 
 
-@pytest.mark.parametrize(("method", "place"), [("HEAD", ""), ("GET", "/tree/"), ("GET", "/resolve/")])
-def test_one_timeout_is_no_outage(hub, monkeypatch, method, place):
-    monkeypatch.setattr(hub_client, "REQUEST_SECONDS" if place else "FIRST_ANSWER_SECONDS", 1)
+@pytest.mark.parametrize(
+    ("method", "place", "timeout"),
+    [
+        ("HEAD", "", (hub_client, "FIRST_ANSWER_SECONDS")),
+        ("GET", "/tree/", (hub_module, "REQUEST_SECONDS")),
+        ("GET", "/resolve/", (constants, "HF_HUB_DOWNLOAD_TIMEOUT")),
+    ],
+)
+def test_one_timeout_is_no_outage(hub, monkeypatch, method, place, timeout):
+    monkeypatch.setattr(*timeout, 1)
     left = ["silence"]
     hub.fail = lambda asked, path: asked == method and place in path and left and left.pop()
     assert open_source("hub").check(TASK, PART, 1).rows == 4 and not left
