@@ -20,7 +20,13 @@ def convert(record: Record, context: Context) -> Example | None:
 TASK = Task(
     name="slidevqa",
     title="SlideVQA",
-    upstream=Upstream(repo=paper_release.REPO, licence=LICENCE, citation=CITATION, redistributable=False),
+    upstream=Upstream(
+        repo=paper_release.REPO,
+        revision=paper_release.REVISION,
+        licence=LICENCE,
+        citation=CITATION,
+        redistributable=False,
+    ),
     parts=[paper_release.part("SlidesVQADataset", expected=2136)],
     convert=convert,
     modalities=("text", "peap", "semi"),

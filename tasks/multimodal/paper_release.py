@@ -8,6 +8,7 @@ from .pictures import document_question, picture
 from .stored_prompts import take_apart
 
 REPO = "TIGER-Lab/PixelWorld"
+REVISION = "c3221a19719d2e91690e9f403d370436659b2384"
 
 NOTES = (
     "Rows, pictures and texts are those of the paper's release, asked in our words. `semi` is the paper's setting; "

@@ -7,6 +7,7 @@ import hashlib
 import json
 import re
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qs, unquote, urlsplit
@@ -100,7 +101,9 @@ class HubHandler(BaseHTTPRequestHandler):
         """A status, a status with headers, or "silence"."""
         if failure == "silence":
             self.server.closing.wait()
-            return self.refuse(400)  # which ends a client that still waits
+            with suppress(OSError):
+                self.refuse(400)  # which ends a client that still waits
+            return None
         status, headers = failure if isinstance(failure, tuple) else (failure, {})
         return self.send(status, b"{}", headers)
 

@@ -71,13 +71,39 @@ def test_a_prompt_of_another_shape_is_used_whole_and_marked(task):
         ("July 4, 1776", ["July 4, 1776"]),
         ("May 2 , 1990,1990", ["May 2 , 1990,1990", "May 2 , 1990", "1990"]),
         ("1,250,000", ["1,250,000"]),
-        ("about 300,300 or so", ["about 300,300 or so"]),
+        ("about 300,400 or so", ["about 300,400 or so"]),
+        ("159,159 counties", ["159,159 counties", "159", "159 counties"]),
+        ("312,180,312 seats", ["312,180,312 seats", "312", "180", "312 seats"]),
+        ("100,000,100 thousand", ["100,000,100 thousand", "100,000", "100 thousand"]),
+        ("1987,250 million", ["1987,250 million", "1987", "250 million"]),
+        ("2.75,275 cm", ["2.75,275 cm", "2.75", "275 cm"]),
+        ("B12,500 mg", ["B12,500 mg", "B12", "500 mg"]),
+        ("$1,200,1,200 dollars", ["$1,200,1,200 dollars", "$1,200", "1,200 dollars"]),
+        ("Oslo,,Bergen", ["Oslo,,Bergen", "Oslo", "Bergen"]),
         (["a, b", "c"], ["a, b,c", "a, b", "c"]),
     ],
 )
 def test_wiki_answers_are_accepted_singly_and_joined(stored, answers):
     example = wiki_ss.convert(row(answer=stored), DIRECT)
     assert (example.answer, example.answers) == (answers[0], answers)
+
+
+@pytest.mark.parametrize(
+    ("stored", "page", "others"),
+    [
+        ("144,196", "It has 144 rooms.", ["144", "196"]),
+        ("144,196", "It has 144,196 people in 144 streets.", []),
+        ("144,196", "It has 2,144 rooms.", []),
+        ("410,500,398,020", "It has 398,020 people.", ["410,500", "398,020"]),
+        ("3,500", "It has 3 gates and 500 towers.", []),
+    ],
+)
+def test_the_page_tells_a_list_of_numbers_from_one_number(stored, page, others):
+    assert wiki_ss.convert(row(references=repr([page] * 2), answer=stored), DIRECT).answers == [stored, *others]
+
+
+def test_both_tasks_are_pinned():
+    assert len(slidevqa.TASK.upstream.revision) == len(wiki_ss.TASK.upstream.revision) == 40
 
 
 def test_slide_answers_are_not_split_and_may_be_absent():
