@@ -64,13 +64,18 @@ class Example:
         return View(self.text)
 
     def _without_context(self) -> str:
-        lines = f"\n{transcript(block for block in self.blocks if block not in self.context)}\n"
+        rest, inside = list(self.blocks), []
         for block in self.context:
-            if block not in self.blocks:
-                before, found, after = lines.partition(f"\n{transcript([block])}\n")
-                if not found:
-                    raise ValueError("each block of the context must be one of the blocks, or whole lines of one")
-                lines = f"{before}\n{after}"
+            if block in rest:
+                rest.remove(block)
+            else:
+                inside.append(block)
+        lines = f"\n{transcript(rest)}\n"
+        for block in inside:
+            before, found, after = lines.partition(f"\n{transcript([block])}\n")
+            if not found:
+                raise ValueError("each block of the context must be one of the blocks, or whole lines of one")
+            lines = f"{before}\n{after}"
         return lines.strip("\n") or PEAP_PROMPT
 
 

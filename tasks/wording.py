@@ -15,7 +15,7 @@ PROMPTS: tuple[PromptName, ...] = get_args(PromptName)
 
 # It shows no form to fill in, which a small model would copy, brackets and all.
 PLAIN = "Answer with {form}."
-_CLOSING = re.compile(r"(?:^.*:\n)?^Answer: <(?P<form>.+)>\Z", re.MULTILINE)
+_CLOSING = re.compile(r"(?:^(?:Reply|Think|End) .*:\n)?^Answer: <(?P<form>.+)>\Z", re.MULTILINE)
 
 
 @dataclass(frozen=True)

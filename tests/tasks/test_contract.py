@@ -4,6 +4,7 @@ import json
 import pickle
 import re
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -124,3 +125,13 @@ def test_no_sample_question_is_in_both_splits(entries):
     for part, entry in entries["direct"]:
         questions[part.split].add(entry.example.question or entry.example.text)
     assert questions["test"].isdisjoint(questions["train"])
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_the_manual_lists_the_task_with_its_source_and_rows(name):
+    task = TASKS[name]
+    manual = (Path(__file__).parents[2] / "docs/tasks.md").read_text()
+    _, source, *counts = re.search(rf"^\| `{name}` \|.*", manual, re.M)[0].split("|")[1:5]
+    assert task.upstream.repo in source
+    for split, count in zip(("test", "train"), counts, strict=True):
+        assert int(count.replace(",", "").strip() or 0) == sum(p.expected for p in task.parts if p.split == split)
