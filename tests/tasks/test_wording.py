@@ -42,7 +42,7 @@ def test_each_wording_is_a_variant_of_its_own(tmp_path):
         pixelworld.render("gsm8k", **common, **wording)
     release = Release.open(tmp_path)
     texts = [config for config in release.manifest.configs.values() if config.modality == "text"]
-    endings = {next(release.rows(config, "test"))["text"].splitlines()[-1] for config in texts}
+    endings = {next(release.rows(config.name, "test"))["text"].splitlines()[-1] for config in texts}
     assert endings == {"Answer: <a number>", "Answer with a number.", "Give a number.", "Say a number."}
 
 
