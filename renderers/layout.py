@@ -89,7 +89,7 @@ def lay_out(blocks: Sequence[Drawable], look: Look, style: Style, notes: Counter
 
 def sheets_of(blocks: Sequence[Drawable], look: Look, style: Style, notes: Counter[str]) -> Iterator[Sheet]:
     """Laid out only as far as they are asked for."""
-    tables = {id(block): _table(block, look, style) for block in blocks if isinstance(block, Table)}
+    tables = {id(block): table_engine(block, look, style) for block in blocks if isinstance(block, Table)}
     if tables:
         widest = max(table.width for table in tables.values()) + 2 * look.margin
         check_limit("pixels a side", widest)
@@ -121,9 +121,9 @@ def _kept_whole(strips: Iterator[Strip], look: Look) -> Iterator[Strip]:
     return itertools.chain(ahead, strips)
 
 
-def _table(table: Table, look: Look, style: Style) -> TableEngine:
+def table_engine(table: Table, look: Look, style: Style, shaper: Shaper | None = None) -> TableEngine:
     if style.table_engine == "native":
-        return NativeTable(table.cells(), look)
+        return NativeTable(table.cells(), look, shaper)
     from .tables.dataframe import DataFrameTable
 
     return DataFrameTable(table.cells(), look)

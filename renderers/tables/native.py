@@ -20,8 +20,8 @@ _UNWRAPPED = 2000 * EM  # wider than any page
 
 
 class NativeTable:
-    def __init__(self, cells: Sequence[Sequence[str]], look: Look) -> None:
-        self.cells, self.look, self.shaper = cells, look, shaper_for(look.font)
+    def __init__(self, cells: Sequence[Sequence[str]], look: Look, shaper: Shaper | None = None) -> None:
+        self.cells, self.look, self.shaper = cells, look, shaper_for(look.font) if shaper is None else shaper
         self.rule = max(1, look.size // 30)
         self.pad_x, self.pad_y = look.size * 3 // 10 + 1, max(1, look.size // 8)
         self._measured = {cell: _measure(cell, self.shaper) for cell in set(itertools.chain.from_iterable(cells))}

@@ -2,12 +2,16 @@
 
 import itertools
 import re
+from collections.abc import Sequence
+from typing import TypeVar
 
 import regex
 import unicode_segmentation_rs as segmentation
 from bidi import get_base_level, get_display
 
 from ..fonts.faces import SCRIPTS
+
+_Piece = TypeVar("_Piece")
 
 # Vertical tab, form feed and U+0085 are not line ends here: in real data they are damaged LaTeX and mojibake.
 LINE_END = re.compile("\r\n|[\r\n\u2028\u2029]")
@@ -67,6 +71,15 @@ def bidi_levels(paragraph: str) -> tuple[int, list[int]]:
     by_byte = re.findall(r"\d+", dump[start : dump.index("]", start)])
     offsets = itertools.accumulate((len(character.encode()) for character in text[:-1]), initial=0)
     return get_base_level(text), [int(by_byte[offset]) for offset in offsets]
+
+
+def display_order(items: Sequence[_Piece], levels: Sequence[int]) -> list[_Piece]:
+    """Rule L2 of UAX 9: from the highest level down, reverse every stretch at that level or above."""
+    order = list(range(len(items)))
+    for level in range(max(levels, default=0), 0, -1):
+        stretches = itertools.groupby([(levels[index] >= level, index) for index in order], lambda pair: pair[0])
+        order = [index for deep, stretch in stretches for _, index in list(stretch)[:: -1 if deep else 1]]
+    return [items[index] for index in order]
 
 
 def without_invisibles(text: str) -> str:

@@ -245,13 +245,7 @@ class Paragraph:
         return Line(runs, xs, width, joined, [self.colors[item.start] for item, _ in drawn] if self.colors else ())
 
     def _display_order(self, items: list[_Item]) -> list[_Item]:
-        """Rule L2 of UAX 9: from the highest level down, reverse every stretch at that level or above."""
-        if not self.levels:
-            return items
-        for level in range(max((self.levels[item.start] for item in items), default=0), 0, -1):
-            stretches = itertools.groupby([(self.levels[item.start] >= level, item) for item in items], lambda p: p[0])
-            items = [item for deep, stretch in stretches for _, item in list(stretch)[:: -1 if deep else 1]]
-        return items
+        return characters.display_order(items, [self.levels[item.start] for item in items]) if self.levels else items
 
 
 def _width(items: Sequence[_Item]) -> int:
