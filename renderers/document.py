@@ -4,7 +4,7 @@ import functools
 import io
 import itertools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +14,16 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ..errors import RenderError
+from ..vision.data_uri import stored_image_uri
 from ..vision.pictures import Prepared, prepared
 from .blocks import Block, Code, FollowUp, Picture, Table
 from .budget import count_tokens, fit_budget
+from .dense.marks import legend
 from .encoding import encode, to_image
 from .fitting import fit_look
-from .geometry import Sheet
+from .framing.frames import Framer, Groups, Layout
+from .framing.sizing import budget_of, sized_layout
+from .geometry import Look, Sheet
 from .layout import Drawable, choose_look, lay_out
 from .noise import add_lighting, with_grain
 from .painting import Pixels, paint, paint_ink
@@ -28,21 +32,26 @@ from .text.shaping import Substitution
 from .words import Word, sheet_words
 
 RENDERER_VERSION = 2  # raised by any change that moves a pixel
+_SHOWN_PAGES = 8
+_PAGE_CSS = "display:block;max-width:100%;margin:4px 0;border:1px solid #8888"
 
 
 class Rendering:
     """Laid-out content. Pages are painted one at a time, when asked for."""
 
-    def __init__(self, blocks: Sequence[Block], style: Style, seed: int, key: str) -> None:
+    def __init__(self, blocks: Sequence[Block], style: Style, seed: int, key: str, alone: bool = True) -> None:
+        """`alone` is whether a model will get these images and no others."""
         self._blocks, self._style = blocks, style
         self._noise_label = f"{seed}\0{style.noise_seed}\0{key}"
         parts = _parts(blocks)
         groups = [part for part in parts if isinstance(part, list)]
-        self._look = choose_look(list(itertools.chain.from_iterable(groups)), style, seed, key)
-        self._look = fit_look(groups, self._look, style)
-        if style.token_budget:
-            self._look = fit_budget(groups, self._look, style)
-        self._formulas: Counter[str] = Counter()
+        look = choose_look(list(itertools.chain.from_iterable(groups)), style, seed, key)
+        self._cost: dict[str, Any] = {}
+        if groups and (style.model or style.dense or style.compression):
+            layout = self._framed(Framer(groups, style, alone and len(groups) == len(parts)), look)
+        else:
+            layout = self._laid_out(groups, look)
+        self._look, self._notes, sheets = layout.look, layout.notes, iter(layout.sheets)
         self._images: list[Sheet | Prepared] = []
         self._follow_ups: list[int] = []  # the image on which each starts
         for part in parts:
@@ -51,10 +60,40 @@ class Rendering:
             else:
                 if isinstance(part[0], FollowUp):
                     self._follow_ups.append(len(self._images))
-                self._images += lay_out(part, self._look, style, self._formulas)
+                self._images += next(sheets)
         self._sheets = {index: image for index, image in enumerate(self._images) if isinstance(image, Sheet)}
         self._digests: dict[int, bytes] = {}
         self._ahead: dict[int, Pixels] = {}
+
+    def _laid_out(self, groups: Groups, look: Look) -> Layout:
+        style, notes = self._style, Counter[str]()
+        look = fit_look(groups, look, style)
+        if style.token_budget:
+            look = fit_budget(groups, look, style)
+        sheets = [lay_out(group, look, style, notes) for group in groups]
+        if style.token_budget:
+            used = count_tokens(itertools.chain.from_iterable(sheets), style.token_size)
+            self._cost = {"budget": style.token_budget, "used": used, "token_size": style.token_size}
+        return Layout(look, sheets, notes)
+
+    def _framed(self, framer: Framer, look: Look) -> Layout:
+        style, budget = self._style, budget_of(framer)
+        layout = sized_layout(framer, look, budget)
+        if budget:
+            unit = {"model": framer.profile.name} if style.model else {"token_size": style.token_size}
+            self._cost = {"budget": budget, "used": framer.tokens(layout), **unit}
+        return layout
+
+    def __repr__(self) -> str:
+        sizes = ", ".join(f"{width} x {height}" for width, height in self.sizes[:_SHOWN_PAGES])
+        return f"<Rendering of {len(self._images)} image(s): {sizes}{', ...' * (len(self._images) > _SHOWN_PAGES)}>"
+
+    def _repr_html_(self) -> str:
+        """For notebooks."""
+        shown = [stored_image_uri(file) for file in itertools.islice(self.files(), _SHOWN_PAGES)]
+        images = "".join(f'<img src="{uri}" alt="page {n}" style="{_PAGE_CSS}">' for n, uri in enumerate(shown, 1))
+        more = len(self._images) - len(shown)
+        return f"<div>{images}{f'<p>and {more:,} more in .pages</p>' if more else ''}</div>"
 
     @functools.cached_property
     def pages(self) -> list[Image.Image]:
@@ -65,6 +104,16 @@ class Rendering:
         ]
 
     @property
+    def marks(self) -> set[str]:
+        """Those of the dense style that were drawn."""
+        return set(self._notes) if self._style.dense else set()
+
+    @property
+    def legend(self) -> str:
+        """What a model must be told to read the pages: the meaning of their marks. Empty if they have none."""
+        return legend(self._notes) if self._style.dense else ""
+
+    @property
     def sizes(self) -> list[tuple[int, int]]:
         """Each image's width and height, known without painting it."""
         return [(image.width, image.height) if isinstance(image, Sheet) else image.size for image in self._images]
@@ -72,7 +121,8 @@ class Rendering:
     @functools.cached_property
     def words(self) -> list[Word]:
         """In reading order. A table's header counts again on each page that repeats it."""
-        return [word for index, sheet in self._sheets.items() for word in sheet_words(sheet, index, self._look.size)]
+        words = (word for index, sheet in self._sheets.items() for word in sheet_words(sheet, index, self._look.size))
+        return [word for word in words if word.text]
 
     def paint_ahead(self) -> None:
         """Paint the first page now. Done for a batch before any is encoded, this work finds the CPU's caches warm."""
@@ -81,11 +131,13 @@ class Rendering:
 
     def encoded(self) -> list[bytes]:
         """The images as files, in the style's format. Pictures keep theirs."""
+        return list(self.files())
+
+    def files(self) -> Iterator[bytes]:
+        """As `encoded`, one at a time."""
         style = self._style
-        return [
-            encode(self._pixels(index), style.format, style.quality) if isinstance(image, Sheet) else image.data
-            for index, image in enumerate(self._images)
-        ]
+        for index, image in enumerate(self._images):
+            yield encode(self._pixels(index), style.format, style.quality) if isinstance(image, Sheet) else image.data
 
     def ink(self) -> list[NDArray[np.bool_]]:
         """For each image, the pixels that any ink touches. All of a source picture counts."""
@@ -120,16 +172,20 @@ class Rendering:
             "noise": list(style.noises),
         }
         if Code in kinds:
-            settings |= {"code_font": _font_name(look.code_font), "highlight": style.highlight}
+            settings |= {
+                "code_font": _font_name(look.font if style.dense else look.code_font),
+                "highlight": style.highlight,
+            }
         if self._follow_ups:
             settings["follow_ups"] = self._follow_ups
         if Table in kinds:
             settings["table_engine"] = style.table_engine
         if style.latex:
-            settings["latex"] = {"typeset": self._formulas["typeset"], "as_source": self._formulas["as_source"]}
-        if style.token_budget:
-            used = count_tokens(self._sheets.values(), style.token_size)
-            settings["vision_tokens"] = {"budget": style.token_budget, "used": used, "token_size": style.token_size}
+            settings["latex"] = {"typeset": self._notes["typeset"], "as_source": self._notes["as_source"]}
+        if style.profile:
+            settings["model"] = style.profile.name
+        if self._cost:
+            settings["vision_tokens"] = self._cost
         return settings
 
     @functools.cached_property

@@ -150,7 +150,7 @@ def load_style(style: "str | Path | Style" = "paper", overrides: Iterable[str] =
     if isinstance(style, Style):
         base = style
     elif not isinstance(style, str | Path):
-        raise RenderError(f"A style is 'paper', 'clean', the path of a TOML file or a Style, not {style!r}.")
+        raise RenderError(f"A style is 'paper', 'clean', 'dense', the path of a TOML file or a Style, not {style!r}.")
     elif style in PRESETS:
         base = PRESETS[str(style)]
     else:
@@ -184,7 +184,9 @@ def _read_toml(path: Path) -> tuple[Style, dict[str, Any]]:
     try:
         values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
-        raise RenderError(f"No style {str(path)!r} ({error.strerror}). Give paper, clean or a TOML file.") from error
+        raise RenderError(
+            f"No style {str(path)!r} ({error.strerror}). Give dense, paper, clean or a TOML file."
+        ) from error
     except ValueError as error:
         raise RenderError(f"The style file {path} is not valid TOML: {error}. Mend that line.") from error
     base = values.pop("base", "paper")
@@ -283,4 +285,17 @@ def _refuse(key: str, value: Any, wanted: str) -> NoReturn:
     raise RenderError(f"The style's {key} is {value!r}, but it must be {wanted}.")
 
 
-PRESETS = {"paper": Style(), "clean": Style(name="clean", noises=(), format="png")}
+PRESETS = {
+    "paper": Style(),
+    "clean": Style(name="clean", noises=(), format="png"),
+    "dense": Style(
+        name="dense",
+        dense=True,
+        fonts=("fira-sans",),
+        font_size=(8, 8),
+        line_height=1.1,
+        padding=(2, 2),
+        noises=(),
+        format="png",
+    ),
+}

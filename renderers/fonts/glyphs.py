@@ -10,6 +10,7 @@ from .loading import LOADED
 PHASE_BITS = 1  # glyphs are placed to half a pixel, which keeps kerning at small sizes
 # A pixel is one int32: its row from the baseline << 20 | its column from the origin, plus the bias, << 8 | its grey.
 COLUMN_BIAS = 1024
+OWN_SIZE_SHIFT = 26  # a glyph's key may hold, from this bit up, a size of at most 15 px that overrides the page's
 _CACHED_BYTES = 4_000_000  # for each size
 
 
@@ -23,10 +24,11 @@ class Atlas(dict[int, bytes]):
 
     def __missing__(self, key: int) -> bytes:
         glyph, phase = divmod(key, 1 << PHASE_BITS)
+        own_size, glyph = divmod(glyph, 1 << OWN_SIZE_SHIFT)
         raster = hb.RasterDraw()
         # Powers of two only, so that no rounding depends on whether the CPU fuses multiply and add.
         raster.transform = (1 / 64, 0, 0, -1 / 64, phase / (1 << PHASE_BITS), 0)
-        raster.draw_glyph(_sized_font(glyph >> 16, self.size), glyph & 0xFFFF)
+        raster.draw_glyph(_sized_font(glyph >> 16, own_size or self.size), glyph & 0xFFFF)
         image = raster.render()
         box = image.extents
         coverage = np.frombuffer(image.buffer or b"", np.uint8)

@@ -48,10 +48,14 @@ class ModelProfile(Numbers):
         if self.max_side < self.cell:
             self._refuse("max_side", f"at least one cell ({self.cell})")
 
+    @property
+    def tiles_only_lone_images(self) -> bool:
+        """LLaVA-OneVision squeezes each of several images into one tile."""
+        return self.rule == "any_resolution"
+
     def view(self, size: Size, alone: bool = True) -> View:
         """`alone` is whether the request holds no other image."""
-        if self.rule == "any_resolution" and not alone:
-            # LLaVA-OneVision cuts only a lone image into tiles.
+        if self.tiles_only_lone_images and not alone:
             return View(self.price(1) + 1, (self.cell, self.cell))
         return RULES[self.rule](size[0], size[1], self)
 

@@ -1,0 +1,1 @@
+"""Shapes pages for the model that will read them."""
