@@ -184,6 +184,8 @@ class Rendering:
             settings["latex"] = {"typeset": self._notes["typeset"], "as_source": self._notes["as_source"]}
         if style.profile:
             settings["model"] = style.profile.name
+        if self.legend:
+            settings["legend"] = self.legend
         if self._cost:
             settings["vision_tokens"] = self._cost
         return settings

@@ -23,7 +23,8 @@ _STACKING_SCRIPTS = (
 )  # fmt: skip
 # The least size, in pixels, of the characters that have more strokes than small type has room for.
 _LEAST_SIZES = {
-    12: r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Bopomofo}\u3001-\u303f\u30fb\u30fc\uff01-\uff9f\p{Emoji_Presentation}",
+    12: r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Bopomofo}\u3001-\u303f\u30fb\u30fc\uff01-\uff9f"
+    r"\p{Emoji_Presentation}",
     11: "".join(rf"\p{{{script}}}" for script in _STACKING_SCRIPTS) + "\u0640",
 }
 _INTRICATE = {

@@ -66,8 +66,8 @@ def _refusal(framer: Framer, budget: int, tokens: int, size: int, may_shrink: bo
         reached = text_tokens * 100 // tokens / 100
         first = f"Lower compression to {reached}" if reached else "Leave out compression"
         return (
-            f"The text, of about {text_tokens:,} tokens, cannot be compressed {style.compression:g} times: at font size "
-            f"{size} it needs {tokens:,} vision tokens {unit}. {', or '.join([first, *others])}."
+            f"The text, of about {text_tokens:,} tokens, cannot be compressed {style.compression:g} times: at font "
+            f"size {size} it needs {tokens:,} vision tokens {unit}. {', or '.join([first, *others])}."
         )
     return (
         f"The text does not fit into {budget} vision tokens {unit}: at font size {size} it needs {tokens}. "
