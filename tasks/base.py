@@ -20,6 +20,10 @@ class AbsentPartError(SourceError):
     """The source was reached, and does not hold this part's files."""
 
 
+class DamagedError(SourceError):
+    """A record's picture or video is absent or cannot be decoded. A build leaves that row out, and counts it."""
+
+
 @dataclass(frozen=True)
 class View:
     """One modality's request: tokens to send, beside the images that `blocks` become."""
@@ -106,6 +110,7 @@ class Part:
     optional: bool = False  # its absence is recorded, and the task is built without it
     whole: bool = False  # every file is needed even with a limit, as in a join
     header: Sequence[str] = ()  # the names of the columns, for a CSV or TSV file that has no header row
+    withdrawn: str = ""  # why it is left out unless its subset is asked for by name
     prompt_length: int | None = None  # in place of the task's, where its parts differ widely
 
 
