@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from ...errors import UsageError
 from ...release.reader import Release
-from ...release.redraw import stored_blocks
+from ...release.redraw import draw_again, stored_blocks
 from ...renderers.blocks import Picture
-from ...renderers.document import Rendering, render
+from ...renderers.document import Rendering
 from ...renderers.style import Style
 from ..backends.base import Message, Request
 from .measures import Grid, Weights, blank_shares, on_boxes, on_spans, rank_correlation, word_spans
@@ -67,7 +67,7 @@ def load_subject(release: Release, config_name: str, row_id: str | None) -> Subj
             f"{row['id']} holds pictures from its source, whose words have no known boxes. "
             "Choose a row that is drawn from text alone, such as one of superglue_peap."
         )
-    rendering = render(blocks, Style.from_dict(config.style), seed=config.seed, key=row["id"])
+    rendering = draw_again(row, Style.from_dict(config.style), config.seed)
     if rendering.record()["pixel_hash"] != json.loads(row["render"])["pixel_hash"]:
         raise UsageError(
             f"this installation draws {row['id']} differently from the release, so its word boxes would be wrong. "
