@@ -2,8 +2,10 @@
 
 import os
 import re
+import sys
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -13,7 +15,7 @@ import pyarrow as pa
 from datasets.exceptions import DatasetGenerationError
 
 from ..errors import PixelWorldError, UsageError
-from ..release.manifest import ONLY_SUBSET, config_name, digest
+from ..release.manifest import ONLY_SUBSET, config_name, counted, digest
 from ..release.reader import unknown_config
 from ..release.schema import FEATURES
 from ..renderers.style import PRESETS, Style, load_style
@@ -130,8 +132,14 @@ class PixelWorld(datasets.ArrowBasedBuilder):  # type: ignore[misc]
 
     def _generate_tables(self, jobs: list[Job]) -> Iterator[tuple[str, pa.Table]]:
         for job in jobs:
-            for index, table in enumerate(row_groups(job, Tally())):
+            for index, table in enumerate(row_groups(job, tally := Tally())):
                 yield f"{job.path}/{index}", table
+            if tally.damaged:
+                warnings.warn(
+                    f"{job.task.name}/{job.part.subset} is loaded without {counted(tally.damaged, 'row')} whose "
+                    "picture or video is absent or damaged. strict=True stops at the first, and names it.",
+                    stacklevel=2,
+                )
 
 
 def _lay_out(named: _Named, options: Options, spec: str, revision: str | None) -> tuple[Mapping[str, list[Job]], str]:
@@ -142,15 +150,26 @@ def _lay_out(named: _Named, options: Options, spec: str, revision: str | None) -
     source = open_source(spec, {task.name: revision} if revision else {})
     limits = {(part.subset, part.split): options.limit for part in task.parts if options.asks_for(task, part)}
     plan = check_task(task, {named.modality: limits}, source, options)
-    if plan.absent:
-        absent = ", ".join(f"{part.subset}/{part.split}" for part in plan.absent)
-        warnings.warn(f"{task.name} is loaded without what the source lacks: {absent}.", stacklevel=4)
+    for note in plan.notes:
+        warnings.warn(note, stacklevel=4)
     layout = TaskLayout(plan, source, options)
     blueprint = layout.blueprint(named.modality)
     jobs: dict[str, list[Job]] = {}
     for job in chain.from_iterable(blueprint.jobs):
         jobs.setdefault(job.part.split, []).append(layout.ready(job))
     return jobs, digest([section.fingerprint for section in blueprint.config.sections], options.strict)
+
+
+@contextmanager
+def _bars_on_a_terminal_only() -> Iterator[None]:
+    hide = datasets.is_progress_bar_enabled() and datasets.config.HF_DATASETS_DISABLE_PROGRESS_BARS is None
+    if hide := hide and not sys.stderr.isatty():
+        datasets.disable_progress_bars()
+    try:
+        yield
+    finally:
+        if hide:
+            datasets.enable_progress_bars()
 
 
 def load(
@@ -167,7 +186,8 @@ def load(
     if streaming:
         return builder.as_streaming_dataset(split=split)
     try:
-        builder.download_and_prepare(num_proc=num_proc)
+        with _bars_on_a_terminal_only():
+            builder.download_and_prepare(num_proc=num_proc)
     except DatasetGenerationError as error:
         if isinstance(error.__cause__, PixelWorldError):
             raise error.__cause__ from None

@@ -13,7 +13,7 @@ from ..release.store import REAL_FOLDER, SAMPLE_FOLDER
 from ..renderers.document import RENDERER_VERSION
 from ..renderers.style import load_style
 from ..tasks import reading
-from ..tasks.base import Files, Modality, Part
+from ..tasks.base import Entry, Files, Modality, Part
 from ..tasks.sources.fetching import Source
 from .environment import drawing_environment
 from .options import Options
@@ -154,8 +154,8 @@ class TaskLayout:
         if self._task.row_bytes or records <= _PROBED_RECORDS:
             return None
         if id(part) not in self._lengths:
-            first = reading.entries(self._task, part, files, self._wording, 0, _PROBED_RECORDS)
-            lengths = [len(entry.example.text) for entry in first if entry]
+            first = reading.outcomes(self._task, part, files, self._wording, 0, _PROBED_RECORDS)
+            lengths = [len(entry.example.text) for entry in first if isinstance(entry, Entry)]
             self._lengths[id(part)] = sum(lengths) // max(len(lengths), 1)
         return self._lengths[id(part)]
 
@@ -167,9 +167,9 @@ class TaskLayout:
         key = (id(part), limit)
         if key not in self._stops:
             rows = stop = 0
-            for entry in reading.entries(self._task, part, files, self._wording, 0, records):
+            for entry in reading.outcomes(self._task, part, files, self._wording, 0, records):
                 stop += 1
-                rows += entry is not None and question_hash(entry.example) not in self._test_questions
+                rows += isinstance(entry, Entry) and question_hash(entry.example) not in self._test_questions
                 if rows == limit:
                     break
             self._stops[key] = stop
@@ -189,8 +189,8 @@ class TaskLayout:
             yield from stored_hashes(self._release, held, "test")
         for part in self._test_parts:
             files, records = self._fetch(part, None)
-            for entry in reading.entries(self._task, part, files, self._wording, 0, records):
-                if entry is not None:
+            for entry in reading.outcomes(self._task, part, files, self._wording, 0, records):
+                if isinstance(entry, Entry):
                     yield question_hash(entry.example)
 
     def _held_test(self) -> Config | None:

@@ -75,6 +75,15 @@ def _present(store: Store, source: Source) -> Manifest | None:
     return store.manifest()
 
 
+def _no_rows(config: Config) -> SourceError:
+    if damaged := config.changes().damaged:
+        return SourceError(
+            f"{config.task}: no row is left, since {counted(damaged, 'row')} had a picture or video that is absent or "
+            "damaged. --strict names the first; fetch or copy the files again."
+        )
+    return SourceError(f"{config.task}: the source has no labelled row that is left to build.")
+
+
 class _Build:
     """One run, under its lock."""
 
@@ -108,8 +117,9 @@ class _Build:
         pending = []
         for job in chain.from_iterable(map(self._share, blueprints)):
             shard = self.shards.get(job.path)
-            # Built again under --strict, a shard with substitutions fails at the row that holds one.
-            if shard and self.store.intact(shard) and not (self.options.strict and shard.substituted_rows):
+            # Built again under --strict, a shard with a substitution or a damaged picture fails at that row.
+            fails = shard and self.options.strict and (shard.substituted_rows or shard.damaged)
+            if shard and self.store.intact(shard) and not fails:
                 self.report.kept_shards += 1
             else:
                 pending.append(replace(layout.ready(job), repairs=shard is not None))
@@ -158,7 +168,7 @@ class _Build:
         for task in (plan.task for plan in self.plan.tasks if plan.task.name in self.blueprints):
             configs = [blueprint.finished(self.shards) for blueprint in self.blueprints[task.name]]
             if not any(section.rows for config in configs for section in config.sections):
-                self._fail(task, SourceError(f"{task.name}: the source has no labelled row that is left to build."))
+                self._fail(task, _no_rows(configs[0]))
                 continue
             new = self.held.configs.get(configs[0].name) != configs[0]
             if new and (problem := next(repeated_ids(Release(self.store.root, manifest), configs[0]), None)):
@@ -190,6 +200,11 @@ class _Build:
                 yield shard
 
     def _check_counts(self, config: Config) -> None:
+        if damaged := config.changes().damaged:
+            self.progress.note(
+                f"{config.task} is built without {counted(damaged, 'row')} whose picture or video is absent or "
+                "damaged. --strict stops at the first, and names it."
+            )
         for section in config.sections:
             if section.miscounted:
                 self.progress.note(

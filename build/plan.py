@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..errors import SourceError, UsageError, import_extra
-from ..release.manifest import ONLY_SUBSET, Config, Manifest, config_name, digest, slug
+from ..release.manifest import ONLY_SUBSET, Config, Manifest, config_name, counted, digest, slug
 from ..tasks.base import AbsentPartError, Modality, Part, Task
 from ..tasks.sources.fetching import Check, Source
 from ..tasks.wording import PROMPTS
@@ -27,6 +27,7 @@ class TaskPlan:
     rows: int | None = 0  # in the splits asked for; None if only a download tells
     download_bytes: int = 0
     output_bytes: int = 0
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -72,9 +73,7 @@ def make_plan(tasks: Sequence[Task], source: Source, options: Options, present: 
             plan.missing[task.name] = str(error)
     if not plan.tasks and not plan.missing:
         raise UsageError(f"there is nothing to build. {' '.join(plan.notes) or 'Name a task with --tasks.'}")
-    for planned in plan.tasks:
-        if absent := ", ".join(f"{part.subset}/{part.split}" for part in planned.absent):
-            plan.notes.append(f"{planned.task.name} is built without what the source lacks: {absent}.")
+    plan.notes += [note for planned in plan.tasks for note in planned.notes]
     return plan
 
 
@@ -95,8 +94,16 @@ def check_task(
         excluded = part.split == "test" and any(split == "train" for _, split in places)
         if place not in places and not excluded:
             continue
+        named = part.subset in options.subsets.get(task.name, ())
+        if part.withdrawn and not (named or place in kept or source.sample):
+            plan.absent.append(part)
+            plan.notes.append(
+                f"{task.name} is built without {part.subset}: {part.withdrawn}. "
+                f"If you may use them, add {task.name}_{part.subset} to --tasks."
+            )
+            continue
         try:
-            check = source.check(task, part, None if excluded else _widest(limits, place))
+            check = source.check(task, part, None if excluded else _widest(limits, place), options.seed)
         except AbsentPartError as error:
             if place in kept and not asked:
                 raise SourceError(
@@ -106,8 +113,12 @@ def check_task(
             if part.split == "test" and not part.optional:
                 raise
             errors.append(error)
-            plan.absent += [part] if place in places else []
+            if place in places:
+                plan.absent.append(part)
+                plan.notes.append(f"{task.name} is built without what the source lacks: {part.subset}/{part.split}.")
             continue
+        if check.lacking and place in places:
+            plan.notes.append(_lacking_files(task, part, check.lacking, options.strict))
         plan.parts.append(part)
         plan.download_bytes += check.download_bytes
         if asked:
@@ -115,6 +126,16 @@ def check_task(
     if not any(options.asks_for(task, part) for part in plan.parts):
         raise errors[0]
     return plan
+
+
+def _lacking_files(task: Task, part: Part, paths: Sequence[str], strict: bool) -> str:
+    cause = (
+        f"{task.name}: the source lacks {counted(len(paths), 'file')} of {part.subset}/{part.split}: "
+        f"{', '.join(paths[:3])}{', and more' if paths[3:] else ''}."
+    )
+    if strict:
+        raise SourceError(f"{cause} Without --strict, the rows that need them are left out and counted.")
+    return f"{cause} The rows that need them are left out."
 
 
 def _widest(limits: Mapping[Modality, Limits], place: Place) -> int | None:

@@ -23,7 +23,7 @@ def choose_tasks(names: Sequence[TaskName], subsets: Sequence[str] = ()) -> tupl
     found = {slug(subset) for own in wanted.values() for subset in own}
     if unknown := [subset for subset in subsets if slug(subset) not in found]:
         raise UsageError(f"none of the tasks has a subset {unknown[0]!r}. `pixelworld list TASK` names its subsets.")
-    partial = {name: own for name, own in wanted.items() if set(own) != set(_subsets(tasks[name]))}
+    partial = {name: own for name, own in wanted.items() if set(own) != set(_usual_subsets(tasks[name]))}
     return list(tasks.values()), partial
 
 
@@ -37,7 +37,10 @@ def _expand(name: TaskName, subsets: Sequence[str]) -> list[tuple[Task, list[str
     else:
         tasks = select([os.fspath(name)])
     slugs = set(map(slug, subsets))
-    chosen = [(task, [own for own in _subsets(task) if not slugs or slug(own) in slugs]) for task in tasks]
+    chosen = [
+        (task, [own for own in _subsets(task) if slug(own) in slugs] if slugs else _usual_subsets(task))
+        for task in tasks
+    ]
     if len(tasks) == 1 and subsets and not chosen[0][1]:
         raise _unknown_subset(tasks[0], subsets[0])
     return [(task, own) for task, own in chosen if own or not subsets]
@@ -56,6 +59,10 @@ def _named_subset(name: str) -> tuple[Task, list[str]] | None:
 
 def _subsets(task: Task) -> list[str]:
     return list(dict.fromkeys(part.subset for part in task.parts))
+
+
+def _usual_subsets(task: Task) -> list[str]:
+    return list(dict.fromkeys(part.subset for part in task.parts if not part.withdrawn))
 
 
 def _same_file(first: Task, second: Task) -> bool:

@@ -15,13 +15,15 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..errors import SourceError
+from ..errors import RenderError, SourceError
 from ..release.manifest import Shard
 from ..release.questions import QuestionSet
 from ..release.schema import SCHEMA, Row
 from ..release.store import Store
-from ..tasks.base import Entry, Files, Part, Task
-from ..tasks.reading import entries
+from ..renderers.blocks import Block, Picture
+from ..tasks.base import DamagedError, Entry, Files, Part, Task
+from ..tasks.multimodal.pictures import damage_in
+from ..tasks.reading import outcomes
 from ..tasks.wording import Wording
 from .rows import RowMaker, is_plain_text, question_hash
 
@@ -67,11 +69,12 @@ class Tally:
     test_questions: int = 0
     substituted_rows: int = 0
     rows_without_glyph: int = 0
+    damaged: int = 0
     substitutions: Counter[str] = field(default_factory=Counter)
 
     @property
     def records(self) -> int:
-        return self.rows + self.unlabelled + self.test_questions
+        return self.rows + self.unlabelled + self.test_questions + self.damaged
 
     def add_row(self, substitutions: list[Row]) -> None:
         self.rows += 1
@@ -119,7 +122,7 @@ def row_groups(job: Job, tally: Tally) -> Iterator[pa.Table]:
     rows: list[Row] = []
     size, most = 0, GROUP_TEXT_ROWS
     for batch in _batches(job, _kept_entries(job, tally)):
-        for row, substitutions in job.maker.make(batch):
+        for row, substitutions in _rows(job, batch, tally):
             tally.add_row(substitutions)
             rows.append(row)
             size += 2 * len(row["text"]) + len(row["meta"])
@@ -138,13 +141,42 @@ def row_groups(job: Job, tally: Tally) -> Iterator[pa.Table]:
 
 
 def _kept_entries(job: Job, tally: Tally) -> Iterator[Entry]:
-    for entry in entries(job.task, job.part, job.files, job.wording, job.start, job.stop):
+    for entry in outcomes(job.task, job.part, job.files, job.wording, job.start, job.stop):
         if entry is None:
             tally.unlabelled += 1
+        elif isinstance(entry, DamagedError):
+            _leave_out(job, tally, str(entry))
         elif job.test_questions is not None and question_hash(entry.example) in job.test_questions:
             tally.test_questions += 1
+        elif damage := damage_in(_pictures_of_other_modalities(job, entry)):
+            _leave_out(job, tally, f"{job.task.name}: row {entry.id}: {damage}")
         else:
             yield entry
+
+
+def _pictures_of_other_modalities(job: Job, entry: Entry) -> list[Block]:
+    """Every modality must leave out the same rows. The pictures that this one shows are decoded as it draws them."""
+    views = [entry.example.blocks, *(view.blocks for view in entry.example.views.values())]
+    pictures = [block for blocks in views for block in blocks if isinstance(block, Picture)]
+    shown = entry.example.view(job.maker.modality).blocks if pictures else ()
+    return [picture for picture in pictures if picture not in shown]
+
+
+def _rows(job: Job, batch: list[Entry], tally: Tally) -> list[tuple[Row, list[Row]]]:
+    try:
+        return job.maker.make(batch)
+    except RenderError:
+        *others, last = batch  # only the last can hold a picture
+        if not (damage := damage_in(last.example.view(job.maker.modality).blocks)):
+            raise
+    _leave_out(job, tally, f"{job.task.name}: row {last.id}: {damage}")
+    return job.maker.make(others)
+
+
+def _leave_out(job: Job, tally: Tally, cause: str) -> None:
+    if job.maker.strict:
+        raise DamagedError(f"{cause} Without --strict, that row is left out and counted.")
+    tally.damaged += 1
 
 
 def _batches(job: Job, kept: Iterator[Entry]) -> Iterator[list[Entry]]:

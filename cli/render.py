@@ -45,7 +45,7 @@ def add_build_arguments(parser: argparse.ArgumentParser) -> None:
     add("--workers", type=positive, metavar="N", help="processes (default: one a core)")
     add("--shard", metavar="I/N", help="build one of N shares; a run without it finishes the release")
     add("--executor", choices=["local", "ray"], default="local", help="default: local")
-    add("--strict", action="store_true", help="fail where a character would be drawn as an escape")
+    add("--strict", action="store_true", help="fail at an escaped character, or an absent or damaged picture")
     add("--dry-run", action="store_true", help="check the sources, print the plan and stop")
 
 

@@ -87,6 +87,10 @@ class Section:
         return sum(shard.rows for shard in self.shards)
 
     @property
+    def damaged(self) -> int:
+        return sum(shard.damaged for shard in self.shards)
+
+    @property
     def miscounted(self) -> bool:
         return None not in (self.source_rows, self.expected_rows) and self.source_rows != self.expected_rows
 
@@ -145,12 +149,14 @@ class Config:
         return max((section.limit or 0 for section in self.sections_of(split)), default=0) or None
 
     def absent_subsets(self, split: str = "test") -> list[str]:
-        """The task's subsets that the split lacks, whether the source had none or they were not asked for."""
-        return [part.removesuffix(f"/{split}") for part in (*self.absent, *self.unbuilt) if part.endswith(f"/{split}")]
+        """The task's subsets that the split lacks: the source had none, none was asked for, or no row was sound."""
+        empty = (f"{part.subset}/{part.split}" for part in self.sections if part.damaged and not part.rows)
+        lacking = (*self.absent, *self.unbuilt, *empty)
+        return [part.removesuffix(f"/{split}") for part in lacking if part.endswith(f"/{split}")]
 
     def damaged(self, split: str = "test") -> int:
         """The rows left out because their picture or video is absent or damaged."""
-        return sum(shard.damaged for shard in self.shards(split))
+        return sum(section.damaged for section in self.sections_of(split))
 
     def changes(self) -> Changes:
         shards = [shard for section in self.sections for shard in section.shards]
@@ -221,9 +227,9 @@ class Manifest:
             if config.unbuilt:
                 gaps.append(f"{config.task} was built without {', '.join(config.unbuilt)}")
             for section in config.sections:
-                if damaged := sum(shard.damaged for shard in section.shards):
+                if section.damaged:
                     gaps.append(
-                        f"{config.task}/{section.subset}/{section.split} lacks {counted(damaged, 'row')} "
+                        f"{config.task}/{section.subset}/{section.split} lacks {counted(section.damaged, 'row')} "
                         "whose picture or video is absent or damaged"
                     )
                 if section.limit is not None:

@@ -10,7 +10,7 @@ from ..errors import PixelWorldError, SourceError
 from ..renderers.blocks import Block, Code, Text
 from ..scoring.golds import gold_fault
 from ..scoring.names import Measure, Metric
-from .base import Context, Entry, Example, Files, Part, PromptKind, Reader, Record, Task
+from .base import Context, DamagedError, Entry, Example, Files, Part, PromptKind, Reader, Record, Task
 from .formats import MissingColumnsError, RecordFile, open_records, require_columns
 from .wording import Wording
 
@@ -54,17 +54,33 @@ def entries(
     task: Task, part: Part, files: Files, prompt: PromptKind | Wording, start: int, stop: int
 ) -> Iterator[Entry | None]:
     """One item for each record from `start` to `stop`: its entry, or None if it is unlabelled."""
+    for outcome in outcomes(task, part, files, prompt, start, stop):
+        if isinstance(outcome, DamagedError):
+            raise outcome
+        yield outcome
+
+
+def outcomes(
+    task: Task, part: Part, files: Files, prompt: PromptKind | Wording, start: int, stop: int
+) -> Iterator[Entry | DamagedError | None]:
+    """As `entries`, but a record whose picture or video is absent gives its error, and the reading goes on."""
     wording = prompt if isinstance(prompt, Wording) else Wording(prompt)
     context = Context(part.subset, part.split, wording.kind)
     prefix = f"{'sample/' if files.sample else ''}{task.name}/{part.subset}/{part.split}"
     for position, record in _records(task, part, files, start, stop):
-        with blaming(task, f"cannot convert {prefix}/{position} (upstream row {position}{_upstream_id(record)})"):
-            example = task.convert(record, context)
+        place = f"{prefix}/{position} (upstream row {position}{_upstream_id(record)})"
+        with blaming(task, f"cannot convert {place}"):
+            try:
+                example = task.convert(record, context)
+            except DamagedError as error:
+                example, damage = None, DamagedError(f"{task.name}: {place}: {error}")
+            else:
+                damage = None
             if example is not None:
                 _check(example)
                 example = wording.apply(example, task)
         if example is None:
-            yield None
+            yield damage
             continue
         source_id = position if example.source_id is None else str(example.source_id)
         key = source_id if example.key is None else example.key

@@ -81,5 +81,5 @@ TASK = Task(
     notes="The paper quotes published scores and has no rows. `text` carries the question's figures; `peap` is "
     "upstream's screenshot or photo. A reply with no readable letter is wrong, where the official parser guesses.",
     shard_rows=200,
-    row_bytes=950_000,
+    row_bytes=1_270_000,  # the figures and the screenshot: upstream's 2.31 GB over its rows
 )

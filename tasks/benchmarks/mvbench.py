@@ -12,8 +12,12 @@ CITATION = """@inproceedings{li2024mvbench,
   year={2024}
 }"""
 
+WITHDRAWN = {"fine_grained_pose": "upstream withdrew its NTU RGB+D videos over their licence"}
+
 
 def convert(record: Record, context: Context) -> Example:
+    if "damage" in record:
+        raise record["damage"]
     frames, choices = record["frames"], [str(candidate).strip() for candidate in record["candidates"]]
     right = [prompts.letter(index) for index, choice in enumerate(choices) if choice == str(record["answer"]).strip()]
     if not right:
@@ -46,7 +50,8 @@ TASK = Task(
             source_split="train",
             columns=["video", "question", "candidates", "answer"],
             expected=200,
-            optional=subset == "fine_grained_pose",  # NTU RGB+D's videos were withdrawn for licence reasons
+            optional=subset in WITHDRAWN,
+            withdrawn=WITHDRAWN.get(subset, ""),
         )
         for subset in mvbench_files.FOLDERS
     ],
@@ -56,8 +61,8 @@ TASK = Task(
     reader=mvbench_files.FrameReader(),
     further_files=mvbench_files.videos,
     extras={"av": "video"},
-    notes="A video is the middle frames of 16 equal segments. `fine_grained_pose` is built only where its NTU videos "
-    "are found. `semi` is the usual setting; `peap` draws the question too.",
+    notes="A video is the middle frames of 16 equal segments. `fine_grained_pose` is built only when named, since "
+    "upstream withdrew its NTU videos. `semi` is the usual setting; `peap` draws the question too.",
     shard_rows=50,
     row_bytes=1_200_000,
 )

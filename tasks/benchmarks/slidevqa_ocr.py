@@ -3,7 +3,7 @@
 from .. import prompts
 from ..base import Context, Example, Part, Record, Task, Upstream
 from ..multimodal.ocr_cache import cached_text
-from ..multimodal.pictures import document_question, picture
+from ..multimodal.pictures import damage_in, document_question, picture
 from . import slidevqa
 
 COLUMNS = ["qa_id", "deck_name", "question", "answer", "arithmetic_expression", "evidence_pages"]
@@ -16,6 +16,8 @@ def convert(record: Record, context: Context) -> Example | None:
     if not (pages := sorted(set(record["evidence_pages"] or ()))):
         raise ValueError("it names no evidence page")
     slides = [picture(record.get(f"page_{page}"), f"page_{page}") for page in pages]
+    if damage := damage_in(slides):
+        raise damage
     question, answer = record["question"].strip(), record["answer"].strip()
     texts = [cached_text(slide.data) for slide in slides]
     blocks, views = document_question("slide", slides, texts, question, context.prompt)

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...errors import SourceError
-from ..base import Files, Part, Record
+from ..base import DamagedError, Files, Part, Record
 from ..paths import stays_inside
 from ..reading import FileReader
 from . import video
@@ -68,13 +67,15 @@ def videos(files: Files, part: Part, limit: int | None) -> Iterator[str]:
 
 
 class FrameReader(FileReader):
-    """Adds "frames" to each record."""
+    """Adds "frames" to each record, or else "damage": why its video gives none."""
+
+    survives_missing_files = True
 
     def read(self, files: Files, part: Part, start: int, stop: int) -> Iterator[tuple[str, Record]]:
         for position, record in super().read(files, part, start, stop):
             path, bounds = locate(files.root, part.subset, record)
             try:
-                frames = video.read_frames(files.root / path, bounds)
-            except SourceError as error:
-                raise SourceError(f"mvbench: question {position} of {part.subset}: {error}") from error
-            yield position, {**record, "frames": frames}
+                found: Record = {"frames": video.read_frames(files.root / path, bounds)}
+            except DamagedError as error:
+                found = {"damage": error}
+            yield position, record | found

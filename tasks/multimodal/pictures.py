@@ -1,18 +1,31 @@
-"""Questions about pictures. Pictures pass through as files: nothing here decodes one."""
+"""Questions about pictures. Pictures pass through as files, and are decoded only to find a damaged one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from ...errors import RenderError
 from ...renderers.blocks import Block, Picture, Text
+from ...vision.pictures import prepared
 from .. import prompts
-from ..base import PromptKind, Record, View
+from ..base import DamagedError, PromptKind, Record, View
 
 
 def picture(cell: Record | None, name: str = "image") -> Picture:
     """A cell of an Image column."""
     if not cell or not cell["bytes"]:
         file = f" ({cell['path']})" if cell and cell.get("path") else ""
-        raise ValueError(f"the picture in {name}{file} is missing")
+        raise DamagedError(f"The picture in {name}{file} is missing.")
     return Picture(cell["bytes"])
+
+
+def damage_in(blocks: Iterable[Block]) -> DamagedError | None:
+    """What is wrong with the first picture that cannot be decoded. One that is too large is sound, and is refused."""
+    for data in dict.fromkeys(block.data for block in blocks if isinstance(block, Picture)):
+        try:
+            prepared(data)
+        except RenderError as error:
+            if isinstance(error.__cause__, OSError | ValueError | SyntaxError):
+                return DamagedError(str(error))
+    return None
 
 
 def document_question(

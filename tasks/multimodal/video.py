@@ -8,7 +8,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ...errors import SourceError, import_extra
+from ...errors import import_extra
+from ..base import DamagedError
 
 Bounds = tuple[float, float]  # seconds from the start
 
@@ -31,14 +32,16 @@ def segment_middles(total: int) -> list[int]:
 def read_frames(path: Path, bounds: Bounds = WHOLE) -> list[bytes]:
     """JPEG files at the video's own resolution, in the order of playing."""
     if not path.exists():
-        raise SourceError(f"The video {path} is missing. {_REMEDY}")
+        raise DamagedError(f"The video {path} is missing. {_REMEDY}")
     av = None if path.is_dir() else import_extra("av", "video", "Decoding video")
     failures = (OSError, _BrokenVideoError, av.FFmpegError) if av else (OSError, _BrokenVideoError)
     try:
         return _from_file(av, path, bounds) if av else _from_folder(path, bounds)
+    except MemoryError:  # the machine's fault, though the decoder's is an FFmpegError too
+        raise
     except failures as error:
         cause = getattr(error, "strerror", None) or error
-        raise SourceError(f"The video {path} is broken: {cause}. {_REMEDY}") from error
+        raise DamagedError(f"The video {path} is broken: {cause}. {_REMEDY}") from error
 
 
 def _choose(seconds: Sequence[float], bounds: Bounds) -> list[int]:

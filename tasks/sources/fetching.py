@@ -6,7 +6,7 @@ import importlib.util
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -29,6 +29,8 @@ class Check:
 
     download_bytes: int  # a file that several parts share is counted for the first one checked
     rows: int | None  # in the files that the limit needs, so it may exceed the limit; None if only a download tells
+    lacking: tuple[str, ...] = ()  # further files that the source does not have, and whose rows will be left out
+    files: Files | None = field(default=None, compare=False)  # with no digest, if the records can be read already
 
 
 class Source(ABC):
@@ -49,24 +51,28 @@ class Source(ABC):
             return "generated"
         return self.kind if task.upstream.folder is None else "folder"
 
-    def check(self, task: Task, part: Part, limit: int | None = None) -> Check:
+    def check(self, task: Task, part: Part, limit: int | None = None, seed: int = 0) -> Check:
         """Fail now if `fetch` would. Nothing is downloaded but the index files of a task with further files."""
         if task.upstream.generated:
-            return Check(0, reading.count(task, part, self.fetch(task, part)))
+            files = self.fetch(task, part, seed=seed)
+            return Check(0, reading.count(task, part, files), files=files)
         repository = self._repository(task)
         paths = self._find(repository, task, part)
         if not self.sample:
             _require_extras(task)
         if task.further_files:
             files = self._fetch_records(repository, task, part, limit)
-            needed: Sequence[str] = self._further(repository, task, part, files, limit)
+            further, lacking = self._further(repository, task, part, files, limit)
+            needed: Sequence[str] = further
             rows: int | None = reading.count(task, part, files)
         else:
             needed, rows = self._survey(repository, task, part, paths, limit)
+            files, lacking = self._files(repository, needed, len(needed) == len(paths)), ()
         repository.check_access(needed)
         user = (task.name, part.subset, part.split)
         own = [path for path in needed if self._first_user.setdefault(repository.root / path, user) == user]
-        return Check(sum(map(repository.download_bytes, own)), rows)
+        readable = files if all(map(repository.is_local, needed)) else None
+        return Check(sum(map(repository.download_bytes, own)), rows, lacking, readable)
 
     def fetch(self, task: Task, part: Part, limit: int | None = None, seed: int = 0) -> Files:
         """Put on this machine the files that hold the part's first `limit` records, or all of them."""
@@ -75,7 +81,7 @@ class Source(ABC):
             return Files(Path(), (), digest, f"seed {seed}", self.sample, seed=seed)
         repository = self._repository(task)
         files = self._fetch_records(repository, task, part, limit)
-        further = self._further(repository, task, part, files, limit)
+        further, _ = self._further(repository, task, part, files, limit)
         repository.fetch(further)
         return replace(files, further=further, digest=_digest(task, files.root, [*files.paths, *further]))
 
@@ -144,15 +150,19 @@ class Source(ABC):
 
     def _further(
         self, repository: Repository, task: Task, part: Part, files: Files, limit: int | None
-    ) -> tuple[str, ...]:
+    ) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The further files that the repository has, and those that it lacks."""
         if task.further_files is None:
-            return ()
+            return (), ()
         with reading.blaming(task, f"cannot list the files of {part.subset}/{part.split}"):
             named = sorted(set(task.further_files(files, part, limit)))
-        if lacking := [path for path in named if not repository.has(path)]:
+        lacking = tuple(path for path in named if not repository.has(path))
+        # A part that may be absent is absent if none of its files is there.
+        absent = part.optional and len(lacking) == len(named)
+        if lacking and (absent or not getattr(task.reader, "survives_missing_files", False)):
             others = f" (nor {len(lacking) - 3} more files)" if len(lacking) > 3 else ""
             raise _absent(repository, task, part, ", ".join(lacking[:3]) + others)
-        return tuple(named)
+        return tuple(sorted(set(named) - set(lacking))), lacking
 
 
 class FolderSource(Source):

@@ -1,9 +1,11 @@
 import json
+import re
 import shutil
 import sys
 
 import pytest
 
+from pixelworld.build.api import render
 from pixelworld.errors import SourceError
 from pixelworld.release.reader import Release
 from pixelworld.tasks.benchmarks import mvbench
@@ -67,14 +69,47 @@ def test_videos_of_one_name_in_two_folders_stay_apart(repo):
     assert (shown(repo, "moving_count"), shown(repo, "state_change")) == (middles(0, 16), middles(0, 32))
 
 
-def test_a_missing_video_is_named_by_the_check_and_a_broken_one_with_its_question(repo):
+def write_all_subsets(repo, tmp_path):
+    clip = write_video(tmp_path / "a.mp4", 2)
+    for subset, folder in FOLDERS.items():
+        write(repo / f"json/{subset}.json", [QUESTION])
+        (repo / folder).mkdir(parents=True, exist_ok=True)
+        shutil.copy(clip, repo / folder)
+
+
+def test_a_missing_or_broken_clip_costs_its_row_alone(repo, tmp_path, cli, monkeypatch):
+    write_all_subsets(repo, tmp_path)
+    write(repo / "json/moving_count.json", [QUESTION | {"video": f"{name}.mp4"} for name in ("gone", "a", "bad")])
+    write(repo / "json/state_change.json", [QUESTION | {"video": "gone.mp4"}])
+    (repo / FOLDERS["moving_count"] / "bad.mp4").write_bytes(b"nothing")
+    out = tmp_path / "out"
+    command = ["render", "--tasks", "mvbench", "--subsets", "moving_count,state_change", "--workers", 1, "--out", out]
+    with HubServer(repo.parents[1]) as hub:
+        hub.patch(monkeypatch, tmp_path / "home")
+        done, strict = cli(*command), cli(*command, "--strict", "--dry-run")
+    assert done.returncode == 0 and "3 rows left out for an absent or damaged" in done.stdout
+    assert "clevrer/video_validation/gone.mp4" in done.stderr
+    assert strict.returncode == 3 and "gone.mp4. Without --strict" in strict.stderr
+    release = Release.open(out)
+    assert [row["id"] for row in release.rows("mvbench_peap")] == ["mvbench/moving_count/test/1"]
+    assert release.config("mvbench_moving_count_semi").damaged() == 2
+    assert "state_change" in release.config("mvbench_semi").absent_subsets()
+    assert "mvbench/moving_count/test lacks 2 rows" in (out / "README.md").read_text()
+    assert cli("verify", out).returncode == 0
+    replies = write(tmp_path / "replies.jsonl", [{"id": "mvbench/moving_count/test/1", "response": "B"}])
+    assert re.search(r"left out.*damaged.*3", cli("score", out, "mvbench_semi", replies).stdout)
+
+
+def test_a_clip_that_arrives_later_gets_its_row(repo, tmp_path):
     write(repo / "json/moving_count.json", [QUESTION, QUESTION | {"video": "b.mp4"}])
-    folder = write_video(repo / FOLDERS["moving_count"] / "a.mp4", 2).parent
-    with pytest.raises(SourceError, match=r"clevrer/video_validation/b\.mp4"):
-        open_source(repo.parents[1]).check(TASK, PARTS["moving_count"])
-    (folder / "b.mp4").write_bytes(b"nothing")
-    with pytest.raises(SourceError, match=r"question 1 of moving_count.*b\.mp4 is broken"):
-        shown(repo, "moving_count")
+    clip = write_video(repo / FOLDERS["moving_count"] / "a.mp4", 2)
+    flags = {"source": repo.parents[1], "out": tmp_path / "out", "workers": 1}
+    (clip.parent / "b.mp4").write_bytes(b"nothing")
+    assert render("mvbench_moving_count", **flags).configs[0].damaged() == 1
+    assert "b.mp4 is broken" in render("mvbench_moving_count", **flags, strict=True).missing["mvbench"]
+    shutil.copy(clip, clip.parent / "b.mp4")
+    config = render("mvbench_moving_count", **flags).configs[0]
+    assert (config.count(), config.damaged()) == (2, 0)
 
 
 def test_a_video_name_cannot_leave_its_folder(repo):
@@ -93,13 +128,8 @@ def test_only_the_videos_within_the_limit_are_downloaded(repo, tmp_path, monkeyp
     assert {path[-5:] for _, path in hub.requests if path.endswith(".mp4")} == {"a.mp4", "b.mp4"}
 
 
-def test_without_the_ntu_videos_the_other_subsets_are_built_and_the_gap_is_stated(repo, tmp_path, cli):
-    clip = write_video(tmp_path / "a.mp4", 2)
-    for subset, folder in FOLDERS.items():
-        write(repo / f"json/{subset}.json", [QUESTION])
-        if subset != "fine_grained_pose":
-            (repo / folder).mkdir(parents=True, exist_ok=True)
-            shutil.copy(clip, repo / folder)
+def test_the_ntu_videos_are_built_only_when_named_and_the_gap_is_stated(repo, tmp_path, cli):
+    write_all_subsets(repo, tmp_path)
     out = tmp_path / "out"
     done = cli("render", "--tasks", "mvbench", "--source", repo.parents[1], "--workers", 1, "--out", out)
     assert done.returncode == 0, done.stderr
@@ -108,6 +138,9 @@ def test_without_the_ntu_videos_the_other_subsets_are_built_and_the_gap_is_state
     assert json.loads(rows[0]["meta"])["frames"] == 16
     replies = write(tmp_path / "replies.jsonl", [{"id": row["id"], "response": "B"} for row in rows])
     assert "fine_grained_pose" in cli("score", out, "mvbench_semi", replies).stdout
+    assert "over their licence" in done.stderr
+    for tasks in (["mvbench", "mvbench_fine_grained_pose"], ["mvbench"]):  # once built, it stays
+        assert render(tasks, source=repo.parents[1], out=out, workers=1).configs[0].count() == 20
 
 
 def test_the_sample_has_all_twenty_subsets_without_a_decoder(monkeypatch):
