@@ -104,6 +104,11 @@ class Rendering:
         ]
 
     @property
+    def font_size(self) -> int:
+        """In pixels: what the style's range, or its budget, came to."""
+        return self._look.size
+
+    @property
     def marks(self) -> set[str]:
         """Those of the dense style that were drawn."""
         return set(self._notes) if self._style.dense else set()
@@ -154,7 +159,7 @@ class Rendering:
             if isinstance(image, Sheet) and index not in self._digests:
                 self._pixels(index)
             digest.update(self._digests[index] if isinstance(image, Sheet) else image.digest)
-        substitutions = [{**found._asdict(), "count": count} for found, count in self._substitutions.items()]
+        substitutions = [{**found._asdict(), "count": count} for found, count in self.substitutions.items()]
         return (self._settings() if self._sheets else {}) | {
             "substitutions": substitutions,
             "pixel_hash": digest.hexdigest(),
@@ -191,7 +196,7 @@ class Rendering:
         return settings
 
     @functools.cached_property
-    def _substitutions(self) -> Counter[Substitution]:
+    def substitutions(self) -> Counter[Substitution]:
         return Counter(found for sheet in self._sheets.values() for item in sheet.items for found in item.substitutions)
 
     def _lit(self, index: int) -> Pixels:
@@ -209,10 +214,10 @@ class Rendering:
 def render(blocks: Sequence[Block], style: Style, *, seed: int, key: str, strict: bool = False) -> Rendering:
     """The pixels depend on these arguments and `RENDERER_VERSION` alone. `key` is the row's id."""
     rendering = Rendering(blocks, style, seed, key)
-    if strict and rendering._substitutions:
+    if strict and rendering.substitutions:
         found = ", ".join(
             f"{code_point} ({'a control character' if reason == 'control' else 'no font has it'})"
-            for code_point, reason in itertools.islice(rendering._substitutions, 10)
+            for code_point, reason in itertools.islice(rendering.substitutions, 10)
         )
         raise RenderError(f"The text holds {found}. Mend the text, or leave out strict to draw a visible escape.")
     return rendering

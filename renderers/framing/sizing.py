@@ -13,6 +13,14 @@ from .frames import Framer, Layout
 _LARGEST_FOR_A_RATIO = 48  # px
 
 
+class BudgetError(RenderError):
+    """The content costs more than its budget even in the smallest type."""
+
+    def __init__(self, message: str, needed: int = 0) -> None:
+        super().__init__(message)
+        self.needed = needed
+
+
 def budget_of(framer: Framer) -> int | None:
     if framer.style.compression:
         return int(estimate_text_tokens(_text(framer)) / framer.style.compression)
@@ -39,7 +47,7 @@ def sized_layout(framer: Framer, look: Look, budget: int | None) -> Layout:
     assert budget is not None
     best = at(low)
     if (tokens := framer.tokens(best)) > budget:
-        raise RenderError(_refusal(framer, budget, tokens, low, low > needed))
+        raise BudgetError(_refusal(framer, budget, tokens, low, low > needed), tokens)
     # The cost grows with the square of the size, so sizes that are far too large, and slow to lay out, are not tried.
     while low < high:
         size = min((low + high + 1) // 2, 2 * low)
