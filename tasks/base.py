@@ -20,7 +20,7 @@ class AbsentPartError(SourceError):
     """The source was reached, and does not hold this part's files."""
 
 
-class DamagedError(SourceError):
+class DamagedError(SourceError, ValueError):
     """A record's picture or video is absent or cannot be decoded. A build leaves that row out, and counts it."""
 
 
