@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from ..vision.limits import check_limit
 from .fonts.loading import EM
 from .text.lines import Line
-from .text.shaping import OVERHANG, Substitution
+from .text.locales import han_forms
+from .text.shaping import OVERHANG, Shaper, Substitution, shaper_for
 
 Box = tuple[int, int, int, int]
 _TOP, _BOTTOM = attrgetter("top"), attrgetter("bottom")
@@ -31,11 +32,23 @@ class Look:
     height: int
     max_height: int
     grid: int = 1  # the page's sides are multiples of this
+    locale: str = ""
+    forms: str = ""  # the language whose forms the row's Han characters take
+    first_renderer: bool = False  # lays out as renderer 1 did, to find the words on its pages
 
     @property
     def margin(self) -> int:
         """At the sides: the padding, or the room that overhanging ink needs."""
         return max(self.padding, self.pixels(OVERHANG) + 1)
+
+    @property
+    def room(self) -> int:
+        """For a line, in units of `EM`."""
+        return self.units(self.width - 2 * self.margin)
+
+    def shaper(self, font: str, text: str) -> Shaper:
+        forms = han_forms(text, self.locale, self.forms) if self.forms else ""
+        return shaper_for(font, forms) if forms else shaper_for(font)
 
     def pixels(self, units: int) -> int:
         return -(-units * self.size // EM)
@@ -83,6 +96,7 @@ class Strip:
     opens_table: bool = False
     space_above: int = 0  # left out at the top of a page
     keep: int = 0  # the height, from this strip's top, that should share a page
+    flush_right: bool = False
 
 
 @dataclass(slots=True)
@@ -123,7 +137,7 @@ def paginate(strips: Iterable[Strip], look: Look) -> Iterator[Sheet]:
             else:
                 y += strip.space_above
         for part in (header, strip) if header else (strip,):
-            items += moved(part.items, margin, y)
+            items += moved(part.items, max(margin, look.width - margin - part.width) if part.flush_right else margin, y)
             y += part.height
             width = max(width, part.width)
     yield _sheet(items, width, y, look)

@@ -9,13 +9,15 @@ from typing import Protocol
 from ..errors import RenderError
 from ..vision.limits import check_limit
 from .blocks import Code, Table, Text
+from .flow import block_lines, shown
 from .geometry import Look, Sheet, Strip, line_strip, paginate
 from .seeding import between, draws
 from .style import Style
 from .tables.native import NativeTable
 from .text.characters import LINE_END, visible_length
-from .text.lines import Formula, Line, break_lines, width_of
-from .text.lists import Items, is_marker
+from .text.direction import bidi_of, starts_right_to_left
+from .text.lines import Color, Formula, break_lines
+from .text.locales import han_forms
 from .text.shaping import Shaper, shaper_for
 
 Drawable = Text | Code | Table
@@ -31,7 +33,8 @@ class TableEngine(Protocol):
 
 def choose_look(blocks: Sequence[Drawable], style: Style, seed: int, key: str) -> Look:
     font, code_font, size_draw, padding_draw = draws("look", seed, key)[:4]
-    length = _checked_length(blocks)
+    texts = [shown(text, style) for text in _checked_texts(blocks)]
+    length = sum(visible_length(text) - text.count("\r\n") for text in texts)
     low, high = style.width
     width = min(high, low + (high - low) * length // _FULL_WIDTH_LENGTH // 16 * 16)
     size = round(between(size_draw, style.font_size) * style.scale)
@@ -45,10 +48,12 @@ def choose_look(blocks: Sequence[Drawable], style: Style, seed: int, key: str) -
         max_width=round(high * style.scale),
         height=round(style.height * style.scale),
         max_height=round(style.max_height * style.scale),
+        locale=style.locale,
+        forms=han_forms("".join(texts), style.locale),
     )
 
 
-def _checked_length(blocks: Sequence[Drawable]) -> int:
+def _checked_texts(blocks: Sequence[Drawable]) -> list[str]:
     texts: list[str] = []
     for block in blocks:
         if isinstance(block, Table):
@@ -57,7 +62,7 @@ def _checked_length(blocks: Sequence[Drawable]) -> int:
         else:
             texts.append(block.text)
     check_limit("characters", sum(map(len, texts)))
-    return sum(visible_length(text) - text.count("\r\n") for text in texts)
+    return texts
 
 
 def _check_table(table: Table) -> None:
@@ -97,10 +102,17 @@ def sheets_of(blocks: Sequence[Drawable], look: Look, style: Style, notes: Count
 
     def strips() -> Iterator[Strip]:
         for index, block in enumerate(blocks):
+            if look.first_renderer:
+                yield from (
+                    tables[id(block)].strips()
+                    if isinstance(block, Table)
+                    else _first_renderers_strips(block, look, style, notes)
+                )
+                continue
             if isinstance(block, Table):
                 own = _kept_whole(tables[id(block)].strips(), look)
             else:
-                own = _text_strips(block, look, style, notes)
+                own = (line_strip(line, look) for line in block_lines(block, look, style, notes))
             if index and (isinstance(block, Table) or isinstance(blocks[index - 1], Table)):
                 yield dataclasses.replace(next(own), space_above=look.size // 2)
             yield from own
@@ -122,44 +134,30 @@ def _kept_whole(strips: Iterator[Strip], look: Look) -> Iterator[Strip]:
 
 
 def table_engine(table: Table, look: Look, style: Style, shaper: Shaper | None = None) -> TableEngine:
+    cells, levels = table.cells(), table.header_levels()
+    if style.ansi != "escape":
+        cells, levels = ([[shown(cell, style) for cell in row] for row in rows] for rows in (cells, levels))
     if style.table_engine == "native":
-        return NativeTable(table.cells(), look, shaper)
+        return NativeTable(cells, look, shaper, levels)
     from .tables.dataframe import DataFrameTable
 
-    return DataFrameTable(table.cells(), look)
+    return DataFrameTable(cells, look, levels)
 
 
-def _text_strips(block: Text | Code, look: Look, style: Style, notes: Counter[str]) -> Iterator[Strip]:
+def _first_renderers_strips(block: Text | Code, look: Look, style: Style, notes: Counter[str]) -> Iterator[Strip]:
+    """Every paragraph is wrapped to the margin, and nothing is marked."""
     shaper = shaper_for(look.code_font if isinstance(block, Code) else look.font)
-    room = look.units(look.width - 2 * look.margin)
     paragraphs = LINE_END.split(block.text)
+    colors: Sequence[Sequence[Color | None]] = [()] * len(paragraphs)
     if isinstance(block, Code) and style.highlight:
         from .text.highlighting import paragraph_colors
 
         colors = paragraph_colors(paragraphs, block.language, style.colors[1])
-        broken = (break_lines(text, shaper, room, colors=each) for text, each in zip(paragraphs, colors, strict=True))
-    elif isinstance(block, Text):
-        broken = _prose_lines(paragraphs, shaper, room, look, style, notes)
-    else:
-        broken = (break_lines(text, shaper, room) for text in paragraphs)
-    for lines in broken:
-        for line in lines:
-            yield line_strip(line, look)
-
-
-def _prose_lines(
-    paragraphs: list[str], shaper: Shaper, room: int, look: Look, style: Style, notes: Counter[str]
-) -> Iterator[Iterator[Line]]:
-    items = Items(paragraphs)
-    for index, text in enumerate(paragraphs):
-        formulas: list[Formula] = []
-        lead = items.leads.get(index)
-        hang = min(width_of(lead, shaper), room // 2) if lead else 0
-        if style.latex:
+    for text, own in zip(paragraphs, colors, strict=True):
+        formulas: Sequence[Formula] = ()
+        if isinstance(block, Text) and style.latex:
             from .formulas import typeset
 
-            formulas = typeset(text, look, room - hang, notes)
-        lines = list(break_lines(text, shaper, room, (), formulas, hang))
-        if items.leads and any(line.runs and is_marker(line.runs[0].text) for line in lines[1:]):
-            lines = list(break_lines(items.tied(text), shaper, room, (), formulas, hang))
-        yield iter(lines)
+            formulas = typeset(text, look, look.room, notes)
+        for line in break_lines(text, shaper, look.room, own, formulas, bidi=bidi_of(text, starts_right_to_left(text))):
+            yield line_strip(line, look)

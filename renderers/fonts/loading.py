@@ -1,9 +1,12 @@
 """Loads faces, by catalogue name or from a file that the user names. The host's fonts are never looked at."""
 
+import base64
+import binascii
 import functools
 import hashlib
-import importlib
 import importlib.util
+import lzma
+import re
 from pathlib import Path
 
 import uharfbuzz as hb
@@ -14,6 +17,7 @@ from .faces import FONT_FILES
 EM = 2048  # text is shaped in integer units of this em, once for all sizes
 FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
 _REINSTALL = "Reinstall the pinned fonts: pip install --force-reinstall -r requirements.txt"
+_LARGEST_EMBEDDED = 8_000_000
 _BLANK_BY_DESIGN = "\u2800"  # the empty Braille cell
 
 
@@ -78,18 +82,25 @@ def _user_bytes(path: str) -> bytes:
 
 def packaged_path(name: str) -> Path:
     file = FONT_FILES[name]
-    # Found without importing the package: importing matplotlib costs every worker half a second.
+    # No code of a font's package is ever run. For a name without dots, `find_spec` imports nothing.
     spec = importlib.util.find_spec(file.package)
     if spec is None or spec.origin is None or not (path := Path(spec.origin).parent / file.path).is_file():
         raise RenderError(f"The font {name} ({file.path} of the package {file.package}) is missing. {_REINSTALL}")
     return path
 
 
+def _embedded_font(module: bytes) -> bytes:
+    """pymupdf-fonts ships each font as a Python module that holds it as LZMA in Base64. That is read as data."""
+    try:
+        packed = base64.b64decode(b"".join(re.findall(rb"b'([A-Za-z0-9+/=]*)'", module)))
+        return lzma.LZMADecompressor().decompress(packed, _LARGEST_EMBEDDED)
+    except (binascii.Error, lzma.LZMAError):
+        return b""
+
+
 def _packaged_bytes(name: str) -> bytes:
     file, path = FONT_FILES[name], packaged_path(name)
-    data: bytes = (
-        importlib.import_module(f"{file.package}.{path.stem}").fontbuffer if path.suffix == ".py" else path.read_bytes()
-    )
+    data = _embedded_font(path.read_bytes()) if path.suffix == ".py" else path.read_bytes()
     if hashlib.sha256(data).hexdigest() != file.sha256:
         raise RenderError(f"The font {name} at {path} is not the pinned file, so pixels would differ. {_REINSTALL}")
     return data

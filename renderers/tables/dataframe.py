@@ -22,8 +22,9 @@ from ...vision.limits import check_limit
 from ..fonts.faces import FALLBACK_FACES, FONT_FILES
 from ..fonts.loading import load_face, packaged_path
 from ..geometry import Look, Stamp, Strip
-from ..text import characters
-from ..text.shaping import Substitution, escape
+from ..text import characters, emoji_names
+from ..text.shaping import Substitution, escape, named_emoji
+from .headers import starts_at_the_right
 
 try:
     from dataframe_image.converter.matplotlib_table import MatplotlibTableConverter
@@ -62,11 +63,14 @@ class _Converter(MatplotlibTableConverter):  # type: ignore[misc]
 
 
 class DataFrameTable:
-    def __init__(self, cells: Sequence[Sequence[str]], look: Look) -> None:
+    def __init__(self, cells: Sequence[Sequence[str]], look: Look, levels: Sequence[Sequence[str]] = ()) -> None:
+        if levels:  # the converter has no cells that span columns
+            cells = [["\n".join(path) for path in zip(*levels, strict=True)], *cells[1:]]
         self.cells = cells
+        self.right_to_left = not look.first_renderer and starts_at_the_right(cells, look.locale)
         self.substitutions: list[list[Substitution]] = [[] for _ in cells]
         shown = [[_shown(cell, found) for cell in row] for row, found in zip(cells, self.substitutions, strict=True)]
-        converter = _Converter(shown, look.size)
+        converter = _Converter([row[::-1] for row in shown] if self.right_to_left else shown, look.size)
         needed = {_face_of(character) for character in set("".join(itertools.chain.from_iterable(shown)))}
         families = [_family(name) for name in _FACES if name in needed or name == _FACES[0]]
         with matplotlib.style.context(["default", {"text.parse_math": False, "font.family": families}]):
@@ -90,19 +94,21 @@ class DataFrameTable:
     def _strip(self, row: int) -> Strip:
         pixels = self.pixels[self.row_edges[row] : self.row_edges[row + 1]]
         # The converter does not tell where a word lies in its cell, so each word has its cell's box.
+        columns = list(itertools.pairwise(self.column_edges))[:: -1 if self.right_to_left else 1]
         words = tuple(
             (word, (left, 0, right, len(pixels)))
-            for cell, (left, right) in zip(self.cells[row], itertools.pairwise(self.column_edges), strict=True)
+            for cell, (left, right) in zip(self.cells[row], columns, strict=True)
             for word in characters.WORD.findall(cell)
         )
-        return Strip(self.width, len(pixels), [Stamp(0, 0, pixels, words, tuple(self.substitutions[row]))])
+        stamp = Stamp(0, 0, pixels, words, tuple(self.substitutions[row]))
+        return Strip(self.width, len(pixels), [stamp], flush_right=self.right_to_left)
 
 
 def _shown(cell: str, substitutions: list[Substitution]) -> str:
     lines = []
     for paragraph in characters.LINE_END.split(cell):
         text = ""
-        for character in characters.without_invisibles(paragraph).expandtabs(4):
+        for character in _with_emoji_names(characters.without_invisibles(paragraph), substitutions).expandtabs(4):
             if _face_of(character):
                 text += character
             else:
@@ -111,6 +117,18 @@ def _shown(cell: str, substitutions: list[Substitution]) -> str:
                 substitutions.append(substitution)
         lines += textwrap.wrap(text, _WRAP_LENGTH, break_long_words=False, break_on_hyphens=False) or [""]
     return "\n".join(lines)
+
+
+def _with_emoji_names(text: str, substitutions: list[Substitution]) -> str:
+    """The names stand alone, as matplotlib takes an emoji's parts from several fonts."""
+    if text.isascii():
+        return text
+    clusters = [text[start:end] for start, end in itertools.pairwise([0, *characters.grapheme_ends(text)])]
+    for index, emoji in enumerate(map(named_emoji, clusters)):
+        if emoji and emoji[2]:
+            clusters[index] = f"⟨{emoji_names.name(clusters[index])}⟩"
+            substitutions.append(emoji[2])
+    return "".join(clusters)
 
 
 @functools.lru_cache(4096)

@@ -11,7 +11,8 @@ from ..fonts.loading import EM
 from ..geometry import Look, PlacedLine, Stamp, Strip, line_strip, moved
 from ..text.characters import LINE_END
 from ..text.lines import Line, break_lines
-from ..text.shaping import Shaper, shaper_for
+from ..text.shaping import Shaper
+from .headers import Span, header_spans, single_spans, starts_at_the_right
 
 _RULE_GREY = 110
 # In ems. A column is not squeezed below the first, and a word is broken only when it is wider than the second.
@@ -20,12 +21,22 @@ _UNWRAPPED = 2000 * EM  # wider than any page
 
 
 class NativeTable:
-    def __init__(self, cells: Sequence[Sequence[str]], look: Look, shaper: Shaper | None = None) -> None:
-        self.cells, self.look, self.shaper = cells, look, shaper_for(look.font) if shaper is None else shaper
+    def __init__(
+        self,
+        cells: Sequence[Sequence[str]],
+        look: Look,
+        shaper: Shaper | None = None,
+        levels: Sequence[Sequence[str]] = (),
+    ) -> None:
+        """`levels` are the rows of a header that has several, and stand for the first row of `cells`."""
+        self.header, self.rows = header_spans(levels or cells[:1]), cells[1:]
+        self.look, self._given_shaper = look, shaper
+        self.right_to_left = not look.first_renderer and starts_at_the_right(cells, look.locale)
         self.rule = max(1, look.size // 30)
         self.pad_x, self.pad_y = look.size * 3 // 10 + 1, max(1, look.size // 8)
-        self._measured = {cell: _measure(cell, self.shaper) for cell in set(itertools.chain.from_iterable(cells))}
-        self._rules: dict[tuple[int, int, int], NDArray[np.uint8]] = {}
+        texts = set(itertools.chain(*(levels or cells[:1]), *self.rows))
+        self._measured = {cell: _measure(cell, self._shaper(cell)) for cell in texts}
+        self._rules: dict[tuple[int, int], NDArray[np.uint8]] = {}
         self.columns = self._column_widths()
         self.edges = [0]
         for width in self.columns:
@@ -35,12 +46,16 @@ class NativeTable:
     def _column_widths(self) -> list[int]:
         """Each column's natural width, with the widest ones capped just enough to fit the page."""
         look, natural, least = self.look, [], []
-        for column in zip(*self.cells, strict=True):
+        for column in zip([span.text for span in self.header[-1]], *self.rows, strict=True):
             sizes = [self._measured[cell] for cell in column]
             widest = max(size.width for size in sizes)
             word = min(max(size.word for size in sizes), _WIDEST_WORD * EM)
             natural.append(look.pixels(max(widest, EM // 2)))
             least.append(look.pixels(max(word, min(widest, _NARROWEST * EM), EM // 2)))
+        for span in itertools.chain.from_iterable(reversed(self.header[:-1])):
+            size = self._measured[span.text]
+            self._stretch(natural, span, look.pixels(size.width))
+            self._stretch(least, span, look.pixels(min(size.word, _WIDEST_WORD * EM)))
         room = look.max_width - 2 * look.margin - len(natural) * (self.rule + 2 * self.pad_x) - self.rule
         low, high = 0, max(natural)
         while low < high:
@@ -49,61 +64,103 @@ class NativeTable:
             low, high = (cap, high) if fits else (low, cap - 1)
         return [max(floor, min(width, low)) for width, floor in zip(natural, least, strict=True)]
 
+    def _stretch(self, widths: list[int], span: Span, needed: int) -> None:
+        """Widen the columns under a name, evenly, until they hold it."""
+        count = span.end - span.start
+        lacking = needed - sum(widths[span.start : span.end]) - (count - 1) * (self.rule + 2 * self.pad_x)
+        for column in range(span.start, span.end):
+            widths[column] += max(-(-lacking // count), 0)
+
     def strips(self) -> Iterator[Strip]:
-        header = self._strip(self._lines(self.cells[0]), top=self.rule, bottom=2 * self.rule)
-        if len(self.cells) == 1:
+        header = self._header()
+        if not self.rows:
             yield header
         room = self.look.max_height - 2 * self.look.padding - header.height - 2 * self.pad_y - self.rule
         # Under a header that fills the page by itself, the page grows instead.
         room = room if room >= self.look.line_height else self.look.max_height
         first = True
-        for row in self.cells[1:]:
-            lines = self._lines(row)
+        for spans in map(single_spans, self.rows):
+            lines = self._lines(spans)
             while any(lines):
                 counts = [_fitting(cell, room) for cell in lines]
                 part = [cell[:count] for cell, count in zip(lines, counts, strict=True)]
                 lines = [cell[count:] for cell, count in zip(lines, counts, strict=True)]
+                strip = self._band(spans, part, top=0)
                 # A row that goes on overleaf is left open at the bottom.
-                strip = self._strip(part, top=0, bottom=0 if any(lines) else self.rule)
+                bottom = 0 if any(lines) else self.rule
+                strip.height += bottom
+                if (shape := (strip.height, bottom)) not in self._rules:
+                    self._rules[shape] = self._draw_rules(spans, strip.height, 0, bottom)
+                strip.items.append(self._stamp(self._rules[shape], 0))
                 strip.header, strip.opens_table, first = header, first, False
                 yield strip
 
-    def _lines(self, row: Sequence[str]) -> list[list[Strip]]:
+    def _header(self) -> Strip:
+        header = Strip(self.width, 0, [], flush_right=self.right_to_left)
+        for depth, spans in enumerate(self.header):
+            band = self._band(spans, self._lines(spans), self.rule, centred=depth < len(self.header) - 1)
+            bottom = 2 * self.rule if depth == len(self.header) - 1 else 0
+            rules = self._draw_rules(spans, band.height + bottom, self.rule, bottom)
+            for span in spans if depth else ():
+                if not span.text:  # the name above reaches down
+                    rules[: self.rule, self.edges[span.start] + self.rule : self.edges[span.end]] = 255
+            header.items += [*moved(band.items, 0, header.height), self._stamp(rules, header.height)]
+            header.width, header.height = max(header.width, band.width), header.height + len(rules)
+        return header
+
+    def _shaper(self, cell: str) -> Shaper:
+        return self.look.shaper(self.look.font, cell) if self._given_shaper is None else self._given_shaper
+
+    def _inner_width(self, span: Span) -> int:
+        return self.edges[span.end] - self.edges[span.start] - self.rule - 2 * self.pad_x
+
+    def _lines(self, spans: Sequence[Span]) -> list[list[Strip]]:
         cells = []
-        for cell, width in zip(row, self.columns, strict=True):
-            room, measured = self.look.units(width), self._measured[cell]
-            lines = measured.lines if measured.lines and measured.width <= room else _broken(cell, self.shaper, room)
+        for span in spans:
+            room, measured = self.look.units(self._inner_width(span)), self._measured[span.text]
+            fits = measured.lines and measured.width <= room
+            lines = measured.lines if fits else _broken(span.text, self._shaper(span.text), room)
             cells.append([line_strip(line, self.look) for line in lines])
         return cells
 
-    def _strip(self, cells: list[list[Strip]], top: int, bottom: int) -> Strip:
+    def _band(self, spans: Sequence[Span], cells: list[list[Strip]], top: int, centred: bool = False) -> Strip:
+        """One row's text, without its rules."""
         items: list[PlacedLine | Stamp] = []
         lowest, width = 0, self.width
-        for edge, lines in zip(self.edges, cells, strict=False):
-            x, y = edge + self.rule + self.pad_x, top + self.pad_y
+        for span, lines in zip(spans, cells, strict=True):
+            edge = self.edges[-1] - self.edges[span.end] if self.right_to_left else self.edges[span.start]
+            left, y = edge + self.rule + self.pad_x, top + self.pad_y
             for line in lines:
+                x = left + self._shift(line, span, centred) if centred or self.right_to_left else left
                 items += moved(line.items, x, y)
                 y += line.height
                 width = max(width, x + line.width)
             lowest = max(lowest, y)
-        height = lowest + self.pad_y + bottom
-        if (shape := (height, top, bottom)) not in self._rules:
-            self._rules[shape] = self._draw_rules(*shape)
-        items.append(Stamp(0, 0, self._rules[shape]))
-        return Strip(width, height, items)
+        return Strip(width, lowest + self.pad_y, items, flush_right=self.right_to_left)
 
-    def _draw_rules(self, height: int, top: int, bottom: int) -> NDArray[np.uint8]:
+    def _shift(self, line: Strip, span: Span, centred: bool) -> int:
+        spare = max(self._inner_width(span) - line.width, 0)
+        if not centred:
+            return spare
+        # A right-to-left line is set against the right already.
+        start = min((min(item.line.xs) for item in line.items if isinstance(item, PlacedLine)), default=0)
+        return (spare - self.look.pixels(start)) // 2
+
+    def _draw_rules(self, spans: Sequence[Span], height: int, top: int, bottom: int) -> NDArray[np.uint8]:
         rules = np.full((height, self.width), 255, np.uint8)
-        for edge in self.edges:
+        for edge in (0, *(self.edges[span.end] for span in spans)):
             rules[:, edge : edge + self.rule] = _RULE_GREY
         rules[:top] = rules[height - bottom :] = _RULE_GREY
         return rules
+
+    def _stamp(self, rules: NDArray[np.uint8], y: int) -> Stamp:
+        return Stamp(0, y, rules[:, ::-1] if self.right_to_left else rules)
 
 
 class _Measured(NamedTuple):
     width: int  # of the cell's longest line, unwrapped
     word: int  # of its longest word
-    lines: list[Line] | None  # unwrapped; None where they would change in a narrower column that they fit
+    lines: list[Line]  # unwrapped; empty where they would change in a narrower column that they fit
 
 
 def _broken(cell: str, shaper: Shaper, room: int) -> list[Line]:
@@ -117,7 +174,7 @@ def _measure(cell: str, shaper: Shaper) -> _Measured:
             # A right-to-left line is set against the far end of the room.
             widest = max(widest, line.width - (min(line.xs) if line.width >= _UNWRAPPED else 0))
             word = max(word, *[run.advance for run in line.runs])
-    return _Measured(widest, word, lines if cell.isascii() else None)
+    return _Measured(widest, word, lines if cell.isascii() else [])
 
 
 def _fitting(lines: list[Strip], room: int) -> int:

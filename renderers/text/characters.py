@@ -19,6 +19,7 @@ BREAKING_SPACES = " \t\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2008\u2009\u20
 GLUING_SPACES = "\u00a0\u2007\u202f"
 WORD = re.compile(f"[^{BREAKING_SPACES}{GLUING_SPACES}\r\n\u2028\u2029]+")
 
+LETTER = regex.compile(r"\p{L}")
 CONTROL = regex.compile(r"\p{Cc}")
 INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}--\p{Cn}--\p{Block=Tags}]", regex.V1)
 # Invisible, but they choose the forms of their neighbours, so the shaper must see them.
@@ -27,6 +28,8 @@ _SHAPING_HINT = regex.compile(r"[\u200c\u200d\u034f\p{Variation_Selector}]")
 # hidden text, and all skin tones look alike in one colour.
 UNDRAWABLE = regex.compile(r"[\p{Co}\p{Cs}\p{Cn}\p{Block=Tags}\p{Emoji_Modifier}]")
 EMOJI = regex.compile(r"\p{Emoji_Presentation}|.\ufe0f|\p{Extended_Pictographic}\u200d")
+# Could be an emoji of any kind, and is more than a symbol such as the copyright sign.
+EMOJI_SEQUENCE = regex.compile(r"\p{Emoji_Presentation}|\p{Emoji}[\ufe0f\u200d\p{Emoji_Modifier}]")
 UNSPACED = regex.compile(r"[\p{lb=ID}\p{lb=CJ}\p{lb=SA}\u200b]")
 RIGHT_TO_LEFT = regex.compile(r"[\p{bc=R}\p{bc=AL}\p{bc=AN}\p{bc=RLE}\p{bc=RLO}\p{bc=RLI}]")
 # The tatweel belongs to no script, but joins Arabic letters.
@@ -36,19 +39,20 @@ SCRIPT = regex.compile(
 
 # These are drawn as escapes. The libraries refuse surrogates, and would end a line or a paragraph at some controls.
 _ESCAPED = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff]")
+_NEEDS_WORD_LIST = regex.compile(r"\p{lb=SA}")
 # Thai and Lao vowels that are written before or after their consonant as letters of their own.
 _TIED_TO_NEXT = regex.compile(
     r"\p{Logical_Order_Exception}(?=[\p{InSC=Consonant}])|[\p{InSC=Consonant}\p{Mn}](?=[ะาๅๆະາໆ])"
 )
 
 
-def _segmentable(text: str) -> str:
+def segmentable(text: str) -> str:
     return _ESCAPED.sub("\ufffd", text)
 
 
 def grapheme_ends(text: str) -> list[int]:
     """Where each letter, with its marks, ends."""
-    return list(itertools.accumulate(map(len, segmentation.graphemes(_segmentable(text), True))))
+    return list(itertools.accumulate(map(len, segmentation.graphemes(segmentable(text), True))))
 
 
 def forced_break_points(text: str) -> list[int]:
@@ -58,19 +62,27 @@ def forced_break_points(text: str) -> list[int]:
 
 
 def break_opportunities(text: str) -> set[int]:
-    """Where Unicode's line breaking (UAX 14) lets a line end."""
-    return set(itertools.accumulate(map(len, segmentation.line_break_units(_segmentable(text)))))
+    """Where Unicode's line breaking (UAX 14) lets a line end. Thai, Lao, Khmer and Burmese need ICU's word lists."""
+    if _NEEDS_WORD_LIST.search(text):
+        from icu4py.breakers import LineBreaker
+
+        return set(itertools.accumulate(map(len, LineBreaker(segmentable(text), "th"))))
+    return set(itertools.accumulate(map(len, segmentation.line_break_units(segmentable(text)))))
 
 
-def bidi_levels(paragraph: str) -> tuple[int, list[int]]:
-    """The paragraph's embedding level (UAX 9) and each character's. Odd levels run from right to left."""
-    text = _segmentable(paragraph)
+def bidi_levels(paragraph: str, base: int | None = None) -> tuple[int, list[int]]:
+    """The paragraph's embedding level (UAX 9), by its first letter unless given, and each character's.
+
+    Odd levels run from right to left.
+    """
+    text = segmentable(paragraph)
+    base = get_base_level(text) if base is None else base
     # The library gives levels only in its debugging text, one for each UTF-8 byte.
-    dump = str(get_display(text, debug=True))
+    dump = str(get_display(text, base_dir="LR"[base], debug=True))
     start = dump.rindex("levels: [")
     by_byte = re.findall(r"\d+", dump[start : dump.index("]", start)])
     offsets = itertools.accumulate((len(character.encode()) for character in text[:-1]), initial=0)
-    return get_base_level(text), [int(by_byte[offset]) for offset in offsets]
+    return base, [int(by_byte[offset]) for offset in offsets]
 
 
 def display_order(items: Sequence[_Piece], levels: Sequence[int]) -> list[_Piece]:

@@ -4,12 +4,16 @@ import itertools
 from collections.abc import Sequence
 
 from PIL import ImageColor
-from pygments.lexers import get_lexer_by_name
+from pygments.lexers import get_all_lexers, get_lexer_by_name
 from pygments.styles import get_style_by_name
 from pygments.util import ClassNotFound
 
 from ...errors import RenderError
 from .lines import Color
+
+
+def has_lexer(language: str) -> bool:
+    return any(language.lower() in aliases for _, aliases, _, _ in get_all_lexers(plugins=False))
 
 
 def paragraph_colors(paragraphs: Sequence[str], language: str, background: Color) -> list[list[Color | None]]:

@@ -3,18 +3,21 @@
 import bisect
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from . import characters
 from .characters import BREAKING_SPACES, GLUING_SPACES
+from .direction import Bidi, bidi_of, runs_right_to_left
 from .shaping import OVERHANG, Run, Shaper
 
 Color = tuple[int, ...]
+Stops = Mapping[int, int]  # for a tab's place in the text, the x that it leads to
+NO_STOPS: Stops = {}
 TAB_SPACES = 4
 # A longer token is never shaped whole, which keeps the time linear in an unbroken text.
-_LONGEST_WORD = 400
+LONGEST_WORD = 400
 _TOKEN = re.compile(f"[^{BREAKING_SPACES}]+")
 _SPACES = BREAKING_SPACES + GLUING_SPACES
 _PIECE = re.compile(f"[^{_SPACES}]+|.")
@@ -39,7 +42,7 @@ class Formula(NamedTuple):
     run: Run
 
 
-class _Item(NamedTuple):
+class Item(NamedTuple):
     start: int
     end: int
     advance: int
@@ -53,17 +56,23 @@ def break_lines(
     colors: Sequence[Color | None] = (),
     formulas: Sequence[Formula] = (),
     hang: int = 0,
+    bidi: Bidi | None = None,
+    stops: Stops = NO_STOPS,
 ) -> Iterator[Line]:
-    """The lines of one paragraph. `colors` has one entry for each character. Wrapped lines start `hang` further in."""
-    lines = None if colors or formulas else plain_lines(text, shaper, room, hang)
-    return iter(lines) if lines else Paragraph(text, shaper, room, colors, formulas, hang).lines()
+    """The lines of one paragraph. `colors` has one entry for each character, wrapped lines start `hang` further in,
+    and without `bidi` the text alone gives the direction."""
+    lines = None if colors or formulas or (bidi and bidi.base) else plain_lines(text, shaper, room, hang)
+    return iter(lines) if lines else Paragraph(text, shaper, room, colors, formulas, hang, bidi, stops).lines()
 
 
 def width_of(text: str, shaper: Shaper) -> int:
     """From the start of a line, with any spaces at the end."""
     pen = 0
     for piece in _PIECE.findall(text):
-        pen += _space_advance(piece, pen, shaper) if piece in _SPACES else shaper[piece].advance
+        if piece in _SPACES:
+            pen += _space_advance(piece, pen, shaper)
+        else:
+            pen += (shaper.shape(piece, True) if runs_right_to_left(piece) else shaper[piece]).advance
     return pen
 
 
@@ -86,7 +95,7 @@ def plain_lines(text: str, shaper: Shaper, room: int, hang: int = 0) -> list[Lin
     pen = end = 0
     for word in text.split(" "):
         if word:
-            if len(word) > _LONGEST_WORD or not (run := shaper[word]).plain:
+            if len(word) > LONGEST_WORD or not (run := shaper[word]).plain:
                 return None
             if pen + run.advance > room:
                 pen += hang - end - space
@@ -120,18 +129,19 @@ class Paragraph:
         colors: Sequence[Color | None] = (),
         formulas: Sequence[Formula] = (),
         hang: int = 0,
+        bidi: Bidi | None = None,
+        stops: Stops = NO_STOPS,
     ) -> None:
         self.text, self.shaper, self.room, self.colors, self.hang = text, shaper, room, colors, hang
         self.formulas = {formula.start: formula for formula in formulas}
-        self.base_level, self.levels = (
-            characters.bidi_levels(text) if characters.RIGHT_TO_LEFT.search(text) else (0, [])
-        )
+        self.base_level, levels = bidi or bidi_of(text, runs_right_to_left(text))
+        self.levels, self.stops = list(levels), stops
         edges = {edge for glue in _GLUE.finditer(text) for edge in glue.span()}
         edges.update(edge for formula in formulas for edge in formula[:2])
         for values in (self.levels, colors):
             edges.update(at for at in range(1, len(values)) if values[at] != values[at - 1])
         self.edges = sorted(edges)
-        self.items: list[_Item] = []
+        self.items: list[Item] = []
         self.indent = self.pen = 0
 
     def lines(self) -> Iterator[Line]:
@@ -147,7 +157,7 @@ class Paragraph:
 
     def _place(self, gap_start: int, start: int, end: int) -> Iterator[Line]:
         gap = self._gap(gap_start, start)
-        items = self._items(start, end) if end - start <= _LONGEST_WORD else None
+        items = self._items(start, end) if end - start <= LONGEST_WORD else None
         width = _width(items) if items else self.room + 1
         if self.items and self.pen + _width(gap) + width > self.room:
             moves_whole = width <= self.room - self.hang and not characters.UNSPACED.search(self.text, start, end)
@@ -178,7 +188,7 @@ class Paragraph:
         while True:
             last = bisect.bisect_right(reach, reach[first] + self.room - self.pen) - 1
             follows_words = self.pen > self.hang and any(item.run for item in self.items)
-            items: list[_Item] = []
+            items: list[Item] = []
             while last > first and not items:
                 breaks = (index for index in range(last, first, -1) if cuts[index] in allowed)
                 last = next(breaks, first if follows_words else last)
@@ -197,20 +207,21 @@ class Paragraph:
                     return
             yield self._finish_line()
 
-    def _gap(self, start: int, end: int) -> list[_Item]:
+    def _gap(self, start: int, end: int) -> list[Item]:
         items, pen = [], self.pen
         for at in range(start, end):
-            advance = _space_advance(self.text[at], pen, self.shaper)
-            items.append(_Item(at, at + 1, advance, None))
+            stop = 0 if self.indent else self.stops.get(at, 0)
+            advance = stop - pen if stop > pen else _space_advance(self.text[at], pen, self.shaper)
+            items.append(Item(at, at + 1, advance, None))
             pen += advance
         return items
 
-    def _items(self, start: int, end: int) -> list[_Item]:
+    def _items(self, start: int, end: int) -> list[Item]:
         if start in self.formulas and self.formulas[start].end == end:
-            return [_Item(start, end, self.formulas[start].run.advance, self.formulas[start].run)]
+            return [Item(start, end, self.formulas[start].run.advance, self.formulas[start].run)]
         inner = self.edges[bisect.bisect_right(self.edges, start) : bisect.bisect_left(self.edges, end)]
         if inner:
-            items: list[_Item] = []
+            items: list[Item] = []
             for piece_start, piece_end in itertools.pairwise([start, *inner, end]):
                 if not items or piece_start >= items[-1].end:
                     formula = self.formulas.get(piece_start)
@@ -218,11 +229,11 @@ class Paragraph:
             return items
         text = self.text[start:end]
         if text in GLUING_SPACES:
-            return [_Item(start, end, self.shaper.space_width(text), None)]
+            return [Item(start, end, self.shaper.space_width(text), None)]
         run = self.shaper.shape(text, True) if self.levels and self.levels[start] % 2 else self.shaper[text]
-        return [_Item(start, end, run.advance, run)]
+        return [Item(start, end, run.advance, run)]
 
-    def _add(self, items: list[_Item]) -> None:
+    def _add(self, items: list[Item]) -> None:
         self.items += items
         self.pen += _width(items)
 
@@ -244,9 +255,9 @@ class Paragraph:
         joined = [False, *(after.start == before.end for (before, _), (after, _) in itertools.pairwise(drawn))]
         return Line(runs, xs, width, joined, [self.colors[item.start] for item, _ in drawn] if self.colors else ())
 
-    def _display_order(self, items: list[_Item]) -> list[_Item]:
+    def _display_order(self, items: list[Item]) -> list[Item]:
         return characters.display_order(items, [self.levels[item.start] for item in items]) if self.levels else items
 
 
-def _width(items: Sequence[_Item]) -> int:
+def _width(items: Sequence[Item]) -> int:
     return sum(item.advance for item in items)

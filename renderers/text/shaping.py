@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from ..fonts.faces import FALLBACK_FACES
 from ..fonts.loading import EM, Face, load_face
-from . import characters
+from . import characters, emoji_names
 
 # Ink may pass a line's ends by this much; margins are never narrower.
 OVERHANG = EM * 15 // 100
@@ -28,8 +28,16 @@ _LONGEST_CLUSTER = 64
 
 
 class Substitution(NamedTuple):
-    code_point: str
-    reason: Literal["control", "no_glyph"]
+    code_point: str  # several, between spaces, for an emoji
+    reason: Literal["control", "no_glyph", "invisible", "emoji"]
+
+
+REASONS = {
+    "control": "a control character",
+    "no_glyph": "no font has it",
+    "invisible": "it cannot be seen in code",
+    "emoji": "an emoji that needs its name beside it",
+}
 
 
 @dataclass(slots=True)
@@ -70,12 +78,24 @@ def escape(character: str) -> tuple[str, Substitution]:
     return f"⟨{name}⟩", Substitution(name, "control" if characters.CONTROL.match(character) else "no_glyph")
 
 
-def _shaped(face: Face, text: str, right_to_left: bool, features: dict[str, bool] | None) -> Run:
+def named_emoji(cluster: str) -> tuple[str, str, Substitution | None] | None:
+    """For an emoji: its picture if the font has one, and any name that must follow. None for anything else."""
+    if not (characters.EMOJI_SEQUENCE.match(cluster) and emoji_names.is_emoji(cluster)):
+        return None
+    picture = cluster if emoji_names.has_picture(cluster) else ""
+    if not (label := emoji_names.label(cluster)):
+        return picture, "", None
+    return picture, f"⟨{label}⟩", Substitution(" ".join(f"U+{ord(each):04X}" for each in cluster), "emoji")
+
+
+def _shaped(face: Face, text: str, right_to_left: bool, features: dict[str, bool] | None, forms: str = "") -> Run:
     buffer = _BUFFERS.buffer
     buffer.clear_contents()
     buffer.add_str(text)
     buffer.direction = "rtl" if right_to_left else "ltr"
-    buffer.language = "und"  # HarfBuzz would take the locale's
+    buffer.language = forms or "und"  # HarfBuzz would take the locale's
+    if forms and not characters.LETTER.search(text):
+        buffer.script = "Hani"  # punctuation has forms of its own too
     buffer.guess_segment_properties()
     hb.shape(face.font, buffer, features)
     glyphs: list[int] = []
@@ -105,9 +125,9 @@ def _shaped(face: Face, text: str, right_to_left: bool, features: dict[str, bool
 class Shaper(dict[str, Run]):
     """`shaper[word]` is the word, shaped from left to right with one main face. Short words are cached."""
 
-    def __init__(self, face: Face) -> None:
+    def __init__(self, face: Face, forms: str = "") -> None:
         super().__init__()
-        self.face = face
+        self.face, self.forms = face, forms  # the language whose forms Han characters take
         self._has_ascii = all(face.draws(chr(code)) for code in range(33, 127))
         self._segments_of = functools.lru_cache(4096)(self._cluster_segments)
         self.space_width = functools.cache(self._space_width)
@@ -129,7 +149,8 @@ class Shaper(dict[str, Run]):
         pen = left = right = top = bottom = 0
         for face, part, substitution in reversed(segments) if right_to_left else segments:
             features = None if face.name == "noto-emoji" or characters.SCRIPT.search(part) else _NO_LIGATURES
-            run = _shaped(face, part, right_to_left and substitution is None, features)
+            forms = self.forms if face.from_user or face.name == "noto-cjk" else ""
+            run = _shaped(face, part, right_to_left and substitution is None, features, forms)
             moved = array("i", run.glyphs)
             moved[1::3] = array("i", [pen + x for x in moved[1::3]])
             glyphs += moved
@@ -138,6 +159,13 @@ class Shaper(dict[str, Run]):
         substitutions = tuple(segment.substitution for segment in segments if segment.substitution)
         plain = left >= -OVERHANG and right <= pen + OVERHANG
         return Run(text, pen, glyphs.tobytes(), left, right, top, bottom, substitutions, plain)
+
+    def escaped(self, character: str) -> Run:
+        """A character that would otherwise look like a space, or like nothing."""
+        shown, substitution = escape(character)
+        run = _shaped(load_face("dejavu-sans"), shown, False, _NO_LIGATURES)
+        run.text, run.substitutions = character, (substitution._replace(reason="invisible"),)
+        return run
 
     def _space_width(self, space: str) -> int:
         if space == "\u00a0":
@@ -160,6 +188,10 @@ class Shaper(dict[str, Run]):
     def _cluster_segments(self, cluster: str) -> tuple[_Segment, ...]:
         """A letter and its marks go to one face where any has them all, so that the marks find their letter."""
         visible = characters.INVISIBLE.sub("", cluster)
+        if not (self.face.from_user and all(map(self.face.draws, visible))) and (emoji := named_emoji(cluster)):
+            picture, name, substitution = emoji
+            parts = _Segment(load_face("noto-emoji"), picture), _Segment(load_face("dejavu-sans"), name, substitution)
+            return tuple(part for part in parts if part.text)
         if not characters.CONTROL.search(cluster):
             spellings = (set(visible), set(unicodedata.normalize("NFC", visible)))
             undrawable = characters.UNDRAWABLE.search(cluster)
@@ -182,5 +214,5 @@ class Shaper(dict[str, Run]):
 
 
 @functools.lru_cache(32)
-def shaper_for(font: str) -> Shaper:
-    return Shaper(load_face(font))
+def shaper_for(font: str, forms: str = "") -> Shaper:
+    return Shaper(load_face(font), forms)

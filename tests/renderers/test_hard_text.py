@@ -39,7 +39,7 @@ def test_indentation_and_tab_stops():
     starts = [line[0].box[0] for line in lines_of(draw(CASES["indentation"]))]
     assert starts[0] < starts[1] < starts[2]
     assert abs(starts[3] - starts[1]) <= 1
-    stops = [line[1].box[0] for line in lines_of(draw("a\tx\nab\tx\nabcd\tx", fonts=["dejavu-mono"]))]
+    stops = [line[1].box[0] for line in lines_of(draw("a\tx\n\nab\tx\n\nabcd\tx", fonts=["dejavu-mono"]))]
     assert stops[0] == stops[1] < stops[2]
 
 
@@ -110,7 +110,7 @@ def test_devanagari_forms_conjuncts_and_reorders_the_i_vowel():
     assert glyphs("कि")[1:] == glyphs("क")
 
 
-@pytest.mark.parametrize("word", [*INDIC, "ខ្មែរ", "မြန်မာ", "አማርኛ", "한국어", "👩‍👩‍👧"])
+@pytest.mark.parametrize("word", [*INDIC, "ខ្មែរ", "မြန်မာ", "አማርኛ", "한국어", "👨‍👩‍👧"])
 def test_each_script_is_drawn_in_one_face(word):
     assert not draw(word).record()["substitutions"]
     assert len({glyph >> 16 for glyph in glyphs(word)}) == 1
@@ -159,7 +159,7 @@ def test_a_missing_glyph_is_escaped_or_refused(text, name):
         render_text(text, strict=True)
 
 
-@pytest.mark.parametrize(("text", "name"), [("👍🏿", "U+1F3FF"), ("a\U000e0041b", "U+E0041")])
+@pytest.mark.parametrize(("text", "name"), [("👍🏿", "U+1F44D U+1F3FF"), ("a\U000e0041b", "U+E0041")])
 def test_skin_tones_and_hidden_tags_do_not_vanish(text, name):
     assert [item["code_point"] for item in draw(text).record()["substitutions"]] == [name]
 

@@ -1,0 +1,132 @@
+"""A block of text or code, set as lines."""
+
+import functools
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from .blocks import Code, Text
+from .geometry import Look
+from .style import Style
+from .text import ansi, code
+from .text.characters import LINE_END, RIGHT_TO_LEFT
+from .text.direction import Bidi, directions
+from .text.lines import NO_STOPS, Color, Formula, Line, Stops, break_lines, width_of
+from .text.lists import Items, is_marker
+from .text.passages import Passage, may_hold_code, passages
+from .text.shaping import shaper_for
+from .text.tabs import column_stops
+
+Colors = Sequence[Color | None]
+
+
+class _Part(NamedTuple):
+    paragraphs: list[str]
+    language: str | None  # None for prose
+    colors: Sequence[Colors]  # a terminal's, for each paragraph; empty if there are none
+
+
+def shown(text: str, style: Style) -> str:
+    """Without the escape sequences that the style draws as colours, or drops."""
+    return text if style.ansi == "escape" else ansi.stripped(text)
+
+
+def holds_code(block: object) -> bool:
+    """Whether any of it is drawn in the face for code."""
+    if isinstance(block, Text) and may_hold_code(block.text):
+        return any(passage.language for passage in passages(LINE_END.split(block.text)))
+    return isinstance(block, Code)
+
+
+def block_lines(block: Text | Code, look: Look, style: Style, notes: Counter[str]) -> Iterator[Line]:
+    """`notes` counts the formulas that were, and were not, typeset."""
+    for part in _parts(block, style):
+        if part.language is None:
+            yield from _prose_lines(part, look, style, notes)
+        else:
+            yield from _code_lines(part, look, style, guessed=isinstance(block, Text))
+
+
+def rigid_widths(block: Text | Code, look: Look, style: Style) -> Iterator[int]:
+    """The widths of the lines that had better not wrap: code, and rows of columns."""
+    if isinstance(block, Text) and "\t" not in block.text and not may_hold_code(block.text):
+        return
+    for paragraphs, language, _ in _parts(block, style):
+        if language is None:
+            for index, stops in _prose_stops(paragraphs, Items(paragraphs), look).items():
+                last_cell = paragraphs[index].rpartition("\t")[2]
+                yield max(stops.values()) + width_of(last_cell, look.shaper(look.font, last_cell))
+        else:
+            columns = _code_stops(paragraphs, look)
+            for index, text in enumerate(paragraphs):
+                shaper = look.shaper(look.code_font, text)
+                yield code.code_width(text.rstrip(" \t"), shaper, look.size, columns.get(index, NO_STOPS))
+
+
+def _parts(block: Text | Code, style: Style) -> list[_Part]:
+    text, line_end = shown(block.text, style), code.LINE_END if isinstance(block, Code) else LINE_END
+    paragraphs = line_end.split(text)
+    colors: list[Colors] = []
+    if style.ansi == "color" and text != block.text:
+        each = ansi.colors_of(block.text, style.colors[1])
+        starts = [0, *(found.end() for found in line_end.finditer(text))]
+        colors = [each[start : start + len(paragraph)] for start, paragraph in zip(starts, paragraphs, strict=True)]
+        colors = [own if any(own) else () for own in colors]
+    if isinstance(block, Code):
+        return [_Part(paragraphs, block.language or "text", colors)]
+    found = passages(paragraphs) if may_hold_code(text) else [Passage(0, len(paragraphs), None)]
+    return [_Part(paragraphs[start:end], language, colors[start:end]) for start, end, language in found]
+
+
+def _code_lines(part: _Part, look: Look, style: Style, guessed: bool) -> Iterator[Line]:
+    paragraphs, language, colors = part
+    if style.highlight and language and not any(colors):
+        from .text.highlighting import has_lexer, paragraph_colors
+
+        if not guessed or (language != "text" and has_lexer(language)):
+            colors = paragraph_colors(paragraphs, language, style.colors[1])
+    columns = _code_stops(paragraphs, look)
+    for index, text in enumerate(paragraphs):
+        shaper, own = look.shaper(look.code_font, text), colors[index] if colors else ()
+        yield from code.code_lines(text, shaper, look.room, look.size, own, columns.get(index, NO_STOPS))
+
+
+def _code_stops(paragraphs: Sequence[str], look: Look) -> dict[int, Stops]:
+    shaper = shaper_for(look.code_font)
+    width = functools.partial(code.code_width, shaper=shaper, size=look.size)
+    return column_stops([text.rstrip(" \t") for text in paragraphs], width, shaper.space)
+
+
+def _prose_stops(paragraphs: Sequence[str], items: Items, look: Look) -> dict[int, Stops]:
+    # The tab after a list's marker makes no column.
+    rows = [text if "\t" in text[len(items.leads.get(at, "")) :] else "" for at, text in enumerate(paragraphs)]
+    shaper = shaper_for(look.font)
+    # Narrow spaces would let two columns run together.
+    return column_stops(rows, lambda cell: width_of(cell, shaper) + shaper.space, shaper.space)
+
+
+def _prose_lines(part: _Part, look: Look, style: Style, notes: Counter[str]) -> Iterator[Line]:
+    paragraphs, room, items = part.paragraphs, look.room, Items(part.paragraphs)
+    whole = "".join(paragraphs)
+    columns = _prose_stops(paragraphs, items, look) if "\t" in whole else {}
+    two_way = not whole.isascii() and RIGHT_TO_LEFT.search(whole)
+    bidis = directions(paragraphs, items.leads, look.locale) if two_way else itertools.repeat(Bidi())
+    for index, (text, bidi) in enumerate(zip(paragraphs, bidis, strict=False)):
+        shaper, hang, stops = look.shaper(look.font, text), 0, columns.get(index, NO_STOPS)
+        if stops and (last_column := max(stops.values())) < room:
+            hang = last_column if last_column <= room * 3 // 4 else room // 2
+        else:
+            stops = NO_STOPS
+            if lead := items.leads.get(index):
+                hang = min(width_of(lead, shaper), room // 2)
+        formulas: Sequence[Formula] = ()
+        if style.latex:
+            from .formulas import typeset
+
+            formulas = typeset(text, look, room - hang, notes)
+        settings = (shaper, room, part.colors[index] if part.colors else (), formulas, hang, bidi, stops)
+        lines = list(break_lines(text, *settings))
+        if items.leads and any(line.runs and is_marker(line.runs[0].text) for line in lines[1:]):
+            lines = list(break_lines(items.tied(text), *settings))
+        yield from lines

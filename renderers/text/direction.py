@@ -1,0 +1,67 @@
+"""Which way each paragraph runs. Unicode's rule, the first letter, is misled by "A." and by Latin names."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import regex
+from bidi import get_base_level
+
+from .characters import RIGHT_TO_LEFT, bidi_levels, segmentable
+from .locales import is_right_to_left
+
+_WORD = regex.compile(r"(\p{bc=L}[\p{bc=L}\p{M}]*)|[\p{bc=R}\p{bc=AL}][\p{bc=R}\p{bc=AL}\p{M}\u200c]*")
+_EXPLICIT = re.compile("^\u200e|[\u202a-\u202e\u2066-\u2069]")
+# What a word counts for. Names are written in Latin letters inside any language.
+_WORD_WEIGHT, _NAME_WEIGHT = 3, 1
+
+
+class Bidi(NamedTuple):
+    """Embedding levels (UAX 9). Odd levels run from right to left."""
+
+    base: int = 0
+    levels: Sequence[int] = ()  # one for each character; empty if all are 0
+
+
+def starts_right_to_left(text: str) -> bool:
+    return not text.isascii() and bool(get_base_level(segmentable(text)))
+
+
+def runs_right_to_left(text: str, expected: bool = False) -> bool:
+    """Whether it starts that way, or is mostly so. `expected` is what the locale or the text before suggests."""
+    if text.isascii() or not RIGHT_TO_LEFT.search(text):
+        return False
+    if (by_first_letter := starts_right_to_left(text)) or _EXPLICIT.search(text):
+        return by_first_letter
+    words = _WORD.findall(text)  # "" for each right-to-left word
+    against = sum(_WORD_WEIGHT if word.islower() else _NAME_WEIGHT for word in words if word)
+    # Left-to-right words at both ends are usually a sentence around a quotation.
+    needed = 4 * against if words and words[-1] and not expected else against
+    return words.count("") * _WORD_WEIGHT >= max(needed, 1)
+
+
+def bidi_of(text: str, right_to_left: bool) -> Bidi:
+    if not right_to_left and (text.isascii() or not RIGHT_TO_LEFT.search(text)):
+        return Bidi()
+    base, levels = bidi_levels(text, int(right_to_left))
+    return Bidi(base, [base if character == "\t" else level for character, level in zip(text, levels, strict=False)])
+
+
+def directions(paragraphs: Sequence[str], leads: Mapping[int, str], locale: str) -> Iterator[Bidi]:
+    """A list item stands on the side of the paragraph that it follows, and its text keeps an order of its own."""
+    expected, before = is_right_to_left(locale), None
+    for index, text in enumerate(paragraphs):
+        lead = leads.get(index, "")
+        body = text[len(lead) :]
+        own = runs_right_to_left(body, expected or bool(before))
+        if not lead:
+            # A row of numbers under a right-to-left header belongs to its columns.
+            own = own or (bool(before) and "\t" in text and "\t" in paragraphs[index - 1])
+            before = own if _WORD.search(text) else before
+            yield bidi_of(text, own)
+            continue
+        follows_latin = before is False and bool(re.search("[A-Za-z]", lead))
+        base = bool(before) or runs_right_to_left(lead) or (own and not follows_latin)
+        inner = bidi_of(body, own).levels or [0] * len(body)
+        raised = 2 if base and not own else 0
+        yield Bidi(int(base), [*(bidi_of(lead, base).levels or [0] * len(lead)), *(level + raised for level in inner)])
