@@ -1,32 +1,74 @@
-"""`pixelworld list`."""
+"""`pixelworld list`: the tasks that can be built, or the configs that a release holds."""
 
 import argparse
 import textwrap
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
 
-from ..release.manifest import ONLY_SUBSET, config_name
+from ..build.selection import choose_tasks
+from ..errors import UsageError
+from ..evaluation.report.layout.formats import printable
+from ..release.manifest import MANIFEST, ONLY_SUBSET, SPLITS, Config, config_name
+from ..release.patterns import is_pattern, matching_configs
+from ..release.reader import Release
+from ..renderers.style import PRESETS
 from ..tasks.base import Task
 from ..tasks.registry import GROUPS, TASKS
-from .printing import print_columns
+from .printing import print_columns, size
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """It takes none."""
+    parser.usage = "%(prog)s [RELEASE] [NAME ...]"
+    parser.add_argument(
+        "names",
+        metavar="[RELEASE] NAME",
+        nargs="*",
+        help="a release, to list its configs; then tasks, groups, configs or patterns such as 'glue_*_peap' "
+        "(default: every task that can be built)",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
-    header = ["task", "configs", "splits", "test rows", "prompt", "source"]
-    print_columns([header, *map(_row, TASKS.values())], numbers=[3])
-    print("\nSubsets are configs too, as in glue_cola_peap:")
-    for task in TASKS.values():
-        if subsets := dict.fromkeys(part.subset for part in task.parts if part.subset != ONLY_SUBSET):
-            _print_wrapped(f"{task.name}: {', '.join(subsets)}")
-    print("\nGroups for --tasks:")
-    for group, members in GROUPS.items():
-        _print_wrapped(f"{group}: {', '.join(members)}")
+    if args.names and _is_folder(args.names[0]):
+        release = Release.open(Path(args.names[0]).expanduser())
+        _print_release(release, args.names[1:])
+    else:
+        _print_tasks(args.names)
     return 0
 
 
-def _row(task: Task) -> list[str]:
+def _is_folder(name: str) -> bool:
+    """A task's name means the task, unless a release has that name too."""
+    path = Path(name).expanduser()
+    if (path / MANIFEST).is_file():
+        return True
+    return (path.is_dir() or len(path.parts) > 1) and not (name in TASKS or name in GROUPS or name.endswith(".py"))
+
+
+def _print_tasks(names: Sequence[str]) -> None:
+    named = [task for name in names for task in (_matching_tasks(name) if is_pattern(name) else [name])]
+    tasks = choose_tasks(named)[0] if names else list(TASKS.values())
+    header = ["task", "configs", "splits", "test rows", "prompt", "source"]
+    print_columns([header, *map(_task_row, tasks)], numbers=[3])
+    subsets = {task.name: [part.subset for part in task.parts] for task in tasks}
+    _print_lists("Subsets are configs too, as in glue_cola_peap:", subsets)
+    if not names:
+        _print_lists("Groups for --tasks:", GROUPS)
+
+
+def _matching_tasks(pattern: str) -> list[str]:
+    def names(task: Task) -> Iterator[str]:
+        yield task.name
+        for subset in {None, *(part.subset for part in task.parts)} - {ONLY_SUBSET}:
+            yield from (config_name(task.name, subset, "", modality) for modality in task.modalities)
+
+    if found := [task.name for task in TASKS.values() if any(fnmatchcase(name, pattern) for name in names(task))]:
+        return found
+    raise UsageError(f"no task or config matches {pattern!r}. `pixelworld list` shows them all.")
+
+
+def _task_row(task: Task) -> list[str]:
     counts = [part.expected for part in task.parts if part.split == "test"]
     return [
         task.name,
@@ -34,9 +76,75 @@ def _row(task: Task) -> list[str]:
         ",".join(sorted({part.split for part in task.parts})),
         "?" if None in counts else f"{sum(filter(None, counts)):,}",
         task.default_prompt,
-        task.upstream.repo,
+        task.upstream.repo or ("generated" if task.upstream.generated else str(task.upstream.folder)),
     ]
 
 
-def _print_wrapped(line: str) -> None:
-    print(textwrap.fill(line, width=110, initial_indent="  ", subsequent_indent="    "))
+def _print_release(release: Release, names: Sequence[str]) -> None:
+    chosen = [one for name in names for one in _meant(release, name)] if names else release.config_names(subsets=False)
+    configs = [release.config(name) for name in dict.fromkeys(chosen)]
+    splits = [split for split in SPLITS if any(split in config.splits for config in configs)]
+    rows = [["config", *(f"{split} rows" for split in splits), "size", "prompt", "seed", "style"]]
+    for config in configs:
+        counts = [f"{config.count(split):,}" if split in config.splits else "" for split in splits]
+        total = size(sum(shard.bytes for section in config.sections for shard in section.shards))
+        seed = "" if config.seed is None else str(config.seed)
+        rows.append([*map(printable, [config.name, *counts, total, config.prompt, seed, _style(config)])])
+    print_columns(rows, numbers=[*range(1, len(splits) + 2), len(splits) + 3])
+
+    whole = [config for config in configs if config.subset is None and config.subsets != (ONLY_SUBSET,)]
+    if whole:
+        example = whole[0].only(whole[0].subsets[0]).name
+        subsets = {
+            config.task: [s for one in whole if one.task == config.task for s in one.subsets] for config in whole
+        }
+        _print_lists(f"Subsets are configs too, as in {example}:", subsets)
+    tasks = tuple(f"{config.task}{end}" for config in configs for end in " /")
+    notes = ["These rows are the built-in sample, not the benchmarks"] if release.sample else []
+    notes += [gap for gap in release.manifest.gaps() if not names or gap.startswith(tasks)]
+    if notes:
+        print("", *(f"Note: {printable(note)}." for note in notes), sep="\n")
+
+
+def _meant(release: Release, name: str) -> list[str]:
+    """A task or a group stands for every variant of it."""
+    if is_pattern(name):
+        return matching_configs(release, name)
+    tasks = GROUPS.get(name, [name])
+    found = [
+        config.name
+        for config in release.manifest.all_configs()
+        if (config_name(config.task, config.subset, "", "") in tasks)
+    ]
+    return found or [name]
+
+
+def _style(config: Config) -> str:
+    """The nearest preset, and what differs from it."""
+    if (style := config.style) is None:
+        return ""
+
+    def changes(preset: str) -> list[str]:
+        base = PRESETS[preset].to_dict()
+        changed = (key for key in style if key not in ("name", "font_files") and style[key] != base.get(key))
+        return [f"{key}={_value(style[key])}" for key in changed]
+
+    preset = min(PRESETS, key=lambda name: len(changes(name)))
+    return " ".join([preset, *changes(preset)])
+
+
+def _value(value: object) -> str:
+    if isinstance(value, dict):  # the user's own profile of a model
+        return str(value.get("name"))
+    if isinstance(value, list):
+        return ",".join(dict.fromkeys(map(str, value))) or "none"
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _print_lists(heading: str, lists: Mapping[str, Iterable[str]]) -> None:
+    members = {name: [one for one in dict.fromkeys(own) if one != ONLY_SUBSET] for name, own in lists.items()}
+    if any(members.values()):
+        print(f"\n{printable(heading)}")
+    for name in filter(members.get, members):
+        line = printable(f"{name}: {', '.join(members[name])}")
+        print(textwrap.fill(line, width=110, initial_indent="  ", subsequent_indent="    "))

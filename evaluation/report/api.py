@@ -1,20 +1,20 @@
 """`pixelworld.report`: grade runs, compare them, and write the report's files."""
 
 import html
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...errors import UsageError
+from ...errors import UsageError, as_path
 from ...release.reader import Release
 from ...scoring.sandbox.runner import missing_guards
 from ..runs.folder import Run
 from .columns import load_columns
 from .comparisons import Comparison
 from .files import PAGE, write_report
-from .summary import Result, Summary, summarise
-from .text import as_text
+from .layout.text import as_text
+from .results import Result
+from .summary import Summary, summarise
 
 
 @dataclass(frozen=True, repr=False)
@@ -64,13 +64,13 @@ def report(
     `release` says where the pages are, if the release has moved. `run_code` runs the model's code that has not
     been scored yet, and `on_note` is told beforehand if this system cannot confine it.
     """
-    given = [as_folder(one, "a run") for item in runs for one in (item if isinstance(item, list | tuple) else [item])]
+    given = [as_path(one, "a run") for item in runs for one in (item if isinstance(item, list | tuple) else [item])]
     if not given:
         raise UsageError("there is no run to report. Name a folder that `pixelworld evaluate` wrote.")
-    folder = given[0] if out is None else as_folder(out, "--out")
+    folder = given[0] if out is None else as_path(out, "--out")
     opened = [Run.open(path) for path in {path.resolve(): path for path in given}.values()]
     if release is not None:
-        root = Release.open(as_folder(release, "--release")).root
+        root = Release.open(as_path(release, "--release")).root
         for run in opened:
             run.release = str(root)
     if folder.is_file():
@@ -84,9 +84,3 @@ def report(
     summary = summarise(columns)
     summary.notes.extend(warnings)
     return Report(summary, folder, write_report(summary, columns, folder))
-
-
-def as_folder(value: object, name: str) -> Path:
-    if not isinstance(value, str | os.PathLike) or value == "":
-        raise UsageError(f"{name} must be the path of a folder, not {value!r}.")
-    return Path(value).expanduser()

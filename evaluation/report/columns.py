@@ -2,18 +2,22 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 from ...errors import UsageError
 from ...scoring.grading import Grade, grade_many, grade_transcript, missing_package
 from ...scoring.measures import Mark, Sheet, mark
+from ...scoring.version import SCORER_VERSION
+from ...vision.profiles.lookup import find_profile
 from ..runs import journal
 from ..runs.folder import CODE_GRADES, ROWS, Arm, Run
 from ..runs.journal import Record
 from ..runs.sample import question
+from .costs import with_image_tokens
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +30,10 @@ class Column:
     marks: dict[str, Mark]
     failed: frozenset[str]
     repeated: int = 0  # rows that a later run answered again
+    old_verdicts: int = 0  # on programs that another version of the scorer ran
+
+    def count(self, flag: str) -> int:
+        return sum(bool(reply.get(flag)) for reply in self.replies.values())
 
     @cached_property
     def sheet(self) -> Sheet:
@@ -57,7 +65,7 @@ def load_columns(runs: Sequence[Run], run_code: bool = False) -> list[Column]:
 def _compatible(old: Column, new: Column) -> bool:
     def settings(column: Column) -> tuple[object, ...]:
         arm = column.arm
-        return arm.max_tokens, arm.system_prompt, arm.processor, arm.sample, column.runs[0].server is None
+        return arm.max_tokens, arm.system_prompt, arm.processor, arm.request, arm.sample, column.runs[0].server is None
 
     shared = old.arm.subsets.keys() & new.arm.subsets.keys()
     same_data = all(old.arm.subsets[name].fingerprint == new.arm.subsets[name].fingerprint for name in shared)
@@ -77,6 +85,7 @@ def _merge(old: Column, new: Column) -> Column:
         new.marks | old.marks,
         (old.failed | new.failed) - replies.keys(),
         old.repeated + len(old.replies.keys() & new.replies.keys()),
+        old.old_verdicts + new.old_verdicts,
     )
 
 
@@ -87,31 +96,51 @@ def _load(run: Run, arm: Arm, run_code: bool) -> Column:
             f"{run.path(arm, ROWS)} is missing or damaged. Repeat the `pixelworld evaluate` command: "
             "it writes the file again, and asks nothing twice."
         )
-    replies = {row_id: reply for row_id, reply in run.replies(arm).items() if row_id in rows}
+    profile = find_profile(run.model)
+    replies = {i: with_image_tokens(reply, rows[i], arm, profile) for i, reply in run.replies(arm).items() if i in rows}
     answered = [(rows[row_id], reply["response"]) for row_id, reply in replies.items()]
     if arm.transcribe:
-        marks = [mark(row, grade_transcript(row, response)) for row, response in answered]
+        grades, old_verdicts = {row["id"]: grade_transcript(row, response) for row, response in answered}, 0
     else:
-        marks = list(_graded(run, arm, answered, run_code))
+        grades, old_verdicts = _graded(run.path(arm, CODE_GRADES), answered, run_code)
+    marks = {row_id: mark(rows[row_id], grade) for row_id, grade in grades.items()}
     failed = frozenset(run.failures(arm)) & (rows.keys() - replies.keys())
-    return Column(run.model, (run,), arm, rows, replies, {one.id: one for one in marks}, failed)
+    return Column(run.model, (run,), arm, rows, replies, marks, failed, old_verdicts=old_verdicts)
 
 
-def _graded(run: Run, arm: Arm, answered: Sequence[tuple[Record, str]], run_code: bool) -> Iterator[Mark]:
-    """Replies are graded afresh, by today's rules. Only the verdicts on code are kept, as it may not be run again."""
-    path = run.path(arm, CODE_GRADES)
+def _graded(path: Path, answered: Sequence[tuple[Record, str]], run_code: bool) -> tuple[dict[str, Grade], int]:
+    """Replies are graded afresh, by today's rules. Only the verdicts on code are kept, as it may not be run again.
+
+    Also counts the verdicts that stand although another version of the scorer gave them.
+    """
     kept = {record["id"]: record for record in journal.read(path, "response", "grade")}
-    known = {row["id"] for row, response in answered if kept.get(row["id"], {}).get("response") == response}
-    if run_code:  # the package may be installed by now
-        known = {row_id for row_id in known if not missing_package(Grade(**kept[row_id]["grade"]))}
-    yield from (mark(row, Grade(**kept[row["id"]]["grade"])) for row, _ in answered if row["id"] in known)
-    fresh = [(row, response) for row, response in answered if row["id"] not in known]
-    changed = False
+    verdicts = {row["id"]: Grade(**kept[row["id"]]["grade"]) for row, reply in answered if _is_kept(kept, row, reply)}
+    grades = {
+        row_id: verdict
+        for row_id, verdict in verdicts.items()
+        if kept[row_id].get("scorer_version") == SCORER_VERSION
+        if not (run_code and missing_package(verdict))  # it may be installed by now
+    }
+    fresh = [(row, response) for row, response in answered if row["id"] not in grades]
+    changed, old_verdicts = False, 0
     for (row, response), grade in zip(fresh, grade_many(fresh, run_code=run_code), strict=True):
-        one = mark(row, grade)
-        if run_code and one.runs_code:
-            kept[one.id], changed = {"id": one.id, "response": response, "grade": asdict(grade)}, True
-        yield one
+        row_id, old = row["id"], verdicts.get(row["id"])
+        # A verdict holds for the program that was run, and today's rules may find another in the reply.
+        stands = old if old and not run_code and grade.score is None and grade.extracted == old.extracted else None
+        grades[row_id], old_verdicts = stands or grade, old_verdicts + bool(stands)
+        if run_code and mark(row, grade).runs_code and not grade.failed:
+            kept[row_id] = {
+                "id": row_id,
+                "response": response,
+                "grade": asdict(grade),
+                "scorer_version": SCORER_VERSION,
+            }
+            changed = True
     if changed:
         with suppress(PermissionError):  # someone else's run can be reported all the same
             journal.replace(path, map(json.dumps, kept.values()))
+    return grades, old_verdicts
+
+
+def _is_kept(kept: dict[str, Record], row: Record, response: str) -> bool:
+    return row["id"] in kept and kept[row["id"]]["response"] == response

@@ -1,29 +1,11 @@
 """What differs between two columns, on the rows that both have scored."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from ...scoring.measures import Sheet
 from .columns import Column
+from .costs import Cost
 from .statistics import Interval, intervals, mcnemar
-
-
-@dataclass(frozen=True)
-class Cost:
-    """Totals. Tokens are None unless every reply came with its count."""
-
-    seconds: float
-    prompt_tokens: int | None
-    completion_tokens: int | None
-
-    @classmethod
-    def of(cls, replies: Sequence[dict[str, Any]]) -> "Cost":
-        def total(name: str) -> int | None:
-            counts: list[Any] = [reply.get(name) for reply in replies]
-            return None if None in counts else sum(counts)
-
-        return cls(sum(reply["seconds"] for reply in replies), total("prompt_tokens"), total("completion_tokens"))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,11 +1,15 @@
 """Which columns are set against which. Each has one baseline in each trait, so n styles never give n² comparisons."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from .columns import Column
 
 Pair = tuple[str, Column, Column]  # the kind of comparison, the baseline, and the other
+
+# Pruning and tools have tables of their own, and two splits share no row.
+_TRAITS_APART = ("fast", "tools", "split")
 
 
 def pairs(columns: Sequence[Column]) -> Iterator[Pair]:
@@ -37,19 +41,18 @@ def _traits(column: Column) -> dict[str, str]:
         "prompt": arm.prompt,
         "style": arm.style,
     }
-    return named | {"fast": arm.ways["fast"], "tools": arm.ways["tools"], "way": "+".join(sorted(_ways(column)))}
+    return named | {name: arm.ways[name] for name in _TRAITS_APART} | {"way": "+".join(sorted(_ways(column)))}
 
 
 def _ways(column: Column) -> set[str]:
-    """But for pruning and tools, which have tables of their own."""
-    return {way for name, way in column.arm.ways.items() if way and name not in ("fast", "tools")}
+    return {way for name, way in column.arm.ways.items() if way and name not in _TRAITS_APART}
 
 
 def _alike_but_for(trait: str, columns: Sequence[Column]) -> Iterator[list[Column]]:
     """Groups of columns, each with its baseline first: the first model, the direct prompt, or the first by name."""
 
     def rank(column: Column) -> tuple[object, ...]:
-        value = _traits(column)[trait]
+        value = re.sub(r"\d+", lambda digits: digits[0].zfill(12), _traits(column)[trait])  # 8 before 10
         return () if trait == "model" else (value != "direct", len(_ways(column)), value)
 
     groups = defaultdict(list)

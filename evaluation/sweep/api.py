@@ -6,9 +6,8 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Literal
 
-from ...build.flags import listed
 from ...build.selection import TaskName, choose_tasks
-from ...errors import UsageError
+from ...errors import UsageError, as_path
 from ...release.manifest import slug
 from ...release.reader import Release
 from ...renderers.style import Style
@@ -17,9 +16,9 @@ from ...tasks.wording import PromptName
 from ...vision.data_uri import data_uri
 from ...vision.profiles.lookup import Model, load_profile
 from ..backends.local import ModelCache
-from ..report.api import Report, as_folder, report
+from ..report.api import Report, report
 from ..report.columns import load_columns
-from ..report.formats import printable, text_table
+from ..report.layout.formats import printable, text_table
 from ..runs.asking import Observer, ask
 from ..runs.folder import Run
 from ..runs.settings import Settings
@@ -98,23 +97,23 @@ def sweep(
     """
     _check(margin, against, asking)
     how = Settings(model=model, seed=seed, **asking)
-    root, counter = as_folder(out, "--out"), None if profile is None else load_profile(profile)
+    root, counter = as_path(out, "--out"), None if profile is None else load_profile(profile)
     settings = grid.settings(vary, style, set)
     chosen, own_subsets = _one_task(task, subsets)
     drawn_as, name = _modality(chosen, modality), "_".join([chosen.name, *map(slug, own_subsets)])
     rows = {"prompt": prompt or chosen.default_prompt, "instruction": instruction, "seed": seed, "limit": limit}
     splits = ["test", "train"] if asking.get("shots") else ["test"]
     where = {"source": source, "out": root / folder.RELEASE, "splits": splits, "workers": workers}
-    rendering = {"tasks": [chosen], "subsets": own_subsets, **rows, **where}
+    rendering = {"subsets": own_subsets, **rows, **where}
     folder.check_folder(root, name, rows)
-    drawing.check(rendering)
+    drawing.check(chosen, rendering)
     folder.mark_folder(root, name, rows)
 
     observer = observer or SweepObserver()
     drawn = []
     for number, setting in enumerate(settings, 1):
         observer.drawing(setting.label, number, len(settings))
-        drawn.append(drawing.draw(setting, drawn_as, rendering))
+        drawn.append(drawing.draw(chosen, setting, drawn_as, rendering))
     notes = [*(note for one in drawn for note in one.notes), *drawing.twins(drawn)]
 
     text, run = drawn[-1].text, root / folder.RUN
@@ -151,7 +150,7 @@ def _check(margin: object, against: object, asking: dict[str, Any]) -> None:
 
 def _one_task(task: TaskName, subsets: str | Sequence[str]) -> tuple[Task, list[str]]:
     """The task, and its subsets unless it is wanted whole."""
-    tasks, partial = choose_tasks([task], [str(subset) for subset in listed(subsets)])
+    tasks, partial = choose_tasks([task], [subsets] if isinstance(subsets, str) else [*map(str, subsets or ())])
     if len(tasks) != 1:
         raise UsageError(f"a sweep takes one task, and {task} stands for {', '.join(t.name for t in tasks)}. Name one.")
     return tasks[0], list(dict.fromkeys(partial.get(tasks[0].name, ())))

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
@@ -11,11 +11,13 @@ import xxhash
 
 from ...build.api import render
 from ...errors import SourceError, UsageError
-from ...release.manifest import Config
+from ...release.manifest import MANIFEST, Config
 from ...release.reader import Release
+from ...tasks.base import Task
 from ...vision.profiles.lookup import find_profile, load_profile
 from ...vision.profiles.profile import ModelProfile
 from ..report.columns import Column
+from ..report.costs import Cost
 from .grid import Setting
 
 USUAL_PROFILE = "qwen2.5-vl"
@@ -34,14 +36,18 @@ class Drawn:
         return fmean(profile.tokens(self.sizes[row_id]) for row_id in ids)
 
 
-def check(keywords: Mapping[str, Any]) -> None:
+def check(task: Task, keywords: Mapping[str, Any]) -> None:
     """Raises what is wrong with the flags or the source, and writes nothing."""
-    render(**keywords, dry_run=True).check()
+    render(task, **keywords, dry_run=True).check()
 
 
-def draw(setting: Setting, modality: str, keywords: Mapping[str, Any]) -> Drawn:
+def draw(task: Task, setting: Setting, modality: str, keywords: Mapping[str, Any]) -> Drawn:
     """`keywords` are those of `render`."""
-    built = render(style=setting.style, **keywords)
+    # A modality that is not asked would take time and might not fit the setting. One that was asked before must stay.
+    held = Release.open(keywords["out"]).manifest.configs if (keywords["out"] / MANIFEST).exists() else {}
+    wanted = {"text", modality, *(one.modality for one in held.values() if one.variant.endswith(setting.style.name))}
+    narrowed = replace(task, modalities=[one for one in task.modalities if one in wanted])
+    built = render(narrowed, style=setting.style, **keywords)
     for cause in built.refused.values():
         raise UsageError(f"the setting {setting.label} cannot be drawn, and no model was asked. {cause}")
     for cause in built.missing.values():
@@ -72,11 +78,11 @@ def image_tokens(
     drawn: Sequence[Drawn], columns: Sequence[Column], model: str, profile: ModelProfile | None
 ) -> tuple[list[float], str, list[str]]:
     """The mean of each setting, who counted them, and notes. One counter serves all, or they would not compare."""
-    counts = [[reply.get("image_tokens") for reply in column.replies.values()] for column in columns]
-    if profile is None and all(own and None not in own for own in counts):
-        return [sum(filter(None, own)) / len(own) for own in counts], "the model", []
-    known = profile or find_profile(model) or drawn[0].setting.style.model
-    used = load_profile(known or USUAL_PROFILE)
+    costs = [(Cost.of([*column.replies.values()]), len(column.replies)) for column in columns]
+    if profile is None and all(cost.image_tokens and not cost.image_tokens_estimated for cost, _ in costs):
+        return [(cost.image_tokens or 0) / replies for cost, replies in costs], "the model", []
+    known = profile or find_profile(model) or drawn[0].setting.style.profile
+    used = known or load_profile(USUAL_PROFILE)
     guessed = (
         f"There is no profile for {model}, so image tokens are counted as {used.name} would count them. "
         "--profile names the model's own family."

@@ -11,7 +11,7 @@ import pixelworld
 from ...errors import UsageError
 from ...renderers.style import Style
 from ...scoring.version import SCORER_VERSION
-from ..report.formats import csv_text, latex_tables
+from ..report.layout.formats import csv_text, latex_tables
 from ..runs import journal
 from ..runs.folder import RUN_FILE, Run
 from .grid import style_file

@@ -66,13 +66,19 @@ def settings(vary: Vary, base: str | Path | Style, fixed: Vary) -> list[Setting]
 def style_file(style: Style, comments: Iterable[str]) -> str:
     """TOML that `--style` reads, from any folder."""
     lines = [f"# {' '.join(comment.split())}" for comment in comments]
-    default = Style()
-    for key in (field.name for field in dataclasses.fields(style)):
-        if key != "name" and (value := getattr(style, key)) != getattr(default, key):
+    default = Style().to_dict()
+    for key, value in style.to_dict().items():
+        if key not in ("name", "font_files") and value != default.get(key):
             if key in ("fonts", "code_fonts"):
                 value = [font if font in FONT_FILES else str(Path(font).resolve()) for font in value]
-            lines.append(f"{key} = {json.dumps(value, ensure_ascii=False)}")
+            lines.append(f"{key} = {_toml(value)}")
     return "\n".join(lines)
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):  # the user's own profile of a model
+        return "{" + ", ".join(f"{key} = {_toml(one)}" for key, one in value.items()) + "}"
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _axes(vary: Vary) -> dict[str, list[str]]:

@@ -8,7 +8,7 @@ from ...release.manifest import counted
 from ..report.chance import chance_levels, majority_levels
 from ..report.columns import Column
 from ..report.comparisons import compare
-from ..report.formats import points
+from ..report.layout.formats import points
 from ..report.statistics import Interval, score_intervals
 from .grid import label
 

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from ..report.charts import COLOURS, chart_style
-from ..report.formats import points, printable
+from ..report.layout.charts import COLOURS, chart_style
+from ..report.layout.formats import points, printable
 from .grid import label
 from .outcome import Outcome, Point, same_cost
 
@@ -128,11 +128,16 @@ def _draw(axes: "Axes", outcome: Outcome, series: Series, places: Mapping[str, f
                 ends = [100 * end for end in one.interval]
                 axes.plot([places[one.config]] * 2, ends, color=colour, linewidth=1.3, marker="_", markersize=5)
         where = [places[one.config] for one in scored], [100 * (one.score or 0.0) for one in scored]
-        look = {"color": colour, "marker": marker, "linestyle": "-" if joined else "none", "linewidth": 1.8}
+        look: dict[str, Any] = {"color": colour, "marker": marker, "linestyle": "-" if joined else "none"}
         axes.plot(*where, label=_short(name, 48) or f"pixels ({outcome.modality})", **look)
     _levels(axes, outcome)
     if chosen := outcome.cheapest:
-        ring = {"markersize": 15, "markerfacecolor": "none", "markeredgecolor": "#d55e00", "markeredgewidth": 1.8}
+        ring: dict[str, Any] = {
+            "markersize": 15,
+            "markerfacecolor": "none",
+            "markeredgecolor": "#d55e00",
+            "markeredgewidth": 1.8,
+        }
         name = f"chosen: {_short(chosen.label, 48)}"
         axes.plot(places[chosen.config], 100 * (chosen.score or 0.0), "o", label=name, **ring)
 

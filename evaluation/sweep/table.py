@@ -1,6 +1,6 @@
 """A sweep's figures as a table to read, and as records to compute with."""
 
-from ..report.formats import NOTHING, Table, between, points
+from ..report.layout.formats import NOTHING, Table, between, ends, points
 from .outcome import Outcome, Point
 
 _VERDICTS = {"within": "within the margin", "unclear": "not shown", "loses": "loses more", "baseline": "baseline"}
@@ -46,9 +46,9 @@ def records(outcome: Outcome) -> list[dict[str, object]]:
             "prompt_tokens": one.prompt_tokens,
             "seconds": one.seconds,
             "score": one.score,
-            **dict(zip(("score_low", "score_high"), one.interval or (None, None), strict=True)),
+            **ends("score", one.interval),
             "gap": one.gap,
-            **dict(zip(("gap_low", "gap_high"), one.gap_interval or (None, None), strict=True)),
+            **ends("gap", one.gap_interval),
             "p": one.p,
             "verdict": one.verdict,
             "chosen": one == outcome.cheapest,

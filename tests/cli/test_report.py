@@ -95,6 +95,14 @@ class TestWithoutCharts:
         cli("report", run, "--release", moved)
         assert len(Page(run).images) == 2
 
+    def test_the_page_stays_within_its_size(self, evaluate, cli, find, tmp_path, monkeypatch):
+        evaluate(adder(find, lambda row: True), "sums", "--limit", 2)
+        sizes = [len(uri) for uri in Page(tmp_path / "run").images]
+        monkeypatch.setattr("pixelworld.evaluation.report.layout.pages.MAX_BYTES", sum(sizes) - 1)
+        cli("report", tmp_path / "run")
+        page = Page(tmp_path / "run")
+        assert (len(sizes), len(page.images)) == (4, 3) and "To keep this file small" in page.text
+
     def test_a_missing_benchmark_is_not_averaged(self, evaluate, cli, tmp_path):
         evaluate(
             lambda call: "red" if len(call.images()) == 1 else "grey", "dots", "clips", out=tmp_path / "a", model="a"

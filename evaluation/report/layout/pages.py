@@ -2,21 +2,24 @@
 
 import io
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
 from PIL import Image, ImageDraw, ImageFont
 
-from ...errors import PixelWorldError
-from ...release.reader import Release
-from ...vision.data_uri import data_uri
-from .columns import Column
-from .examples import Answer
+from ....errors import PixelWorldError
+from ....release.reader import Release
+from ....vision.data_uri import data_uri
+from ..columns import Column
+from .examples import Answer, Gallery
 
 PAGE_SIZE, FRAME_SIZE = (1024, 2048), (192, 192)
+MAX_PAGES = 3  # of one row, beside its frames and the pages that a tool was used on
+MAX_BYTES = 4_000_000  # of all the images in a report
 MARK = (213, 40, 0)
 
 
@@ -27,8 +30,28 @@ class Page:
     frame: bool
 
 
-def find_pages(answers: Iterable[Answer]) -> dict[Answer, list[Page]]:
+@dataclass(frozen=True)
+class Pages:
+    shown: list[Page]
+    omitted: int  # to keep the report small
+
+
+def find_pages(galleries: Sequence[Gallery]) -> dict[Answer, Pages]:
     """An answer is left out if its release is gone, or now holds other pixels than the model saw."""
+    # Every gallery's first row gets its pages before any gets its second.
+    examples = filter(None, chain(*zip_longest(*(gallery.examples for gallery in galleries))))
+    uses = Counter(answer for example in examples for answer in example.answers)
+    found, room = _read(uses), MAX_BYTES
+    for answer in filter(found.__contains__, uses):
+        pages = found[answer]
+        if (needed := uses[answer] * sum(len(page.uri) for page in pages.shown)) <= room:
+            room -= needed
+        else:
+            found[answer] = Pages([], len(pages.shown) + pages.omitted)
+    return found
+
+
+def _read(answers: Iterable[Answer]) -> dict[Answer, Pages]:
     wanted: dict[Column, set[str]] = defaultdict(set)
     for answer in answers:
         if answer.column.rows[answer.id]["pixel_hash"]:
@@ -38,10 +61,11 @@ def find_pages(answers: Iterable[Answer]) -> dict[Answer, list[Page]]:
         for folder in dict.fromkeys(run.release for run in column.runs):
             try:
                 release = Release.open(Path(folder))
-                for row in release.rows(column.arm.config, "test", ["id", "images", "meta", "render"], ids):
+                for row in release.rows(column.arm.config, column.arm.split, ["id", "images", "meta", "render"], ids):
                     if json.loads(row["render"]).get("pixel_hash") == column.rows[row["id"]]["pixel_hash"]:
                         answer = Answer(column, row["id"])
-                        found[answer] = list(_pages(row, answer.turns))
+                        shown = list(_pages(row, answer.turns))
+                        found[answer] = Pages(shown, len(row["images"]) - len(shown))
             except (PixelWorldError, OSError):
                 continue
     return found
@@ -55,6 +79,8 @@ def _pages(row: dict[str, Any], turns: Sequence[dict[str, Any]]) -> Iterator[Pag
         for region in turn.get("regions", ()):
             marks[region["image"]].append((call, turn["tool"], region["box"]))
     for index, image in enumerate(row["images"]):
+        if index >= frames + MAX_PAGES and not marks[index]:
+            continue
         small = index < frames and all(tool != "crop" for _, tool, _ in marks[index])
         caption = [f"frame {index + 1}" if index < frames else f"image {index + 1}"]
         caption += [f"{'cropped' if tool == 'crop' else 'selected'} in call {call}" for call, tool, _ in marks[index]]

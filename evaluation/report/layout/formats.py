@@ -3,8 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 NOTHING = "-"
 
@@ -31,6 +31,21 @@ class Table:
 
     def is_words(self, column: int) -> bool:
         return column in self.words or column - len(self.header) in self.words
+
+
+def without_empty(table: Table, optional: Collection[str]) -> Table:
+    """Leaves out those of the `optional` columns that hold nothing. They must lie between the columns of words."""
+    kept = [
+        column
+        for column, name in enumerate(table.header)
+        if name not in optional or any(row[column] not in (NOTHING, "") for row in table.rows)
+    ]
+    header, *rows = ([row[column] for column in kept] for row in (table.header, *table.rows))
+    return replace(table, header=header, rows=rows)
+
+
+def share(part: float, whole: float) -> str:
+    return f"{100 * part / whole:.1f}%" if whole else NOTHING
 
 
 def points(value: float | None, sign: str = "") -> str:
@@ -93,18 +108,23 @@ def _latex_row(table: Table, row: Sequence[str]) -> str:
     return (r"\quad " if row[0].startswith(" ") else "") + " & ".join(cells) + r" \\"
 
 
+def ends(name: str, interval: tuple[float, float] | None) -> dict[str, float | None]:
+    """An interval as two columns of a CSV file."""
+    return {f"{name}_low": interval[0] if interval else None, f"{name}_high": interval[1] if interval else None}
+
+
 def csv_text(records: Sequence[Mapping[str, object]], header: Sequence[str] = ()) -> str:
     """Numbers stay numbers. Text that a spreadsheet would run as a formula gets an apostrophe before it."""
     names = list(dict.fromkeys([*header, *(name for record in records for name in record)]))
     written = io.StringIO()
-    rows = [names, *([record.get(name) for name in names] for record in records)]
+    rows: list[Sequence[object]] = [names, *([record.get(name) for name in names] for record in records)]
     csv.writer(written, lineterminator="\n").writerows([_csv_cell(cell) for cell in row] for row in rows)
     return written.getvalue().removesuffix("\n")
 
 
 def _csv_cell(value: object) -> object:
     if isinstance(value, float):
-        return round(value, 6) + 0.0
+        return float(f"{value:.6g}") + 0.0 if abs(value) < 1 else round(value, 6)
     if isinstance(value, str):
         return ("'" if _FORMULA.match(value) else "") + printable(value)
     return value

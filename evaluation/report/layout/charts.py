@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from .comparisons import Comparison
-from .summary import Summary
+from ..comparisons import Comparison
+from ..summary import Summary
 from .tables import COSTED_KINDS, KINDS, setting, title
 
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#777777")
+_MAX_LINES = 80  # a longer chart says no more than its table
 _STYLE = {"text.parse_math": False, "svg.hashsalt": "pixelworld", "svg.fonttype": "none", "font.size": 9}
 
 
@@ -40,13 +41,16 @@ def _charts(summary: Summary) -> Iterator[tuple[str, bytes]]:
         for result in summary.results:
             if result.model == model and result.overall.score is not None:
                 scores.setdefault(f"{result.task} ({result.prompt})", {})[setting(result)] = 100 * result.overall.score
-        if scores:
-            yield f"scores {model}", _bars(dict(sorted(scores.items())), "Score", "%.1f")
+        scores = dict(sorted(scores.items()))
+        if len({name for bars in scores.values() for name in bars}) > len(COLOURS):  # each bar gets a name of its own
+            scores = {f"{task}, {name}": {"score": bar} for task, bars in scores.items() for name, bar in bars.items()}
+        if 0 < len(scores) <= _MAX_LINES:
+            yield f"scores {model}", _bars(scores, "Score", "%.1f")
     for kind in KINDS:
-        if comparisons := [one for one in summary.comparisons if one.kind == kind]:
+        if 0 < len(comparisons := [one for one in summary.comparisons if one.kind == kind]) <= _MAX_LINES:
             yield kind, _gaps(comparisons, summary)
     costs = {title(one, summary): _overheads(one) for one in summary.comparisons if one.kind in COSTED_KINDS}
-    if any(costs.values()):
+    if any(costs.values()) and len(costs) <= _MAX_LINES:
         yield "costs", _bars(costs, "Change, %", "%+.0f%%")
 
 
@@ -79,9 +83,10 @@ def _bars(groups: Mapping[str, Mapping[str, float]], label: str, number: str) ->
 
 def _gaps(comparisons: Sequence[Comparison], summary: Summary) -> bytes:
     lines = []
+    with_subsets = sum(len(one.subsets) for one in comparisons) <= _MAX_LINES
     for comparison in comparisons:
         lines.append((title(comparison, summary), comparison.overall, True))
-        if len(comparison.subsets) > 1:
+        if with_subsets and len(comparison.subsets) > 1:
             lines += [(name, one, False) for name, one in comparison.subsets.items()]
     names = [name for name, _, _ in lines]
     axes = _axes(len(lines), range(len(lines)), names, "Gap in points, with its 95% interval")
