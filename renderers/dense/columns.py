@@ -23,7 +23,7 @@ def in_columns(rows: Sequence[Strip], look: Look, used: int) -> Iterator[Strip]:
         level = sum(row.height for row in rows) // count + max(row.height for row in rows) - 1
         items: list[PlacedLine | Stamp] = []
         width = height = 0
-        for left in range(0, count * pitch, pitch):
+        for left in range(0, count * pitch, pitch)[:: -1 if header.flush_right else 1]:
             ends = itertools.accumulate(row.height for row in rows)
             taken = max(1, sum(1 for _ in itertools.takewhile(min(room, level).__ge__, ends)))
             column, rows, y = rows[:taken], rows[taken:], 0
@@ -31,5 +31,5 @@ def in_columns(rows: Sequence[Strip], look: Look, used: int) -> Iterator[Strip]:
                 items += moved(strip.items, left, y)
                 y += strip.height
                 width, height = max(width, left + strip.width), max(height, y)
-        yield Strip(width, height, items)
+        yield Strip(width, height, items, flush_right=header.flush_right)
         room = page

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 
 from ..fonts.loading import EM
 from ..text import characters
-from ..text.lines import Color, Line
+from ..text.direction import bidi_of, runs_right_to_left
+from ..text.lines import LONGEST_WORD, Color, Line
 from ..text.shaping import OVERHANG, Run
 from .letters import DenseShaper
 from .marks import BLANKS, CUT, TOKEN
 
 _WIDEST_GAP = 6 * EM  # a word is cut rather than leave more of a line empty
-_LONGEST_WORD = 400  # a longer one is never shaped whole, which keeps the time linear
 _NEAR = 6  # a cut moves back by up to this many letters to follow punctuation
 # Their codes are drawn, so they must not reorder the text as well.
 _BIDI_CONTROLS = re.compile("[\u2028-\u202e\u2066-\u2069]")
@@ -27,9 +27,8 @@ class Flow:
     def __init__(self, text: str, shaper: DenseShaper, room: int, colors: Sequence[Color | None] = ()) -> None:
         self.marks: set[str] = set()
         self._text, self._shaper, self._room, self._colors = text, shaper, room, colors
-        self._base_level, self._levels = 0, list[int]()
-        if not text.isascii() and characters.RIGHT_TO_LEFT.search(text):
-            self._base_level, self._levels = characters.bidi_levels(_BIDI_CONTROLS.sub("\ufffd", text))
+        plain = _BIDI_CONTROLS.sub("\ufffd", text)
+        self._base_level, self._levels = bidi_of(plain, runs_right_to_left(plain))
         self._edges = sorted(
             {at for each in (self._levels, colors) for at in range(1, len(each)) if each[at] != each[at - 1]}
         )
@@ -46,7 +45,7 @@ class Flow:
                 self.marks.add(BLANKS[blank])
                 items = [(at, self._shaper.mark(BLANKS[blank]))]
             else:
-                items = self._shaped(at, end) if len(word) <= _LONGEST_WORD else []
+                items = self._shaped(at, end) if len(word) <= LONGEST_WORD else []
             width = items[0][1].advance if len(items) == 1 else _width(items) or self._room + 1
             if self._pen + width > self._room and self._items and (blank or self._room - self._pen < _WIDEST_GAP):
                 yield self._finish_line()

@@ -6,10 +6,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ...vision.limits import check_limit
-from ..blocks import Code, Table, Text, transcript
+from ..blocks import Code, Table, Text
+from ..flow import shown
 from ..geometry import Look, PlacedLine, Sheet, Strip, paginate
 from ..layout import Drawable, table_engine
 from ..style import Style
+from ..text import ansi
 from ..text.lines import Color, Line
 from .columns import in_columns
 from .flow import Flow
@@ -31,7 +33,7 @@ def lay_out_densely(blocks: Sequence[Drawable], look: Look, style: Style, notes:
 
 
 def _strips(blocks: Sequence[Drawable], look: Look, style: Style, notes: Counter[str]) -> Iterator[Strip]:
-    shaper, page, used = dense_shaper(look.font, style.locale, look.size), look.max_height - 2 * look.padding, 0
+    shaper, page, used = dense_shaper(look.font, look.forms, look.size), look.max_height - 2 * look.padding, 0
     # Neighbouring texts run on as one, and each table stands alone.
     for _, group in itertools.groupby(enumerate(blocks), lambda each: isinstance(each[1], Table) and ~each[0]):
         members = [block for _, block in group]
@@ -40,7 +42,7 @@ def _strips(blocks: Sequence[Drawable], look: Look, style: Style, notes: Counter
             text = " ".join(itertools.chain.from_iterable(members[0].cells()))
             strips = list(in_columns(list(table_engine(members[0], look, style, shaper).strips()), look, used + gap))
         else:
-            text = transcript(members)
+            text = "\n".join(shown(block.text, style) for block in members)
             flow = Flow(text, shaper, look.units(look.width - 2 * look.margin), _colors(members, style))
             strips = [_strip(line, look) for line in flow.lines(isinstance(members[-1], Unfinished))]
             notes.update(flow.marks)
@@ -55,17 +57,22 @@ def _strips(blocks: Sequence[Drawable], look: Look, style: Style, notes: Counter
 
 
 def _colors(blocks: Sequence[Drawable], style: Style) -> list[Color | None]:
-    if not style.highlight or not any(isinstance(block, Code) for block in blocks):
+    """For each character of the blocks and of the line ends between them; nothing if all have the style's colour."""
+    own = [_block_colors(block, style) for block in blocks]
+    if not any(map(any, own)):
         return []
-    from ..text.highlighting import paragraph_colors
+    filled = (each or [None] * len(shown(block.text, style)) for block, each in zip(blocks, own, strict=True))
+    return [color for each in filled for color in (*each, None)]
 
-    colors: list[Color | None] = []
-    for block in blocks:
-        if isinstance(block, Code):
-            colors += [*paragraph_colors([block.text], block.language, style.colors[1])[0], None]
-        else:
-            colors += [None] * (len(block.text) + 1)
-    return colors
+
+def _block_colors(block: Drawable, style: Style) -> list[Color | None]:
+    if style.ansi == "color" and "\x1b" in block.text:
+        return ansi.colors_of(block.text, style.colors[1])
+    if style.highlight and isinstance(block, Code):
+        from ..text.highlighting import paragraph_colors
+
+        return paragraph_colors([shown(block.text, style)], block.language, style.colors[1])[0]
+    return []
 
 
 def _strip(line: Line, look: Look) -> Strip:

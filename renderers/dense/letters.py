@@ -28,9 +28,7 @@ _LEAST_SIZES = {
     11: "".join(rf"\p{{{script}}}" for script in _STACKING_SCRIPTS) + "\u0640",
 }
 _INTRICATE = {
-    size: regex.compile(
-        rf"[{letters}](?:(?!{UNSEEN.pattern})[{letters}\p{{M}}\u200c\u200d]|(?<=\u200d)\p{{So}})*", regex.V1
-    )
+    size: regex.compile(rf"(?:(?=[{letters}])(?!{UNSEEN.pattern})\X)+", regex.V1)
     for size, letters in _LEAST_SIZES.items()
 }
 _LEADING_SHARE = 0.2
@@ -47,9 +45,9 @@ def least_size(text: str) -> int:
 class DenseShaper(Shaper):
     """A run keeps the word as it was typed for its text, whatever is drawn for it."""
 
-    def __init__(self, font: str, locale: str, size: int) -> None:
-        self._plain, self._size = shaper_for(font), size
-        super().__init__(self._plain.face)
+    def __init__(self, font: str, forms: str, size: int) -> None:
+        self._plain, self._size = shaper_for(font, forms) if forms else shaper_for(font), size
+        super().__init__(self._plain.face, forms)
         kinds = {
             "ascii": r"[!-~]+(?!\p{M})",
             "mark_like": rf"{MARK_LIKE.pattern}\p{{M}}*",

@@ -13,7 +13,8 @@ from ...vision.profiles.shapes import Shapes, charges_by_tile, page_shapes
 from ..blocks import Text
 from ..dense.layout import lay_out_densely
 from ..fitting import fit_look
-from ..geometry import Look, PlacedLine, Sheet
+from ..flow import holds_code
+from ..geometry import Look, PlacedLine, Sheet, moved
 from ..layout import Drawable, lay_out
 from ..style import Style
 from .wide_tables import with_narrow_tables
@@ -47,7 +48,9 @@ class Framer:
         self._keeps_width = style.width[0] == style.width[1]
         # Code and tables keep the width that they need; prose, and anything dense, wraps at any width.
         self._wraps = style.dense or all(
-            isinstance(block, Text) and "```" not in block.text for group in groups for block in group
+            isinstance(block, Text) and not holds_code(block) and "\t" not in block.text
+            for group in groups
+            for block in group
         )
 
     def tokens(self, layout: Layout) -> int:
@@ -103,6 +106,9 @@ class Framer:
             (lay_out_densely if self.style.dense else lay_out)(group, look, self.style, notes) for group in groups
         ]
         for sheet in itertools.chain.from_iterable(sheets):
+            # A right-to-left table stands against the far side of the widest page.
+            if unused := min((item.x for item in sheet.items), default=look.margin) - look.margin:
+                sheet.items = moved(sheet.items, -unused, 0)
             sheet.width, sheet.height = shapes.around(_extent(sheet, look))
         layout = Layout(look, sheets, notes)
         check_limit("pixels in all", sum(width * height for width, height in layout.sizes))

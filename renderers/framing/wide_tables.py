@@ -18,8 +18,8 @@ def with_narrow_tables(blocks: Sequence[Drawable], look: Look, style: Style) -> 
 
 def _split(table: Table, look: Look, style: Style) -> Iterator[Table]:
     """Each part starts with the first column, which usually names the rows."""
-    cells, count = table.cells(), len(table.columns)
-    shaper = dense_shaper(look.font, style.locale, look.size) if style.dense else None
+    cells, count = [list(row) for row in (table.columns, *table.rows)], len(table.columns)
+    shaper = dense_shaper(look.font, look.forms, look.size) if style.dense else None
 
     def part(start: int, end: int) -> Table:
         header, *rows = ([row[0], *row[start:end]] for row in cells)

@@ -65,3 +65,20 @@ def test_the_preset_has_its_own_name_and_round_trips():
     assert Style.from_dict(json.loads(json.dumps(style.to_dict()))) == style
     with pytest.raises(RenderError, match="exactly as typed"):
         load_style("dense", ["latex=true"])
+
+
+def test_han_characters_take_the_forms_of_the_locale():
+    hashes = {
+        render_text("直骨", style=load_style("dense", [f"locale={tag}"])).record()["pixel_hash"]
+        for tag in ("ja", "zh-Hans")
+    }
+    assert len(hashes) == 2
+
+
+def test_a_terminals_colours_are_drawn_or_dropped():
+    log = "\x1b[31mFAILED\x1b[0m test_a\n  done"
+    colored, stripped = (render_text(log, style=load_style("dense", [f"ansi={way}"])) for way in ("color", "strip"))
+    assert (
+        [word.text for word in colored.words] == [word.text for word in stripped.words] == ["FAILED", "test_a", "done"]
+    )
+    assert (colored.pages[0].mode, stripped.pages[0].mode) == ("RGB", "L")
