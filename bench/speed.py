@@ -1,17 +1,14 @@
 """CPU time per row from source to Parquet, beside baselines that take turns with it in the same process."""
 
 import argparse
-import contextlib
 import functools
 import io
 import itertools
 import runpy
 import tempfile
 import textwrap
-import time
 import warnings
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -29,6 +26,7 @@ from pixelworld.tasks.base import Entry, Modality
 from pixelworld.tasks.registry import TASKS
 from pixelworld.tasks.wording import Wording
 
+from .clock import Clock
 from .data import Rows, real_rows
 
 MMLU_PRO_SUBSETS = [part.subset for part in TASKS["mmlu_pro"].parts]
@@ -36,24 +34,9 @@ TEXTS = {"GSM8K": ("gsm8k", ["main"]), "MMLU-Pro": ("mmlu_pro", MMLU_PRO_SUBSETS
 MOST_ROWS, SHARD_ROWS = 6000, 330  # of a subset; of a turn
 SLOW_BASELINE_ROWS = 100  # of a task, evenly spaced, for one that takes a large part of a second
 
+STYLES = ("paper", "clean")
+
 Baseline = Callable[[str, Path], object]
-
-
-class Clock:
-    def __init__(self) -> None:
-        self.seconds: dict[str, float] = defaultdict(float)
-        self.rows: Counter[str] = Counter()
-
-    @contextlib.contextmanager
-    def measure(self, name: str, rows: int = 1) -> Iterator[None]:
-        start = time.process_time()
-        yield
-        self.seconds[name] += time.process_time() - start
-        self.rows[name] += rows
-
-    def __getitem__(self, name: str) -> float:
-        """Milliseconds a row."""
-        return 1000 * self.seconds[name] / self.rows[name]
 
 
 def build(rows: Rows, style: str, start: int, stop: int, folder: Path, modality: Modality = "peap") -> None:
@@ -109,9 +92,9 @@ def clean_baseline(entries: list[Entry], clock: Clock) -> None:
 
 def text_speed(title: str, parts: list[Rows], other: Baseline | None, folder: Path) -> None:
     """The styles take turns by shard, so that neither meets rows that the other has left in the caches."""
-    clock, styles = Clock(), itertools.cycle(PRESETS)
+    clock, styles = Clock(), itertools.cycle(STYLES)
     counts = [min(reading.count(*rows), MOST_ROWS) for rows in parts]
-    step = max(sum(counts) // len(PRESETS) // SLOW_BASELINE_ROWS, 1)
+    step = max(sum(counts) // len(STYLES) // SLOW_BASELINE_ROWS, 1)
     for rows, count in zip(parts, counts, strict=True):
         for start in range(0, count, SHARD_ROWS):
             stop, style = min(start + SHARD_ROWS, count), next(styles)
