@@ -12,6 +12,7 @@ __path__ = [str(Path(__file__).resolve().parent)]
 if TYPE_CHECKING:
     from pixelworld.build.api import render
     from pixelworld.build.builder import PixelWorld, load
+    from pixelworld.build.pages.api import pages
     from pixelworld.errors import PixelWorldError, RenderError
     from pixelworld.evaluation.api import ModelCache, evaluate
     from pixelworld.evaluation.report.api import report
@@ -48,6 +49,7 @@ __all__ = [
     "grade",
     "image_tokens",
     "load",
+    "pages",
     "render",
     "render_table",
     "render_text",
@@ -60,6 +62,7 @@ __all__ = [
 # Imported on first use, so that a command or a worker does not pay for `datasets` unless it needs it.
 _HOMES = {
     "build.api": ("render",),
+    "build.pages.api": ("pages",),
     "build.builder": ("PixelWorld", "load"),
     "training.transform": ("RenderTransform",),
     "evaluation.report.api": ("report",),

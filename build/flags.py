@@ -33,7 +33,7 @@ def make_options(
     return Options(
         out=Path(out).expanduser(),
         splits=tuple(listed(splits)),
-        style=load_style(style, [*_assignments(set), *engine]),
+        style=load_style(style, [*assignments(set), *engine]),
         shard=None if shard is None else _share(shard),
         **others,
     )
@@ -46,7 +46,7 @@ def listed(values: Item | Iterable[Item] | None) -> list[Item]:
     return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]  # type: ignore[list-item]
 
 
-def _assignments(changes: StyleChanges) -> list[str]:
+def assignments(changes: StyleChanges) -> list[str]:
     if isinstance(changes, Mapping):
         return [f"{key}={json.dumps(value, default=str, ensure_ascii=False)}" for key, value in changes.items()]
     return [str(change) for change in listed(changes)]

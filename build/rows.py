@@ -91,7 +91,7 @@ class RowMaker:
             "subset": entry.subset,
             "source_id": entry.source_id,
             "text": text,
-            "prompt": view.prompt,
+            "prompt": "\n".join(filter(None, (rendering and rendering.legend, view.prompt))),
             "images": images,
             "choices": example.choices,
             "answers": example.answers or ([example.answer] if example.answer else []),

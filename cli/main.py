@@ -17,6 +17,7 @@ COMMANDS = {
     "gallery": "write a static page that shows a release",
     "publish": "upload a release to the Hugging Face Hub",
     "convert": "make a release from your own data",
+    "pages": "turn a document or a source file into pages for a model, and say what they cost",
     "export": "write a config in a trainer's format",
     "evaluate": "run a model on configs of a release",
     "score": "score a file of replies",

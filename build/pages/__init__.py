@@ -1,0 +1,1 @@
+"""One document as pages for a model, with what they cost."""

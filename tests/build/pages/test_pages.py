@@ -1,0 +1,93 @@
+import io
+
+import pytest
+from PIL import Image
+
+from pixelworld.build.pages import pieces
+from pixelworld.build.pages.api import pages
+from pixelworld.cli.main import main
+from pixelworld.errors import PixelWorldError, UsageError
+from pixelworld.vision.profiles.cost import image_tokens, page_scales
+
+SOURCE = "".join(f"def step_{number}(value):\n    return value + {number}\n\n" for number in range(300))
+
+
+@pytest.fixture(autouse=True)
+def source(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "steps.py").write_text(SOURCE)
+
+
+def test_the_command_prints_the_cost_of_the_pages_that_it_writes(tmp_path, capsys):
+    assert main(["pages", "steps.py", "--model", "gpt-4o"]) == 0
+    printed, result = capsys.readouterr().out, pages("steps.py", model="gpt-4o", dry_run=True)
+    files = sorted((tmp_path / "steps.py.pages").glob("*.png"))
+    assert [Image.open(file).size for file in files] == result.sizes
+    assert image_tokens(files, "gpt-4o") == result.image_tokens < result.text_tokens
+    assert all(figure in printed for figure in (f"{result.text_tokens:,}", f"{result.ratio:.2f}", "estimated"))
+    assert "► is four spaces" in (tmp_path / "steps.py.pages/legend.txt").read_text("utf-8")
+    assert "cost more" not in printed
+
+
+def test_it_says_when_pixels_cost_more(tmp_path):
+    result = pages(text="A short note.", model="gemma-3", dry_run=True)
+    assert result.saved < 0 and "Pixels cost more here: 256 tokens" in result.notes[0]
+    assert [path.name for path in tmp_path.iterdir()] == ["steps.py"]
+
+
+def test_a_file_saved_another_way_gives_the_same_pages(tmp_path):
+    (tmp_path / "other.py").write_text(SOURCE, "utf-16", newline="\r\n")
+    first, second = (pages(name, model="claude") for name in ("steps.py", "other.py"))
+    assert [file.read_bytes() for file in first.files] == [file.read_bytes() for file in second.files]
+
+
+def test_earlier_pages_are_replaced_only_by_a_whole_new_set(tmp_path):
+    earlier = pages("steps.py", model="internvl3", out="out").files
+    (tmp_path / "out/mine.txt").write_text("kept")
+    with pytest.raises(PixelWorldError, match="Raise token_budget"):
+        pages("steps.py", model="internvl3", out="out", set={"token_budget": 5})
+    assert len(earlier) > 1 and all(file.exists() for file in earlier)
+    pages(text="Short.", model="internvl3", out="out")
+    assert {path.name for path in (tmp_path / "out").iterdir()} == {"page-00001.png", "legend.txt", "mine.txt"}
+    (tmp_path / "out/legend.txt").unlink()
+    with pytest.raises(UsageError, match="another --out"):
+        pages(text="Short.", model="internvl3", out="out")
+
+
+@pytest.mark.parametrize("text", [SOURCE, "word " * 2500, "x" * 12_000])
+def test_a_long_text_is_drawn_in_pieces_that_lose_nothing(text, monkeypatch):
+    monkeypatch.setattr(pieces, "_DENSE_CHARACTERS", 5000)
+    stream = io.StringIO(text)
+    found = list(pieces.pieces(stream, pieces.measure(stream), dense=True))
+    assert "".join(piece.text for piece in found) == text and len(found) == 3
+    assert [piece.unfinished for piece in found] == [" " not in text] * 2 + [False]
+    assert min(page_scales(pages(text=text, model="llava-onevision", dry_run=True).sizes, "llava-onevision")) >= 1
+
+
+def test_a_budget_holds_for_all_pieces_together(monkeypatch):
+    monkeypatch.setattr(pieces, "_DENSE_CHARACTERS", 5000)
+    result = pages("steps.py", model="qwen2.5-vl", set=["font_size=20", "token_budget=1000"], dry_run=True)
+    assert 700 < result.image_tokens <= 1000 and 8 < result.font_size < 20
+    with pytest.raises(PixelWorldError, match=r"into 90 vision tokens.*about \d{3}\."):
+        pages("steps.py", model="qwen2.5-vl", set="token_budget=90")
+
+
+@pytest.mark.parametrize(
+    ("data", "flags", "remedy"),
+    [
+        (b"%PDF-1.7 text", [], "pdftotext"),
+        (b"ELF\0\0\0\1\2 binary", [], "not a plain text file"),
+        (b" \n", [], "is empty"),
+        (None, [], "no file 'input'"),
+        (b"text", ["--model", "mystery"], "qwen2.5-vl"),
+        (b"text", ["--out", "steps.py"], "is a file"),
+        (b"text", ["--tokenizer", "nobody/nothing"], "hf download"),
+        (b"text", ["--encoding", "klingon"], "not a known encoding"),
+    ],
+)
+def test_bad_input_names_its_remedy_and_writes_nothing(data, flags, remedy, tmp_path, capsys):
+    if data:
+        (tmp_path / "input").write_bytes(data)
+    assert main(["pages", "input", "--model", "claude", *flags]) == 2
+    assert remedy in capsys.readouterr().err
+    assert {path.name for path in tmp_path.iterdir()} <= {"steps.py", "input"}
