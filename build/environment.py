@@ -10,7 +10,18 @@ from ..renderers.fonts.loading import font_hashes
 from ..renderers.style import Style
 
 # A new version of one of these can move a pixel, or change a byte of an image.
-_DRAWING = ("isal", "numpy", "pillow", "python-bidi", "regex", "simplejpeg", "uharfbuzz", "unicode-segmentation-rs")
+_DRAWING = (
+    "emoji",
+    "icu4py",
+    "isal",
+    "numpy",
+    "pillow",
+    "python-bidi",
+    "regex",
+    "simplejpeg",
+    "uharfbuzz",
+    "unicode-segmentation-rs",
+)
 _OTHERS = ("av", "dataframe-image", "matplotlib", "pixelworld", "pyarrow", "pygments", "rapidocr", "xxhash")
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import RenderError
 from ..renderers.blocks import Block, Code, FollowUp, Picture, Table, Text
-from ..renderers.document import RENDERER_VERSION, Rendering, render
+from ..renderers.document import RENDERER_VERSION, Rendering
 from ..renderers.style import Style
 
 FIRST_RENDERER = 1  # its rows do not name their renderer, their seed or their style
@@ -41,9 +41,12 @@ def _in_language(style: Style, language: str) -> Style:
 
 
 def draw_again(row: Mapping[str, Any], style: Style, seed: int, version: int = RENDERER_VERSION) -> Rendering:
-    """A stored row as this renderer draws it. `style` and `seed` are its config's."""
+    """A stored row as this renderer draws it, or as it lays out the pages of renderer 1.
+
+    `style` and `seed` are its config's.
+    """
     style = style_of_row(style, json.loads(row.get("meta") or "{}"))
-    return render(stored_blocks(row), style, seed=seed, key=row["id"])
+    return Rendering(stored_blocks(row), style, seed, row["id"], first_renderer=version == FIRST_RENDERER)
 
 
 def describe_blocks(blocks: Sequence[Block], text: str, drawn: Sequence[bool]) -> list[dict[str, Any]]:
@@ -57,6 +60,8 @@ def describe_blocks(blocks: Sequence[Block], text: str, drawn: Sequence[bool]) -
             entry = {"kind": "picture", "image": next(pictures)}
         elif isinstance(block, Table):
             entry = {"kind": "table", "cells": block.cells()}
+            if levels := block.header_levels():
+                entry["header_levels"] = levels
         else:
             entry = {"kind": "code", "language": block.language} if isinstance(block, Code) else {"kind": "text"}
             if isinstance(block, FollowUp):
@@ -77,7 +82,8 @@ def stored_blocks(row: Mapping[str, Any]) -> list[Block]:
         if entry["kind"] == "picture":
             blocks.append(Picture(row["images"][entry["image"]]["bytes"]))
         elif entry["kind"] == "table":
-            blocks.append(Table(entry["cells"][0], entry["cells"][1:]))
+            header, *rows = entry["cells"]
+            blocks.append(Table(list(zip(*entry.get("header_levels", ()), strict=True)) or header, rows))
         else:
             text = entry["text"] if "text" in entry else row["text"][entry["start"] : entry["end"]]
             prose = FollowUp if entry["kind"] == "follow-up" else Text

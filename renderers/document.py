@@ -5,6 +5,7 @@ import io
 import itertools
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from .budget import count_tokens, fit_budget
 from .dense.marks import legend
 from .encoding import encode, to_image
 from .fitting import fit_look
+from .flow import holds_code
 from .framing.frames import Framer, Groups, Layout
 from .framing.sizing import budget_of, sized_layout
 from .geometry import Look, Sheet
@@ -28,7 +30,7 @@ from .layout import Drawable, choose_look, lay_out
 from .noise import add_lighting, with_grain
 from .painting import Pixels, paint, paint_ink
 from .style import Style
-from .text.shaping import Substitution
+from .text.shaping import REASONS, Substitution
 from .words import Word, sheet_words
 
 RENDERER_VERSION = 2  # raised by any change that moves a pixel
@@ -39,13 +41,23 @@ _PAGE_CSS = "display:block;max-width:100%;margin:4px 0;border:1px solid #8888"
 class Rendering:
     """Laid-out content. Pages are painted one at a time, when asked for."""
 
-    def __init__(self, blocks: Sequence[Block], style: Style, seed: int, key: str, alone: bool = True) -> None:
-        """`alone` is whether a model will get these images and no others."""
+    def __init__(
+        self,
+        blocks: Sequence[Block],
+        style: Style,
+        seed: int,
+        key: str,
+        alone: bool = True,
+        first_renderer: bool = False,
+    ) -> None:
+        """`alone` is whether a model will get these images and no others. `first_renderer` gives the layout of
+        renderer 1, for finding the words on the pages that it drew."""
         self._blocks, self._style = blocks, style
         self._noise_label = f"{seed}\0{style.noise_seed}\0{key}"
         parts = _parts(blocks)
         groups = [part for part in parts if isinstance(part, list)]
         look = choose_look(list(itertools.chain.from_iterable(groups)), style, seed, key)
+        look = replace(look, first_renderer=True) if first_renderer else look
         self._cost: dict[str, Any] = {}
         if groups and (style.model or style.dense or style.compression):
             layout = self._framed(Framer(groups, style, alone and len(groups) == len(parts)), look)
@@ -67,7 +79,7 @@ class Rendering:
 
     def _laid_out(self, groups: Groups, look: Look) -> Layout:
         style, notes = self._style, Counter[str]()
-        look = fit_look(groups, look, style)
+        look = look if look.first_renderer else fit_look(groups, look, style)
         if style.token_budget:
             look = fit_budget(groups, look, style)
         sheets = [lay_out(group, look, style, notes) for group in groups]
@@ -127,7 +139,7 @@ class Rendering:
     def words(self) -> list[Word]:
         """In reading order. A table's header counts again on each page that repeats it."""
         words = (word for index, sheet in self._sheets.items() for word in sheet_words(sheet, index, self._look.size))
-        return [word for word in words if word.text]
+        return [word for word in words if word.text or not self._style.dense]
 
     def paint_ahead(self) -> None:
         """Paint the first page now. Done for a batch before any is encoded, this work finds the CPU's caches warm."""
@@ -176,11 +188,13 @@ class Rendering:
             "padding": look.padding,
             "noise": list(style.noises),
         }
-        if Code in kinds:
+        if Code in kinds or (not style.dense and any(map(holds_code, self._blocks))):
             settings |= {
                 "code_font": _font_name(look.font if style.dense else look.code_font),
                 "highlight": style.highlight,
             }
+        if look.forms:
+            settings["han_forms"] = look.forms
         if self._follow_ups:
             settings["follow_ups"] = self._follow_ups
         if Table in kinds:
@@ -216,8 +230,7 @@ def render(blocks: Sequence[Block], style: Style, *, seed: int, key: str, strict
     rendering = Rendering(blocks, style, seed, key)
     if strict and rendering.substitutions:
         found = ", ".join(
-            f"{code_point} ({'a control character' if reason == 'control' else 'no font has it'})"
-            for code_point, reason in itertools.islice(rendering.substitutions, 10)
+            f"{code_point} ({REASONS[reason]})" for code_point, reason in itertools.islice(rendering.substitutions, 10)
         )
         raise RenderError(f"The text holds {found}. Mend the text, or leave out strict to draw a visible escape.")
     return rendering

@@ -54,7 +54,7 @@ def _layers(sheet: Sheet) -> dict[Color | None, Sheet]:
     for item in sheet.items:
         if isinstance(item, PlacedLine) and item.line.colors:
             for run, x, color in zip(item.line.runs, item.line.xs, item.line.colors, strict=True):
-                layers[color].items.append(item._replace(line=Line([run], [x], 0)))
+                layers[color].items.append(item._replace(line=Line([run], [x], 0, [False])))
         else:
             layers[None].items.append(item)
     return layers
