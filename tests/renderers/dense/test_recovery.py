@@ -17,7 +17,7 @@ from pixelworld.renderers.style import load_style
 from support.pages import ink_outside_boxes
 
 PIECES = [
-    *"¶►␣▷◄↩¤⟨⟩▶↵\u00a0\u200b\u2028\u3000\ufeff\x00\x1b\x0cé中文",
+    *"¶►␣▷◄↩¤⟨⟩▶↵\u00a0\u200b\u2028\u3000\ufeff\x00\x1b\x0cé一中",
     *[" ", " ", " ", "  ", "    ", "       ", "\n", "\n", "\r\n", "\r", "\t", " \n", "\n ", "\n\n"],
     *["⟨U+00A0⟩", "¤¶", "def", "x", "0O", "Il1", "f(a,b):", "word", "antidisestablishmentarianism", "0f" * 60],
 ]
