@@ -78,7 +78,7 @@ bench: .venv-all/.installed
 .venv-all/.installed: .venv/.dev requirements-extras.txt
 	test -x .venv-all/bin/pip || $(PYTHON) -m venv .venv-all
 	.venv-all/bin/pip install --quiet --no-compile $$(grep '^torch' requirements-extras.txt)
-	grep -vE '^(fsspec|python-dateutil)=' requirements.txt > .venv-all/pins.txt  # Inspect needs older ones
+	grep -vE '^(antlr4-python3-runtime|fsspec|python-dateutil)=' requirements.txt > .venv-all/pins.txt  # extras need older ones
 	$(UV_INSTALL) --compile-bytecode -p .venv-all -c .venv-all/pins.txt -r requirements-dev.txt -r requirements-extras.txt -e .
 	@touch $@
 
