@@ -12,6 +12,7 @@ __path__ = [str(Path(__file__).resolve().parent)]
 if TYPE_CHECKING:
     from pixelworld.build.api import render
     from pixelworld.build.builder import PixelWorld, load
+    from pixelworld.build.convert.api import convert
     from pixelworld.build.pages.api import pages
     from pixelworld.errors import PixelWorldError, RenderError
     from pixelworld.evaluation.api import ModelCache, evaluate
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from pixelworld.renderers.style import Style
     from pixelworld.scoring.grading import grade
     from pixelworld.tasks.base import Example, Part, Task, Upstream
+    from pixelworld.training.api import export
     from pixelworld.training.transform import RenderTransform
     from pixelworld.vision.masks import auto_mask, variance_mask
     from pixelworld.vision.profiles.cost import image_tokens
@@ -45,7 +47,9 @@ __all__ = [
     "Text",
     "Upstream",
     "auto_mask",
+    "convert",
     "evaluate",
+    "export",
     "grade",
     "image_tokens",
     "load",
@@ -62,22 +66,24 @@ __all__ = [
 # Imported on first use, so that a command or a worker does not pay for `datasets` unless it needs it.
 _HOMES = {
     "build.api": ("render",),
-    "build.pages.api": ("pages",),
     "build.builder": ("PixelWorld", "load"),
-    "training.transform": ("RenderTransform",),
-    "evaluation.report.api": ("report",),
-    "evaluation.sweep.api": ("sweep",),
+    "build.convert.api": ("convert",),
+    "build.pages.api": ("pages",),
     "errors": ("PixelWorldError", "RenderError"),
     "evaluation.api": ("ModelCache", "evaluate"),
-    "scoring.grading": ("grade",),
-    "vision.masks": ("auto_mask", "variance_mask"),
-    "vision.profiles.cost": ("image_tokens",),
-    "vision.profiles.profile": ("ModelProfile",),
+    "evaluation.report.api": ("report",),
+    "evaluation.sweep.api": ("sweep",),
     "release.boxes": ("word_boxes",),
     "renderers.api": ("render_table", "render_text"),
     "renderers.blocks": ("Code", "Picture", "Table", "Text"),
     "renderers.style": ("Style",),
+    "scoring.grading": ("grade",),
     "tasks.base": ("Example", "Part", "Task", "Upstream"),
+    "training.api": ("export",),
+    "training.transform": ("RenderTransform",),
+    "vision.masks": ("auto_mask", "variance_mask"),
+    "vision.profiles.cost": ("image_tokens",),
+    "vision.profiles.profile": ("ModelProfile",),
 }
 
 
