@@ -1,1 +1,4 @@
-"""The user's own data as a task: `files` reads it, `recipe` makes questions of it, `staging` keeps them for a build."""
+"""The user's own data as a task.
+
+`readers` give records, `questions` makes a question of each, `staging` keeps them for the build, `task` draws on them.
+"""

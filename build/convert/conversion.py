@@ -1,51 +1,65 @@
-"""The user's own data, as a task and a source for `build_release`."""
+"""Stages the user's data, and builds it into the release as a task."""
 
 import re
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 
 from ...errors import UsageError
 from ...release.manifest import Config, slug
+from ...release.questions import QuestionSet, stored_hashes
+from ...release.reader import Release
 from ...release.store import Store
-from ...tasks.base import Files, Part, Task
+from ...tasks.base import Task
 from ...tasks.registry import GROUPS, TASKS
-from ...tasks.sources.fetching import FolderSource
 from ..options import Options
+from ..pipeline import build_release
+from ..progress import Progress, Report
+from .drawing_check import check_drawing
 from .questions.recipe import Recipe
 from .records import Reading
+from .scratch import scratch_folder
 from .staging import Staged, stage
-from .task import staged_task
+from .task import StagedSource, staged_task
 
 
-class StagedSource(FolderSource):
-    def __init__(self, staged: Staged) -> None:
-        super().__init__(staged.folder)
-        self.staged = staged
-
-    def fetch(self, task: Task, part: Part, limit: int | None = None, seed: int = 0) -> Files:
-        return replace(super().fetch(task, part, limit, seed), complete=self.staged.complete)
-
-
-@contextmanager
-def own_task(
-    origin: str, name: str, reading: Reading, recipe: Recipe, options: Options, licence: str | None = None
-) -> Iterator[tuple[Task, StagedSource]]:
-    """Reads and checks `origin`, a path or "hub:OWNER/NAME". The task can be built until the block ends."""
+def convert_data(
+    origin: str, name: str, licence: str | None, reading: Reading, recipe: Recipe, options: Options, progress: Progress
+) -> Report:
+    """`origin` is a path or "hub:OWNER/NAME"."""
     _check_name(name)
     [split] = options.splits
     manifest = Store(options.out).manifest()
     held = [config for config in manifest.configs.values() if config.task == name] if manifest else []
-    limit = options.limit
-    if limit and split == "train":  # room for the test questions that will be left out
-        limit += max((config.count("test") for config in held if "test" in config.splits), default=0)
-    with tempfile.TemporaryDirectory(prefix="pixelworld-convert-") as folder:
-        staged = stage(origin, reading, recipe, split, limit, Path(folder))
+    tests = [config for config in held if split == "train" and "test" in config.splits]
+    test = max(tests, key=lambda config: config.count("test"), default=None)
+    # With room for the test questions that will be left out.
+    limit = options.limit and options.limit + (test.count("test") if test else 0)
+    with scratch_folder() as folder:
+        staged = stage(origin, reading, recipe, split, limit, folder)
         task = staged_task(staged, name, split, licence)
         _check_other_split(task, held, options)
-        yield task, StagedSource(staged)
+        notes = _reading_notes(staged)
+        for note in notes:
+            progress.note(note)
+        report = None if options.dry_run else build_release([task], StagedSource(staged), options, progress)
+        # A build finds the same faults by itself, but knows only a row's id.
+        if report is None or report.exit_status:
+            hashes = stored_hashes(Release(options.out, manifest), test, "test") if manifest and test else ()
+            check_drawing(staged, task, options, QuestionSet(hashes))
+        report = report or build_release([task], StagedSource(staged), options, progress)
+    return replace(report.check(), notes=[*notes, *report.notes])
+
+
+def _reading_notes(staged: Staged) -> list[str]:
+    columns = staged.layout.columns
+    notes = [f"Read {staged.rows:,} row(s): {str(staged.layout) or 'no column'}.", *staged.notes]
+    if staged.several_right:
+        notes.append("Some questions have several right choices. A reply must name them all, and no other.")
+    if not staged.rows_with_answers and staged.layout.chats:
+        notes.append("These chats can be exported. To score a model against their last turns too, pass --metric.")
+    elif not staged.rows_with_answers:
+        can = "cannot be scored or transcribed" if columns.image or columns.table else "can only be transcribed"
+        notes.append(f"There is no answer column, so in `evaluate` these rows {can}.")
+    return notes
 
 
 def _check_name(name: str) -> None:

@@ -6,7 +6,7 @@ import warnings
 from datetime import datetime, time
 from typing import Any
 
-from ..readers.json_files import AS_TYPED
+from ..readers.json_scanner import AS_TYPED
 from ..records import RowError, Unreadable
 
 QUOTED = r"""(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")"""
@@ -31,6 +31,11 @@ def text_of(cell: Any) -> str:
     if isinstance(cell, datetime) and cell.tzinfo is None and cell.time() == time():
         return cell.date().isoformat()  # pandas stores dates so
     return str(cell)
+
+
+def passage_of(cell: Any) -> str:
+    """A text, or a list of them with a line for each."""
+    return "\n".join(map(text_of, cell)) if isinstance(cell, list) else text_of(cell)
 
 
 def list_of(cell: Any) -> list[str] | None:
@@ -62,8 +67,10 @@ def unpacked(cell: Any) -> Any:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about escapes such as \d, which stay as they are
+            if re.match(r"\[\s*\{'", text):  # a list of objects, as pandas writes a chat
+                return ast.literal_eval(re.sub(r"\}\n +\{", "}, {", text))
             items = [ast.literal_eval(item) for item in re.findall(QUOTED, text)] if PYTHON_LIST.fullmatch(text) else []
-    except (SyntaxError, ValueError):
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
         return cell
     return items or cell
 

@@ -1,21 +1,24 @@
 """A row of the user's cells becomes a question, or an error that names the column."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from string import ascii_uppercase
 from typing import Any, TypeVar
 
 from ....errors import UsageError
-from ....scoring.golds import gold_fault
 from ....scoring.names import Metric
 from ....tasks import prompts
-from ....tasks.base import PromptKind, Record
+from ....tasks.base import Record
+from ....tasks.wording import PLAIN, PromptName
 from ..readers.pictures import pictures_in
-from ..records import IncompleteRowError, RowError
-from .answers import FORMS, check_number, choice_letter
-from .cells import labels_of, list_of, table_of, text_of, unpacked
+from ..records import Cells, IncompleteRowError, RowError, folded
+from .answers import FORMS, gold_answers
+from .cells import passage_of, table_of, text_of
+from .chats import PICTURE, Turn, chat_of, other_keys
+from .choices import Choices, checked_choices, listed_choices
 from .columns import Columns
+from .fields import spelled
+from .layout import Layout
 
 T = TypeVar("T")
 
@@ -28,111 +31,144 @@ class Recipe:
     metric: Metric | None = None  # `choice` where there are choices, else `exact`
     answer_is: str | None = None
     instruction: str | None = None  # in place of the lines that ask for "Answer: ..."
-    prompt: PromptKind = "direct"
+    prompt: PromptName = "direct"
+    code: str | None = None  # the language of the context or, without one, of the question
+    language: str | None = None
     ocr: bool = False
     skip_incomplete: bool = False
 
 
 class QuestionMaker:
-    """A recipe applied to one file, whose spelling of each column's name is in `spellings`."""
+    """A recipe applied to one file. Paths of pictures start at `folder`."""
 
-    def __init__(self, recipe: Recipe, spellings: Mapping[str, str], folder: Path) -> None:
-        self.recipe, self.columns, self.spellings, self.folder = recipe, recipe.columns, spellings, folder
-        self.metric: Metric = recipe.metric or ("choice" if self.columns.choices else "exact")
-        if recipe.metric and not self.columns.answer:
+    def __init__(self, recipe: Recipe, layout: Layout, folder: Path) -> None:
+        self.recipe, self.layout, self.folder = recipe, layout, folder
+        self.chats = layout.chats
+        self.columns = columns = layout.columns
+        self.spellings = {name: spelled(field) for name, field in layout.places.items()}
+        self.metric: Metric = recipe.metric or ("choice" if columns.choices else "exact")
+        self._check_flags()
+        form, asks = FORMS[self.metric], columns.answer or columns.choices
+        usual = PLAIN.format(form=form) if recipe.prompt == "plain" else prompts.closing(form, recipe.prompt)
+        own = recipe.instruction
+        self.instruction = (usual if asks else "") if own is None else own.replace("{form}", form)
+        self.remarks: list[str] = []  # on the last row
+
+    def make(self, cells: Cells) -> Record:
+        columns, recipe, self.remarks = self.columns, self.recipe, []
+        pictures = self._read(cells, columns.image, lambda cell: pictures_in(cell, self.folder))
+        turns = self._turns(cells, len(pictures)) if self.chats else [Turn("user", self._text(cells))]
+        reply = turns.pop().text if turns[-1].role == "assistant" else ""
+        choices = self._choices(cells) if columns.choices else Choices()
+        answers = self._answers(cells, choices) if columns.answer else []
+        target = self._read(cells, columns.target, text_of) or reply
+        if self.chats and not (target or answers):
+            raise IncompleteRowError("the chat ends on a turn of the user's, which has no reply")
+        if recipe.metric and not answers:
+            answers = self._answers({columns.text or "": target}, choices, columns.text)
+        if answers and not target:
+            # Only the usual instruction asks for an "Answer:" line.
+            target = (
+                prompts.reply(answers[0]) if recipe.instruction is None and recipe.prompt != "plain" else answers[0]
+            )
+        return {
+            "id": self._read(cells, columns.id, text_of).strip(),
+            "text": turns[-1].text,
+            "choices": choices.texts,
+            "answers": answers,
+            "target": target,
+            "table": self._read(cells, columns.table, table_of),
+            "pictures": pictures,
+            # A chat's own reply does not follow our instruction.
+            "instruction": "" if reply and recipe.instruction is None else self.instruction,
+            "metric": self.metric,
+            "ocr": recipe.ocr,
+            "context": self._context(cells),
+            "earlier": turns[:-1],
+            "code": recipe.code,
+            "language": recipe.language,
+        }
+
+    def _read(self, cells: Cells, name: str | None, parse: Callable[[Any], T], needed: bool = True) -> T:
+        try:
+            value = parse(cells.get(name) if name else None)
+        except RowError as error:
+            raise type(error)(f"column {self.spellings[name or '']!r} {error}") from error
+        if name and needed and not (value.strip() if isinstance(value, str) else value):
+            raise IncompleteRowError(f"column {self.spellings[name]!r} is empty")
+        return value
+
+    def _text(self, cells: Cells) -> str:
+        if not (template := self.columns.template):
+            return self._read(cells, self.columns.text, text_of)
+        values = {name: self._read(cells, name, text_of, needed=False) for name in template.names}
+        gaps = [self.spellings[name] for name, value in values.items() if not value.strip()]
+        if gaps and len(gaps) == len(values):
+            raise IncompleteRowError(f"the template has nothing to show: {', '.join(map(repr, gaps))} is empty")
+        self.remarks += [f"The template's column {name!r} is empty" for name in gaps]
+        return template.fill(values)
+
+    def _context(self, cells: Cells) -> str:
+        named = self.recipe.columns.context is not None  # one that was found by its name may have gaps
+        try:
+            context = self._read(cells, self.columns.context, passage_of, needed=named)
+        except RowError as error:
+            raise error if named else RowError(f"{error}. If it is no passage, pass --context-column ''") from None
+        if self.columns.context and not context.strip():
+            self.remarks.append(f"There is no semi config, because column {self.columns.context!r} is empty")
+            return ""
+        return context
+
+    def _turns(self, cells: Cells, pictures: int) -> list[Turn]:
+        name, system = self.columns.text, self._read(cells, self.columns.system, text_of, needed=False)
+        turns = self._read(cells, name, lambda cell: chat_of(cell, system) if cell else [])
+        self.remarks += [f"A turn's {key!r} is not kept" for key in sorted(other_keys(cells[name or ""]))]
+        if pictures:
+            first = next(index for index, turn in enumerate(turns) if turn.role == "user")
+            turns[first] = Turn("user", turns[first].text.replace(PICTURE, "").strip())
+            if any(PICTURE in turn.text for turn in turns) or not turns[first].text:
+                raise IncompleteRowError(f"pictures can stand only beside the text of the first turn of {name!r}")
+        elif any(turn.role == "user" and PICTURE in turn.text for turn in turns) and self.recipe.columns.image is None:
+            raise IncompleteRowError(
+                f"column {name!r} has {PICTURE} where a picture belongs (name the pictures with --image-column, or "
+                "pass --image-column '' if it is only text)"
+            )
+        return turns
+
+    def _choices(self, cells: Cells) -> Choices:
+        names = self.columns.of("choices")
+        if len(names) == 1:
+            texts, labels = self._read(cells, names[0], listed_choices)
+        else:
+            texts, labels = [self._read(cells, name, text_of, needed=False) for name in names], names
+        choices = checked_choices(texts, labels)
+        if list(choices.texts) != list(choices.as_typed):
+            self.remarks.append("The file's own labels, such as (A), are taken off the choices")
+        return choices
+
+    def _answers(self, cells: Cells, choices: Choices, name: str | None = None) -> list[str]:
+        name = name or self.columns.answer or ""
+        plural = folded(name).rpartition(".")[2] == "answers"
+        return self._read(
+            cells, name, lambda cell: gold_answers(cell, plural, self.metric, choices, self.recipe.answer_is)
+        )
+
+    def _check_flags(self) -> None:
+        recipe, columns = self.recipe, self.columns
+        if recipe.metric and not (columns.answer or self.chats):
             raise UsageError("--metric needs answers to compare with. Name their column with --answer-column.")
-        if (self.metric == "choice" or recipe.answer_is) and not self.columns.choices:
+        if (self.metric == "choice" or recipe.answer_is) and not columns.choices:
             raise UsageError("--metric choice and --answer-is need the choices. Name them with --choices-column.")
-        if self.columns.choices and self.metric != "choice":
+        if columns.choices and self.metric != "choice":
             raise UsageError(
                 f"--metric {self.metric} does not grade choices. Leave it out, or pass --choices-column ''."
             )
-        if recipe.ocr and not self.columns.image:
+        if recipe.ocr and not columns.image:
             raise UsageError("--ocr needs pictures to read. Name their column with --image-column.")
-        asks = self.columns.answer or self.columns.choices
-        usual = prompts.closing(FORMS[self.metric], recipe.prompt) if asks else ""
-        self.instruction = usual if recipe.instruction is None else recipe.instruction
-
-    def make(self, cells: Mapping[str, Any]) -> tuple[Record, list[str]]:
-        """The question's fields, and the template's columns that are empty in this row."""
-        columns = self.columns
-
-        def read(name: str | None, parse: Callable[[Any], T], needed: bool = False) -> T:
-            try:
-                value = parse(cells.get(self.spellings[name]) if name else None)
-            except RowError as error:
-                raise RowError(f"column {self.spellings[name or '']!r} {error}") from error
-            if name and needed and not (value.strip() if isinstance(value, str) else value):
-                raise IncompleteRowError(f"column {self.spellings[name]!r} is empty")
-            return value
-
-        gaps = []
-        if columns.template:
-            values = {name: read(name, text_of) for name in columns.template.names}
-            gaps = [self.spellings[name] for name, value in values.items() if not value.strip()]
-            if gaps and len(gaps) == len(values):
-                raise IncompleteRowError(f"the template has nothing to show: {', '.join(map(repr, gaps))} is empty")
-            text = columns.template.fill(values)
-        else:
-            text = read(columns.text, text_of, needed=True)
-        if len(names := columns.choices or ()) == 1:
-            choices = read(names[0], _choice_list, needed=True)
-            labels = read(names[0], lambda cell: labels_of(unpacked(cell)))
-        else:
-            choices, labels = [read(name, text_of).strip() for name in names], list(names)
-        choices = _checked(choices) if names else []
-        answers = read(columns.answer, lambda cell: self._answers(cell, choices, labels), needed=True)
-        target = read(columns.target, text_of, needed=True)
-        if answers and not target:
-            # The user's own instruction does not ask for an "Answer:" line.
-            target = prompts.reply(answers[0]) if self.recipe.instruction is None else answers[0]
-        question = {
-            "id": read(columns.id, text_of, needed=True).strip(),
-            "text": text,
-            "choices": choices,
-            "answers": answers,
-            "target": target,
-            "table": read(columns.table, table_of, needed=True),
-            "pictures": read(columns.image, lambda cell: pictures_in(cell, self.folder), needed=True),
-            "instruction": self.instruction,
-            "metric": self.metric,
-            "ocr": self.recipe.ocr,
-        }
-        return question, gaps
-
-    def _answers(self, cell: Any, choices: list[str], labels: list[str]) -> list[str]:
-        # Text that spells a list may be the answer itself, so only a column named `answers` is unpacked.
-        several = (self.columns.answer or "").strip().lower() == "answers"
-        texts = list_of(unpacked(cell) if several else cell)
-        answers = list(dict.fromkeys(filter(None, map(str.strip, [text_of(cell)] if texts is None else texts))))
-        if self.metric == "choice":
-            if len(answers) > 1:
-                raise RowError("holds several answers, and a question with choices takes one. Keep the right one")
-            return [choice_letter(answer, choices, labels, self.recipe.answer_is) for answer in answers]
-        for answer in answers if self.metric == "number" else ():
-            check_number(answer)
-        if fault := gold_fault(self.metric, answers, choices):
-            raise RowError(f"holds {answers[0]!r:.60}, which {fault}")
-        return answers
-
-
-def _choice_list(cell: Any) -> list[str]:
-    choices = list_of(unpacked(cell))
-    if choices is None and text_of(cell).strip():
-        raise RowError(
-            'is not a list such as ["red", "green"]. Write it so, or give each choice a column and name them all, '
-            "as in --choices-column A,B,C"
-        )
-    return [choice.strip() for choice in choices or ()]
-
-
-def _checked(choices: list[str]) -> list[str]:
-    """Without the empty ones at the end: a row may have fewer choices than the file has columns."""
-    while choices and not choices[-1]:
-        choices.pop()
-    if not 2 <= len(choices) <= len(ascii_uppercase):
-        fault = IncompleteRowError if len(choices) < 2 else RowError
-        raise fault(f"the question has {len(choices)} choice(s), and needs 2 to {len(ascii_uppercase)}")
-    if "" in choices:
-        raise IncompleteRowError(f"choice {prompts.letter(choices.index(''))} is empty, and a later one is not")
-    return choices
+        if recipe.code and not (columns.shown or columns.context):
+            raise UsageError("--code needs a text to draw as code. Name its column with --text-column.")
+        if self.chats and (columns.choices or columns.context or columns.table or recipe.code or recipe.ocr):
+            raise UsageError(
+                f"{columns.text!r} holds chats, which are shown as they are. Leave out --choices-column, "
+                "--context-column, --table-column, --code and --ocr."
+            )

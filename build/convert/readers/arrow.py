@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +11,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ....errors import PixelWorldError, UsageError
-from ..records import Fits, Reading, Records, Row, listed
+from ..records import Cells, Reading, Records, Row, Wanted, listed
 
 BATCH_ROWS = 64  # a row may hold pictures
 
 
 @contextmanager
-def open_parquet(path: Path, reading: Reading, fits: Fits) -> Iterator[Records]:
+def open_parquet(path: Path, reading: Reading, wanted: Wanted) -> Iterator[Records]:
     @contextmanager
     def damage_reported() -> Iterator[None]:
         try:
@@ -34,7 +34,7 @@ def open_parquet(path: Path, reading: Reading, fits: Fits) -> Iterator[Records]:
     with path.open("rb") as source:
         with damage_reported():
             file = pq.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)
-        yield Records(file.schema_arrow.names, read)
+        yield Records(file.schema_arrow.names, read, sample=_sample(read(_telling(file.schema_arrow))))
 
 
 @contextmanager
@@ -56,7 +56,7 @@ def open_hub(repo: str, reading: Reading, split: str) -> Iterator[Records]:
 
     def read(columns: Sequence[str]) -> Iterator[Row]:
         with failure_reported():
-            yield from _rows(chain(first, batches), columns, data.features.to_dict() if data.features else {})
+            yield from _rows(chain(first, batches), columns, features)
 
     if Path(repo).exists():
         raise UsageError(f"`datasets` would read the folder ./{repo} in place of the Hub. Run from another folder.")
@@ -66,12 +66,25 @@ def open_hub(repo: str, reading: Reading, split: str) -> Iterator[Records]:
         if name not in splits:
             raise UsageError(f"{repo} has no split {name!r}. Choose one with --part: {listed(map(str, splits))}.")
         data = splits[name]
+        features = data.features.to_dict() if data.features else {}
         batches = data.with_format("arrow").iter(BATCH_ROWS)
         first = [batch for batch in [next(batches, None)] if batch is not None]
     try:
-        yield Records(first[0].column_names if first else [], read)
+        schema = first[0].schema if first else pa.schema([])
+        yield Records(schema.names, read, sample=_sample(_rows(first, _telling(schema), features)))
     finally:
         batches.close()
+
+
+def _telling(schema: pa.Schema) -> list[str]:
+    """The columns whose first values may tell what part they play."""
+    kinds = (pa.types.is_nested, pa.types.is_string, pa.types.is_large_string, pa.types.is_integer)
+    names = [field.name for field in schema if any(is_kind(field.type) for is_kind in kinds)]
+    return [name for name in names if schema.names.count(name) == 1]
+
+
+def _sample(rows: Iterator[Row]) -> list[Cells]:
+    return [cells for _, cells in islice(rows, BATCH_ROWS)]
 
 
 def _rows(batches: Iterable[Any], columns: Sequence[str], features: Mapping[str, Any]) -> Iterator[Row]:

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from ....errors import UsageError
-from ..records import Fits, Reading, Records
+from ..records import Reading, Records, Wanted
 from .arrow import open_hub, open_parquet
 from .delimited import open_delimited
 from .json_files import open_json
@@ -15,10 +15,10 @@ from .plain import open_plain
 HUB_PREFIX = "hub:"
 
 
-def open_workbook(path: Path, reading: Reading, fits: Fits) -> AbstractContextManager[Records]:
+def open_workbook(path: Path, reading: Reading, wanted: Wanted) -> AbstractContextManager[Records]:
     from . import workbook  # openpyxl is slow to import
 
-    return workbook.open_workbook(path, reading, fits)
+    return workbook.open_workbook(path, reading, wanted)
 
 
 # A format's reader and its file suffixes.
@@ -32,28 +32,40 @@ FORMATS = {
 }
 
 
-def open_records(origin: str, reading: Reading, fits: Fits, split: str) -> AbstractContextManager[Records]:
+def open_records(origin: str, reading: Reading, wanted: Wanted, split: str) -> AbstractContextManager[Records]:
     if origin.startswith(HUB_PREFIX):
         repo = origin.removeprefix(HUB_PREFIX)
         if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", repo):
             raise UsageError(f"{origin} does not name a Hub data set. Write {HUB_PREFIX}OWNER/NAME.")
+        _check_flags(origin, "hub", reading)
         return open_hub(repo, reading, split)
     path = Path(origin)
     if not path.is_file() and not path.is_dir():
         raise UsageError(f"{path} is not a file or a folder. For a Hub data set, write {HUB_PREFIX}OWNER/NAME.")
-    kind = "pictures" if path.is_dir() else reading.file_format or _format(path)
-    if reading.config or reading.revision:
-        raise UsageError(f"--config and --revision are for Hub data sets, and {path} is not one. Leave them out.")
-    if reading.part is not None and kind not in ("json", "xlsx"):
-        raise UsageError(f"--part chooses a sheet, a JSON list or a Hub split, and {path} has none. Leave it out.")
-    return FORMATS[kind][0](path, reading, fits)
+    kind = "pictures" if path.is_dir() else reading.file_format or _format(path, reading)
+    _check_flags(origin, kind, reading)
+    return FORMATS[kind][0](path, reading, wanted)
 
 
-def _format(path: Path) -> str:
-    for kind, (_, suffixes) in FORMATS.items():
-        if path.suffix.lower() in suffixes:
-            return kind
-    raise UsageError(
-        f"The format of {path} cannot be told from its name. If it is one of {', '.join(FORMATS)}, say which with "
-        "--format. Otherwise unpack it, or save it as CSV or xlsx."
-    )
+def _check_flags(origin: str, kind: str, reading: Reading) -> None:
+    if (reading.config or reading.revision) and kind != "hub":
+        raise UsageError(f"--config and --revision are for Hub data sets, and {origin} is not one. Leave them out.")
+    if reading.part is not None and kind not in ("json", "xlsx", "hub"):
+        raise UsageError(f"--part chooses a sheet, a JSON list or a Hub split, and {origin} has none. Leave it out.")
+    if reading.header and kind not in ("csv", "xlsx"):
+        raise UsageError(f"--columns is for CSV, TSV and xlsx files without a header row, not for {origin}.")
+
+
+def _format(path: Path, reading: Reading) -> str:
+    name = path.name.lower()
+    kind = next((kind for kind, (_, ends) in FORMATS.items() if name.removesuffix(".gz").endswith(ends)), None)
+    if reading.header and kind in (None, "text"):
+        return "csv"
+    if kind is None and reading.rows != "line":
+        return "text"  # such as a source file, whatever its suffix
+    if kind is None or (name.endswith(".gz") and kind not in ("csv", "json", "text")):
+        raise UsageError(
+            f"The format of {path} cannot be told from its name. If it is one of {', '.join(FORMATS)}, say which with "
+            "--format. Otherwise unpack it, or save it as CSV or xlsx."
+        )
+    return kind

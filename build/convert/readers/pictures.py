@@ -3,22 +3,26 @@
 import io
 import re
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from PIL import Image, UnidentifiedImageError
 
-from ....errors import UsageError, import_extra
-from ..records import Fits, Reading, Records, Row, RowError, listed
+from ....errors import UsageError
+from ..records import Reading, Records, Row, RowError, Wanted, listed
+from .pdfs import is_pdf, pdf_pages
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".gif", ".tif", ".tiff", ".pdf")
-PDF_DPI = 144
-PDF_LONGEST_SIDE = 4096  # a poster is drawn at a lower resolution
+
+
+class Page(NamedTuple):
+    picture: bytes
+    text: str | None = None  # a PDF's text layer
 
 
 @contextmanager
-def open_pictures(path: Path, reading: Reading, fits: Fits) -> Iterator[Records]:
+def open_pictures(path: Path, reading: Reading, wanted: Wanted) -> Iterator[Records]:
     root = path if path.is_dir() else path.parent
     found = [file.relative_to(root) for file in path.rglob("*") if file.is_file()] if path.is_dir() else []
     names = sorted((name.as_posix() for name in found if not any(p.startswith(".") for p in name.parts)), key=_natural)
@@ -32,7 +36,7 @@ def open_pictures(path: Path, reading: Reading, fits: Fits) -> Iterator[Records]
             try:
                 data = (root / name).read_bytes()
                 for page, picture in enumerate(pages(data), 1):
-                    key = f"{name}#{page}" if page > 1 or _is_pdf(data) else name
+                    key = f"{name}#{page}" if page > 1 or is_pdf(data) else name
                     yield key, {"id": key, "file": name, "page": str(page), "image": picture}
             except RowError as error:
                 raise UsageError(f"{root / name} {error}.") from error
@@ -41,8 +45,10 @@ def open_pictures(path: Path, reading: Reading, fits: Fits) -> Iterator[Records]
     yield Records(["id", "file", "page", "image"], lambda _: rows(), notes=notes, pictures=True)
 
 
-def pictures_in(cell: Any, folder: Path) -> list[bytes]:
+def pictures_in(cell: Any, folder: Path) -> list[Page]:
     """The pages of what a cell holds or names. Paths start at `folder`."""
+    if isinstance(cell, Page):
+        return [cell]
     if isinstance(cell, list):
         return [picture for item in cell for picture in pictures_in(item, folder)]
     if isinstance(cell, dict) and cell.keys() & {"bytes", "path"}:
@@ -65,10 +71,10 @@ def pictures_in(cell: Any, folder: Path) -> list[bytes]:
         raise RowError(f"names {name!r}, which {error}") from error
 
 
-def pages(data: bytes) -> Iterator[bytes]:
+def pages(data: bytes) -> Iterator[Page]:
     """Each page as a picture file. A picture of one page stays byte for byte what it is."""
-    if _is_pdf(data):
-        yield from _pdf_pages(data)
+    if is_pdf(data):
+        yield from (Page(_png(drawn), text) for drawn, text in pdf_pages(data))
         return
     try:
         with Image.open(io.BytesIO(data)) as picture:
@@ -76,26 +82,10 @@ def pages(data: bytes) -> Iterator[bytes]:
             for index in range(count):
                 picture.seek(index)
                 picture.load()
-                yield data if count == 1 else _png(picture)
+                yield Page(data if count == 1 else _png(picture))
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         cause = "" if isinstance(error, UnidentifiedImageError) else f" ({error})"
         raise RowError(f"is not a readable picture or PDF{cause}. Replace or remove it") from error
-
-
-def _pdf_pages(data: bytes) -> Iterator[bytes]:
-    pdfium = import_extra("pypdfium2", "ocr", "Reading a PDF")
-    try:
-        with closing(pdfium.PdfDocument(data)) as document:
-            document.init_forms()  # or what was typed into a form is not drawn
-            for page in document:
-                with closing(page):
-                    yield _png(page.render(scale=min(PDF_DPI / 72, PDF_LONGEST_SIDE / max(page.get_size()))).to_pil())
-    except pdfium.PdfiumError as error:
-        raise RowError(f"is not a readable PDF ({error}). Save it again without a password, or remove it") from error
-
-
-def _is_pdf(data: bytes) -> bool:
-    return data.lstrip()[:5] == b"%PDF-"
 
 
 def _png(picture: Image.Image) -> bytes:

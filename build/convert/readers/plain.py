@@ -1,38 +1,30 @@
 """Plain text, with a row for each line, each paragraph or the whole file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
-from typing import TextIO
 
-from ..records import Fits, Reading, Records, Row
-from .decoding import open_text
+from ..records import MOST_CHARACTERS, Reading, Records, Row, Wanted
+from .decoding import lines_of, open_text, too_long
+
+PIECES = ("line", "paragraph", "file")
 
 
 @contextmanager
-def open_plain(path: Path, reading: Reading, fits: Fits) -> Iterator[Records]:
+def open_plain(path: Path, reading: Reading, wanted: Wanted) -> Iterator[Records]:
     with open_text(path, reading.encoding) as (stream, notes):
-        rows = (_row(number, text) for number, text in PIECES[reading.rows](stream) if text.strip())
-        yield Records(["text"], lambda _: rows, notes=notes)
+        lines = enumerate(lines_of(stream, path), 1)
+        runs = groupby(lines, lambda line: {"line": line[0], "paragraph": line[1].isspace(), "file": 0}[reading.rows])
+        rows = (_row(path, run) for _, run in runs)
+        yield Records(["text"], lambda _: (row for row in rows if row[1]["text"].strip()), notes=notes)
 
 
-def _row(number: int, text: str) -> Row:
-    return f"line {number}", {"text": text.strip("\n")}
-
-
-def _lines(stream: TextIO) -> Iterator[tuple[int, str]]:
-    return enumerate(stream, 1)
-
-
-def _paragraphs(stream: TextIO) -> Iterator[tuple[int, str]]:
-    for _, run in groupby(_lines(stream), key=lambda line: line[1].isspace()):
-        numbers, lines = zip(*run, strict=True)
-        yield numbers[0], "".join(lines)
-
-
-def _whole(stream: TextIO) -> Iterator[tuple[int, str]]:
-    yield 1, stream.read()
-
-
-PIECES = {"line": _lines, "paragraph": _paragraphs, "file": _whole}
+def _row(path: Path, lines: Iterable[tuple[int, str]]) -> Row:
+    first, size, texts = 0, 0, []
+    for number, line in lines:
+        first, size = first or number, size + len(line)
+        if size > MOST_CHARACTERS:
+            raise too_long(path, first)
+        texts.append(line)
+    return f"line {first}", {"text": "".join(texts).strip("\n")}

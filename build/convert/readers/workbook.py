@@ -14,8 +14,8 @@ from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.utils.escape import unescape
 
 from ....errors import UsageError
-from ..records import LOOKAHEAD, Fits, Reading, Records, Unreadable, folded, listed
-from .grid import Cell, Header, Line, find_header, rows_below
+from ..records import LOOKAHEAD, NO_RECORDS, Reading, Records, Unreadable, Wanted, folded, listed
+from .grid import Cell, Header, Line, find_header, given_header, grid_records
 from .number_formats import displayed
 
 DAMAGE = (BadZipFile, zlib.error, SyntaxError, EOFError, LookupError, ValueError, TypeError, OSError)
@@ -23,7 +23,7 @@ LOCAL_FORMATS = {*range(23, 37), *range(50, 164)}  # built in, but unknown to op
 
 
 @contextmanager
-def open_workbook(path: Path, reading: Reading, fits: Fits) -> Iterator[Records]:
+def open_workbook(path: Path, reading: Reading, wanted: Wanted) -> Iterator[Records]:
     with ExitStack() as stack:
         stack.enter_context(warnings.catch_warnings())
         warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which are not read
@@ -31,20 +31,21 @@ def open_workbook(path: Path, reading: Reading, fits: Fits) -> Iterator[Records]
         names = [name for name in sheets if reading.part is None or folded(name) == folded(reading.part)]
         if not names:
             raise UsageError(f"{path} has no sheet {reading.part!r}. Sheets found: {listed(sheets)}.")
+        heads: dict[str, list[Line]] = {}
         headers: dict[str, Header] = {}
         for name in [name for name in names if sheets[name].sheet_state == "visible"] or names:
             with closing(_lines(path, sheets[name])) as lines:
-                if header := find_header(islice(lines, LOOKAHEAD), fits):
-                    headers[name] = header
+                head = heads[name] = list(islice(lines, LOOKAHEAD))
+            if header := given_header(head, reading.header, str(path)) if reading.header else find_header(head, wanted):
+                headers[name] = header
         if len(fitting := [name for name, header in headers.items() if header.fits]) > 1:
             raise UsageError(f"{path} has the columns on several sheets: {listed(fitting)}. Choose one with --part.")
         if not headers:
-            yield Records([], lambda _: iter(()))
+            yield NO_RECORDS
             return
         sheet = max(headers, key=lambda name: headers[name].rank)
-        header, unit = headers[sheet], f"sheet {sheet!r}, row"
-        rows = rows_below(header, stack.enter_context(closing(_lines(path, sheets[sheet]))), str(path), unit)
-        yield Records(header.names, lambda _: rows, f"{unit} {header.number}", header.notes)
+        lines = stack.enter_context(closing(_lines(path, sheets[sheet])))
+        yield grid_records(headers[sheet], heads[sheet], lines, str(path), f"sheet {sheet!r}, row")
 
 
 def _sheets(path: Path, stack: ExitStack, values: bool) -> dict[str, Any]:

@@ -166,4 +166,4 @@ def test_parquet_values_and_class_labels(tmp_path):
 def test_every_page_of_a_scan_is_kept():
     file = io.BytesIO()
     Image.new("L", (4, 4), 10).save(file, "TIFF", save_all=True, append_images=[Image.new("L", (4, 4), 200)])
-    assert [Image.open(io.BytesIO(page)).getpixel((0, 0)) for page in pages(file.getvalue())] == [10, 200]
+    assert [Image.open(io.BytesIO(page.picture)).getpixel((0, 0)) for page in pages(file.getvalue())] == [10, 200]

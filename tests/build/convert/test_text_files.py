@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pixelworld.build.convert.readers import json_files
+from pixelworld.build.convert.readers import json_scanner
 from pixelworld.errors import UsageError
 from support.own_data import pairs, staged, write
 
@@ -157,7 +157,7 @@ RECORDS = [
     ],
 )
 def test_json_numbers_stay_as_typed(tmp_path, monkeypatch, content, block):
-    monkeypatch.setattr(json_files, "BLOCK", block)
+    monkeypatch.setattr(json_scanner, "BLOCK", block)
     assert pairs(write(tmp_path, "a.json", content)) == [("a", "1.50"), ("b", "1e3"), ("7", "true")]
 
 
@@ -182,9 +182,10 @@ TEXTS = st.text(st.sampled_from([*"ab,;\t|\"' \n\\{}[]", "é", "\u2028", "\x85",
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(TEXTS, min_size=1, max_size=5), st.sampled_from(",;\t"), st.sampled_from(["utf-8", "utf-16"]))
 def test_what_the_standard_writers_write_is_read_back(tmp_path, monkeypatch, texts, separator, encoding):
-    monkeypatch.setattr(json_files, "BLOCK", 3)
+    monkeypatch.setattr(json_scanner, "BLOCK", 3)
     table = io.StringIO()
     csv.writer(table, delimiter=separator).writerows([("text", "answer"), *((text, "1") for text in texts)])
     records = json.dumps([{"text": text, "answer": 1} for text in texts], indent=1)
     for name, content in (("a.csv", table.getvalue()), ("a.json", records)):
-        assert pairs(write(tmp_path, name, content.encode(encoding))) == [(text, "1") for text in texts]
+        path = write(tmp_path, name, content.encode(encoding))
+        assert pairs(path, quoting=True) == [(text, "1") for text in texts]
