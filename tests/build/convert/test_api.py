@@ -1,0 +1,138 @@
+import inspect
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+
+import pytest
+from PIL import Image
+
+from pixelworld.build.convert.api import convert
+from pixelworld.build.convert.scratch import scratch_folder
+from pixelworld.cli.main import parse
+from pixelworld.errors import UsageError
+from pixelworld.release.reader import Release
+from support.own_data import write, write_jsonl
+
+READING = {"context": "The pond froze in May.", "question": "When?", "answer": "May"}
+
+
+@pytest.fixture
+def run(tmp_path):
+    return lambda file, **flags: convert(file, **{"name": "mine", "out": tmp_path / "out", "workers": 1, **flags})
+
+
+def first(report, modality):
+    return next(Release.open(report.out).rows(next(name for name in report.config_names if name.endswith(modality))))
+
+
+def test_the_keywords_are_the_flags():
+    flags = vars(parse(["convert", "a.csv", "--name", "a", "--out", "b"]))
+    keywords = {name: one.default for name, one in inspect.signature(convert).parameters.items() if name != "progress"}
+    assert keywords.keys() == flags.keys() - {"command", "run"}
+    assert {name for name, default in keywords.items() if flags[name] != default} == {"file", "name", "out", "set"}
+
+
+def test_a_context_is_drawn_and_its_question_sent_as_tokens_and_nothing_is_printed(run, tmp_path, capfd):
+    report = run(write_jsonl(tmp_path, READING), metric="span", language="en")
+    semi = first(report, "semi")
+    assert report.config_names == ["mine_text", "mine_peap", "mine_semi"]
+    assert semi["prompt"].startswith("When?\n") and semi["text"] == f"The pond froze in May.\n{semi['prompt']}"
+    assert json.loads(semi["render"])["blocks"] == [{"kind": "text", "start": 0, "end": 22}]
+    assert json.loads(semi["meta"])["language"] == "en"
+    assert report.notes[0] == "Read 1 row(s): text from 'question'; context from 'context'; answer from 'answer'."
+    assert capfd.readouterr() == ("", "")
+
+
+def test_the_same_question_about_another_passage_is_no_test_question(run, tmp_path):
+    run(write_jsonl(tmp_path, READING))
+    report = run(write_jsonl(tmp_path, READING, READING | {"context": "The lake froze in May."}), split="train")
+    assert [config.count("train") for config in report.configs] == [1, 1, 1]
+
+
+def test_without_a_context_in_every_row_there_is_no_semi(run, tmp_path):
+    report = run(write_jsonl(tmp_path, READING, READING | {"context": None}))
+    assert report.config_names == ["mine_text", "mine_peap"] and "no semi config" in report.notes[1]
+
+
+def test_code_is_the_context_or_else_the_text_or_a_whole_file(run, tmp_path):
+    def kinds(report):
+        return [block["kind"] for block in json.loads(first(report, "peap")["render"])["blocks"]]
+
+    record = {"src": "x = 1", "question": "x?", "answer": 1}
+    report = run(write_jsonl(tmp_path, record), context_column="src", code="python")
+    assert kinds(report) == ["code", "text"] and first(report, "semi")["prompt"].startswith("x?\n")
+    report = run(write(tmp_path, "a.c", "int f() {\n\n  return 1;\n}\n"), code="C", name="file")
+    assert kinds(report) == ["code"] and first(report, "text")["text"] == "int f() {\n\n  return 1;\n}"
+
+
+def test_the_plain_prompt_and_an_instruction_of_ones_own(run, tmp_path):
+    file = write(tmp_path, "a.csv", "question,answer\n1+1?,2\n")
+    row = first(run(file, prompt="plain", metric="number"), "plain_text")
+    assert (row["text"], row["target"]) == ("1+1?\nAnswer with a number.", "2")
+    assert first(run(file, instruction="Give {form}.", metric="number"), "mine_text")["text"] == "1+1?\nGive a number."
+
+
+@pytest.mark.parametrize("dry_run", [True, False])
+@pytest.mark.parametrize(
+    ("second", "flags", "message"),
+    [
+        ({"text": "bell\x07"}, {"strict": True}, r"U\+0007"),
+        ({"text": "x" * 500_001}, {}, "characters, and the limit is"),
+        ({"text": "word " * 3000}, {"set": {"token_budget": 40}}, "budget"),
+        ({"text": "b", "p": "moving.gif"}, {"image_column": "p"}, "several frames"),
+    ],
+    ids=["strict", "long", "budget", "picture"],
+)
+def test_what_cannot_be_drawn_is_refused_by_line(run, tmp_path, second, flags, message, dry_run):
+    red, blue = (Image.new("RGB", (30, 30), colour) for colour in ("red", "blue"))
+    red.save(tmp_path / "still.png")
+    red.save(tmp_path / "moving.gif", save_all=True, append_images=[blue])
+    with pytest.raises(UsageError, match=f"data.jsonl, line 2: .*{message}"):
+        run(write_jsonl(tmp_path, {"text": "a", "p": "still.png"}, second), dry_run=dry_run, **flags)
+    assert not (tmp_path / "out").exists() if dry_run else not list(tmp_path.glob("out/*.json"))
+
+
+def test_a_dry_run_sees_that_no_training_row_is_left(run, tmp_path):
+    run(file := write_jsonl(tmp_path, READING))
+    with pytest.raises(UsageError, match="is in the test split of mine, so none is left"):
+        run(file, split="train", dry_run=True)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ({"metric": "bleu"}, "--metric must be one of exact"),
+        ({"split": "dev"}, "the splits are"),
+        ({"name": None}, "--name must be a text"),
+        ({"text_column": 3}, "--text-column must be a text"),
+        ({"choices_column": [1, 2]}, "must be texts"),
+        ({"template": "{a}", "text_column": "a"}, "--text-column and --template do not go together"),
+        ({"instruction": "caf\udce9"}, "--instruction is not UTF-8"),
+        ({"code": "klingon"}, "not a language that Pygments knows"),
+        ({"language": "German"}, "not a language tag"),
+        ({"columns": "a,b"}, "--columns is for CSV"),
+        ({"executor": "ray"}, "Use --workers"),
+    ],
+)
+def test_wrong_values(run, tmp_path, flags, message):
+    with pytest.raises(UsageError, match=message):
+        run(write_jsonl(tmp_path, READING), **flags)
+
+
+def test_the_next_run_removes_what_a_killed_one_left_but_not_what_is_in_use(tmp_path, monkeypatch):
+    script = """
+import os, signal
+from pixelworld.build.convert.scratch import scratch_folder
+with scratch_folder() as folder:
+    (folder / "private").touch()
+    os.kill(os.getpid(), signal.SIGKILL)
+"""
+    killed = subprocess.run([sys.executable, "-c", script], env={**os.environ, "TMPDIR": str(tmp_path)})
+    assert killed.returncode == -signal.SIGKILL and list(tmp_path.rglob("private"))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with scratch_folder() as busy, scratch_folder():
+        assert busy.is_dir() and not list(tmp_path.rglob("private"))
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,122 @@
+import csv
+import io
+import json
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from PIL import Image
+
+from pixelworld.build.convert.api import convert
+from pixelworld.errors import UsageError
+from pixelworld.release.chats import asked_turns
+from pixelworld.release.reader import Release
+from support.own_data import staged, write, write_jsonl
+
+TURNS = [
+    ("system", "Be kind."),
+    ("user", "Hi,\n  it's me"),
+    ("assistant", "Hello."),
+    ("user", "2+2?"),
+    ("assistant", "4"),
+]
+SHAREGPT = {"system": "system", "user": "human", "assistant": "gpt"}
+
+
+def messages(*turns):
+    return [{"role": role, "content": text} for role, text in turns]
+
+
+def turns_of(path, **settings):
+    [question], _ = staged(path, **settings)
+    return [*map(tuple, question.get("earlier", ())), ("user", question["text"]), ("assistant", question["target"])]
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"messages": messages(*TURNS)},
+        {"prompt": "Hi", "prompt_id": 7, "messages": messages(*TURNS), "images": []},
+        {"conversations": [{"from": SHAREGPT[role], "value": text} for role, text in TURNS]},
+        {"system": "Be kind.", "conversation": messages(*TURNS[1:])},
+        {"messages": messages(*((role.title(), [{"type": "text", "text": text}]) for role, text in TURNS))},
+        {"conversations": {"from": [role for role, _ in TURNS], "value": [text for _, text in TURNS]}},
+        {"body": {"messages": messages(*TURNS)}},
+        {"data": [{"messages": messages(*TURNS)}]},
+        {"prompt": messages(*TURNS)},
+    ],
+)
+def test_shapes_of_chats(tmp_path, record):
+    assert turns_of(write_jsonl(tmp_path, record)) == TURNS
+
+
+@pytest.mark.parametrize("spell", [json.dumps, repr])
+def test_chats_in_tables(tmp_path, spell):
+    csv.writer(table := io.StringIO()).writerows([("id", "messages"), (1, spell(messages(*TURNS)))])
+    pq.write_table(pa.table({"messages": [messages(*TURNS)]}), tmp_path / "a.parquet")
+    assert turns_of(write(tmp_path, "a.csv", table.getvalue())) == turns_of(tmp_path / "a.parquet") == TURNS
+
+
+def test_a_quiz_that_comes_with_chats_stays_a_quiz(tmp_path):
+    path = write_jsonl(tmp_path, {"question": "2+2?", "answer": 4, "messages": messages(*TURNS)})
+    assert turns_of(path) == [("user", "2+2?"), ("assistant", "Answer: 4")]
+    assert turns_of(path, text="messages") == TURNS
+
+
+def test_golds_of_chats(tmp_path):
+    [question], _ = staged(write_jsonl(tmp_path, {"messages": messages(*TURNS)}), metric="number")
+    assert (question["answers"], question["target"], "instruction" in question) == (["4"], "4", False)
+    path = write_jsonl(tmp_path, {"prompt": messages(*TURNS[:-1]), "reward": {"truth": 4}})
+    [question], _ = staged(path, answer="reward.truth")
+    assert question["target"] == "Answer: 4" and question["instruction"].endswith("Answer: <your answer>")
+
+
+@pytest.mark.parametrize(
+    ("chat", "message"),
+    [
+        (messages(*TURNS[:-1]), "ends on a turn of the user's"),
+        (messages(*TURNS[2:]), "has the assistant speak in turn 1, where the user is due"),
+        (messages(*TURNS[1:3], *TURNS), "has the system speak in turn 3"),
+        (messages(TURNS[0]), "no turn of the user's"),
+        (messages(TURNS[1], ("assistant", " ")), "no text in turn 2"),
+        (messages(*TURNS[1:3], ("tool", "{}")), "has 'tool' as turn 3"),
+        ([*messages(TURNS[1]), {"role": "assistant", "content": "So", "tool_calls": [{}]}], "a tool call"),
+        (messages(("user", [{"type": "image_url", "image_url": {"url": "a.png"}}]), TURNS[2]), "type 'image_url'"),
+        (messages(("user", "<image>\nWhat?"), TURNS[2]), "--image-column"),
+        ([], "is empty"),
+    ],
+)
+def test_a_chat_that_cannot_be_kept_whole_is_refused_or_left_out(tmp_path, chat, message):
+    path = write_jsonl(tmp_path, {"messages": messages(*TURNS)}, {"messages": chat})
+    with pytest.raises(UsageError, match=f"line 2: .*{message}.*--skip-incomplete"):
+        staged(path)
+    assert turns_of(path, skip_incomplete=True) == TURNS
+
+
+def test_what_is_not_kept_of_a_turn_is_said(tmp_path):
+    chat = [*messages(TURNS[1]), {"role": "assistant", "content": "Hi", "reasoning": "Greet.", "name": None}]
+    assert staged(write_jsonl(tmp_path, {"messages": chat}))[1] == [
+        "A turn's 'reasoning' is not kept: 1 row(s), first at line 1."
+    ]
+
+
+def test_a_chat_is_one_row_with_pages_for_each_user_turn(cli, tmp_path):
+    long = [TURNS[0], ("user", "line\n" * 60), *TURNS[2:]]
+    file = write_jsonl(tmp_path, {"messages": messages(*long)}, {"messages": messages(*TURNS[3:])})
+    release = Release.open(convert(file, name="talk", out=tmp_path / "out", workers=1).out)
+    (chat, single), (text, _) = release.rows("talk_peap"), release.rows("talk_text")
+    assert [turn[:2] for turn in asked_turns(text)] == long[:-1] and chat["target"] == "4"
+    system, first, reply, second = asked_turns(chat)
+    assert (system.text, reply.text, first.text) == ("Be kind.", "Hello.", chat["prompt"])
+    assert len(first.images) > 1 and second.images == [chat["images"][-1]["bytes"]]
+    assert "chat" not in json.loads(single["meta"]) and single["text"] == "2+2?"
+    assert cli("verify", release.root, "--rerender", 2).returncode == 0
+
+
+def test_a_picture_goes_with_the_first_turn(tmp_path):
+    Image.new("RGB", (40, 30), "red").save(tmp_path / "a.png")
+    file = write_jsonl(tmp_path, {"image": "a.png", "messages": messages(("user", "<image>\nWhat?"), *TURNS[2:])})
+    release = Release.open(convert(file, name="talk", out=tmp_path / "out", workers=1).out)
+    [semi], [peap] = release.rows("talk_semi"), release.rows("talk_peap")
+    assert [(turn.text, len(turn.images)) for turn in asked_turns(semi)] == [("What?", 1), ("Hello.", 0), ("2+2?", 0)]
+    assert [len(turn.images) for turn in asked_turns(peap)] == [2, 0, 1]

@@ -1,0 +1,141 @@
+import pytest
+
+from pixelworld.build.convert.api import convert
+from pixelworld.build.convert.questions.template import Template
+from pixelworld.errors import UsageError
+from pixelworld.release.reader import Release
+from pixelworld.scoring.grading import grade
+from support.own_data import staged, write, write_jsonl
+
+METALS = ["gold", "iron", "tin"]
+
+
+def only(path, **settings):
+    [question], _ = staged(path, **settings)
+    return question.get("choices"), question.get("answers")
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "A,B,C",
+        "a, b, c",
+        "(A),(B),(C)",
+        "option_a,option_b,option_c",
+        "Option 1,Option 2,Option 3",
+        "opa,opb,opc",
+        "choice0,choice1,choice2",
+        "answerA,answerB,answerC",
+        "ending0,ending1,ending2",
+    ],
+)
+@pytest.mark.parametrize("answer", ["B", "iron"])
+def test_a_column_for_each_choice_is_found(tmp_path, names, answer):
+    assert only(write(tmp_path, "a.csv", f"question,{names},answer\nRusts?,gold,iron,tin,{answer}\n")) == (
+        METALS,
+        ["B"],
+    )
+
+
+def test_columns_that_only_look_like_choices(tmp_path):
+    path = write(tmp_path, "a.csv", "question,a,b,answer\n3+4?,3,4,7\n")
+    assert only(path) == (None, ["7"])
+    path = write(tmp_path, "a.csv", "question,A,B,answer\nRusts?,gold,iron,B\n")
+    assert only(path, template=Template("{question} A: {A} B: {B}")) == only(path, choices=[]) == (None, ["B"])
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"first": "gold", "second": "iron", "answer": "B"},
+        {"candidates": ["gold", "iron"], "answer": "(B)"},
+        {"endings": ["gold", "iron"], "answer": 1},
+        {"picks": {"A": "gold", "B": "iron"}, "answer": "A"},
+    ],
+)
+def test_a_gold_that_names_a_choice_which_is_not_shown_stops_it(tmp_path, record):
+    with pytest.raises(UsageError, match=r"line 1: the answer .* seems to name a choice.*--choices-column"):
+        staged(write_jsonl(tmp_path, {"question": "Which is a metal that rusts?", **record}))
+
+
+def test_a_letter_may_be_an_answer(tmp_path):
+    shown = {"question": "Rusts? A) gold B) iron", "answer": "B", "id": 1, "topic": "x"}
+    assert only(write_jsonl(tmp_path, shown)) == (None, ["B"])
+    _, notes = staged(write_jsonl(tmp_path, {"question": "The vitamin in lemons?", "answer": "C"}))
+    assert notes == ["The answer is a letter that the question does not show: 1 row(s), first at line 1."]
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [
+        ["(A)3", "(B)8"],
+        ["A. 3", "B. 8"],
+        ["A.3", "B.8"],
+        ["a) 3", "b) 8"],
+        ["a ) 3", "b ) 8"],
+        ["A:3", "B:8"],
+        ["[A] 3", "[B] 8"],
+        ["A - 3", "B - 8"],
+        ["（Ａ）3", "（Ｂ）8"],
+        ["A、3", "B、8"],
+        ["1. 3", "2. 8"],
+        ["(1) 3", "(2) 8"],
+        ["① 3", "② 8"],
+    ],
+)
+def test_labels_are_taken_off_the_choices(tmp_path, choices):
+    for answer in ("B", choices[1]):
+        assert only(write_jsonl(tmp_path, {"text": "?", "choices": choices, "answer": answer})) == (["3", "8"], ["B"])
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [
+        ["1.5", "2.5"],
+        ["1:2", "2:3"],
+        ["A.D. 5", "B.C. 5"],
+        ["(A)", "(B)"],
+        ["A. niger", "C. elegans"],
+        ["A) x", "y"],
+        ["1 - x", "2 - x"],
+        ["a - 1", "b - 1"],
+        ["A - B", "B - A"],
+    ],
+)
+def test_choices_that_only_start_like_labels_stay(tmp_path, choices):
+    assert only(write_jsonl(tmp_path, {"text": "?", "choices": choices}))[0] == choices
+
+
+def test_a_gold_follows_its_label_when_labels_are_out_of_order(tmp_path):
+    assert only(write_jsonl(tmp_path, {"text": "?", "choices": ["B. x", "A. y"], "answer": "A"})) == (["x", "y"], ["B"])
+
+
+@pytest.mark.parametrize(
+    "answer", [["C", "A"], ["gold", "tin"], "A, C", "A;C", "AC", "a c", "A and C", "(A)(C)", '["A", "C"]', "gold, tin"]
+)
+def test_ways_to_write_several_right_choices(tmp_path, answer):
+    assert only(write_jsonl(tmp_path, {"text": "?", "choices": METALS, "answer": answer})) == (METALS, ["A, C"])
+
+
+@pytest.mark.parametrize(
+    ("answer", "way", "message"),
+    [
+        ([0, 2], None, "--answer-is index0"),
+        ([1, 0, 1], "index0", "a 0 or 1 for each choice"),
+        ("A, D", None, "names none of the choices"),
+        ("CAB", None, "names none of the choices"),
+        ("B. tin", None, "names none of the choices"),
+    ],
+)
+def test_doubtful_sets_are_refused(tmp_path, answer, way, message):
+    with pytest.raises(UsageError, match=message):
+        staged(write_jsonl(tmp_path, {"text": "?", "choices": METALS, "answer": answer}), answer_is=way)
+
+
+def test_several_right_choices_are_asked_for_in_every_row_and_graded_as_a_set(tmp_path):
+    file = write_jsonl(tmp_path, *({"text": "?", "choices": METALS, "answer": gold} for gold in ([1], [0, 2])))
+    report = convert(file, name="quiz", out=tmp_path / "out", answer_is="index0", workers=1)
+    one, two = Release.open(report.out).rows("quiz_text")
+    assert one["text"] == two["text"] and one["text"].endswith("<the letters of all right options>")
+    assert [grade(two, f"Answer: {reply}").score for reply in ("C, A", "A", "A, B, C")] == [1, 0, 0]
+    assert [grade(one, f"Answer: {reply}").score for reply in ("B", "A, B")] == [1, 0]
