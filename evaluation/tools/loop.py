@@ -1,28 +1,32 @@
 """One row's conversation with tools. It asks no model itself, so that a runner can batch many of them."""
 
-import json
-import re
 from collections.abc import Sequence
 from typing import Any
 
 from ...scoring.extraction.statements import statements, visible
 from ..backends.base import Message, Reply, Request
+from .calls import last_call, mentions_calls, split_after_call, without_calls, without_thoughts
 from .operations import SELECT_NAME, CallError, Workspace
 from .prompts import SCHEMAS, SYSTEM_PROMPT, guideline
 
 MAX_CALLS, MAX_IMAGES, MAX_TOKENS = 4, 16, 12_088
-OPEN, CLOSE = "<tool_call>", "</tool_call>"
-_CALLS = re.compile(f"{OPEN}.*?(?:{CLOSE}|$)", re.DOTALL)
 
 
 class ToolLoop:
     def __init__(
-        self, prompt: str, images: Sequence[bytes], *, frames: int, max_tokens: int, system_prompt: str | None
+        self,
+        prompt: str,
+        images: Sequence[bytes],
+        *,
+        frames: int,
+        max_tokens: int,
+        system_prompt: str | None,
+        boxes: str | None = None,
     ) -> None:
-        self._workspace = Workspace(images, frames)
+        self._workspace = Workspace(images, frames, boxes)
         self._max_tokens = max_tokens
         # A checkpoint's own prompt already declares the tools, and a server would add them a second time.
-        self._schemas = () if system_prompt and OPEN in system_prompt else SCHEMAS
+        self._schemas = () if system_prompt and mentions_calls(system_prompt) else SCHEMAS
         self._messages = [
             Message("system", [system_prompt or SYSTEM_PROMPT]),
             Message("user", [*(region.data for region in self._workspace.inputs), prompt + guideline(frames)]),
@@ -36,11 +40,15 @@ class ToolLoop:
         """Take the model's next reply. Returns the outcome once there is nothing more to ask."""
         turn: dict[str, Any] = {"text": reply.text}
         self._turns.append(turn)
-        asked, rest = _split_after_call(reply.text)
+        asked, rest = split_after_call(without_thoughts(reply.text))
+        if not asked:
+            return {"response": reply.text, "turns": self._turns}
+        # Running on to the limit after a call is what a thought does, and a template may have hidden its tag.
+        mused = reply.cut_off and rest.strip() and not reply.thought
         # Prose such as "the answer is in the corner" goes with a call, and does not replace it.
-        if not asked or any(not said.in_prose for said in statements(visible(rest))):
+        if mused or any(not said.in_prose for said in statements(visible(rest))):
             # The numbers in a call that was not run must not be taken for the answer.
-            return {"response": _CALLS.sub("", asked) + rest, "turns": self._turns}
+            return {"response": without_calls(asked) + rest, "turns": self._turns}
         limit = self._limit_reached(reply) or self._call(turn, asked)
         return {"response": "", "turns": self._turns, "stopped": limit} if limit else None
 
@@ -54,7 +62,7 @@ class ToolLoop:
     def _call(self, turn: dict[str, Any], asked: str) -> str | None:
         workspace = self._workspace
         try:
-            name, arguments = _last_call(asked)
+            name, arguments = last_call(asked)
             regions = workspace.run(name, arguments)
         except CallError as error:
             turn.update(error=str(error), result=f"Execution error: {error}")
@@ -76,30 +84,3 @@ class ToolLoop:
             Message("user", [turn["result"], *(region.data for region in regions)]),
         ]
         return None
-
-
-def _split_after_call(text: str) -> tuple[str, str]:
-    """The reply to the end of its last call, and the rest. Whole JSON ends a call that lacks its closing tag."""
-    before, opened, after = text.rpartition(OPEN)
-    if not opened:
-        return "", text
-    call, closed, rest = after.partition(CLOSE)
-    if not closed:
-        try:
-            _, end = json.JSONDecoder().raw_decode(after, len(after) - len(after.lstrip()))
-        except (ValueError, RecursionError):
-            return text, ""
-        call, rest = after[:end], after[end:]
-    return before + OPEN + call + CLOSE, rest
-
-
-def _last_call(text: str) -> tuple[str, dict[str, Any]]:
-    try:
-        call = json.loads(text.rpartition(OPEN)[2].partition(CLOSE)[0])
-        name, arguments = call["name"], call["arguments"]
-        arguments = json.loads(arguments) if isinstance(arguments, str) else arguments
-        if isinstance(name, str) and isinstance(arguments, dict):
-            return name, arguments
-    except (ValueError, LookupError, TypeError, RecursionError):
-        pass
-    raise CallError('A call must be valid JSON of the form {"name": "...", "arguments": {...}}.')

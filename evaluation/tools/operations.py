@@ -6,11 +6,11 @@ import math
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeGuard
 
 from PIL import Image
 
-CROP_NAMES = ("crop_image_normalized", "crop_image", "zoom_in")
+CROP_NAMES = ("crop_image_normalized", "crop_image", "zoom_in", "image_zoom_in_tool")
 SELECT_NAME = "select_frames"
 PADDING = 0.1
 MAX_SELECTED = 8
@@ -40,10 +40,13 @@ class Region:
 
 
 class Workspace:
-    """Images are numbered from 1 as they are shown. A video, whose frames come first, counts as one."""
+    """Images are numbered from 1 as they are shown. A video, whose frames come first, counts as one.
 
-    def __init__(self, images: Sequence[bytes], frames: int = 0) -> None:
-        self.frames = frames
+    `boxes` gives the units of a box that is not in fractions: "pixels", "thousandths", or None to go by the call.
+    """
+
+    def __init__(self, images: Sequence[bytes], frames: int = 0, boxes: str | None = None) -> None:
+        self.frames, self._boxes = frames, boxes
         self._sources = images
         self.inputs = [
             self._whole(source, FRAME_CELLS if source < frames else PICTURE_CELLS) for source in range(len(images))
@@ -57,7 +60,11 @@ class Workspace:
     def run(self, name: str, arguments: Mapping[str, Any]) -> list[Region]:
         """What a call shows. The caller puts it in `added` if it fits the limits."""
         if name in CROP_NAMES:
-            return [self._crop(self._target(arguments.get("target_image", 1)), arguments.get("bbox_2d"))]
+            # Qwen3-VL's own tool counts images from 0, and boxes in thousandths.
+            index = arguments.get("img_idx")
+            target = self._target(arguments.get("target_image", index + 1 if _is_number(index) else 1))
+            thousandths = self._boxes == "thousandths" if self._boxes else index is not None
+            return [self._crop(target, _fractions(arguments.get("bbox_2d"), target.size, thousandths))]
         if name == SELECT_NAME:
             return self._select(arguments.get("target_frames"))
         raise CallError(f"There is no tool {json.dumps(name)}. The tools are {CROP_NAMES[0]} and {SELECT_NAME}.")
@@ -77,8 +84,8 @@ class Workspace:
         numbered = [*self.inputs[self.frames :], *self.added]
         return numbered[_number_in(number, first, self.count, "target_image") - first]
 
-    def _crop(self, target: Region, bbox: object) -> Region:
-        x1, y1, x2, y2 = _fractions(bbox, target.size)
+    def _crop(self, target: Region, fractions: tuple[float, float, float, float]) -> Region:
+        x1, y1, x2, y2 = fractions
         left, top, right, bottom = target.box
         width, height = right - left, bottom - top
         box = (
@@ -116,7 +123,7 @@ def _resampled(data: bytes, box: Box, size: Size) -> bytes:
     return encoded.getvalue()
 
 
-def _is_number(value: object) -> bool:
+def _is_number(value: object) -> TypeGuard[float]:
     # The bound also turns away NaN, and integers too large for a float.
     return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e9
 
@@ -127,11 +134,11 @@ def _number_in(value: Any, first: int, last: int, what: str) -> int:
     return int(value)
 
 
-def _fractions(bbox: object, size: Size) -> tuple[float, float, float, float]:
+def _fractions(bbox: object, size: Size, thousandths: bool) -> tuple[float, float, float, float]:
     if not isinstance(bbox, list) or len(bbox) != 4 or not all(map(_is_number, bbox)):
         raise CallError("bbox_2d must be four numbers: [x1, y1, x2, y2].")
     # No one means a box within the first pixel, so 1.0, and a slight overshoot, are fractions too.
-    width, height = (1, 1) if max(bbox) < 2 else size
+    width, height = (1, 1) if max(bbox) < 2 else (1000, 1000) if thousandths else size
     x1, y1, x2, y2 = bbox[0] / width, bbox[1] / height, bbox[2] / width, bbox[3] / height
     if x2 <= x1 or y2 <= y1:
         raise CallError("bbox_2d is [x1, y1, x2, y2] from the top left, so x2 must exceed x1, and y2 must exceed y1.")

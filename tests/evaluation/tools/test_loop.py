@@ -169,3 +169,49 @@ def test_a_checkpoints_own_prompt_is_sent_as_it_is_and_its_tools_not_declared_tw
     assert (own.messages[0].parts, own.tools) == (["Call tools in <tool_call> tags."], ())
     names = [tool["function"]["name"] for tool in loop(system_prompt="Be brief.").request().tools]
     assert names == ["crop_image_normalized", "select_frames"]
+
+
+QWEN_3_5 = (
+    "<tool_call>\n<function=zoom_in>\n<parameter=bbox_2d>\n[0.5, 0.5, 1, 1]\n</parameter>\n"
+    "<parameter=label>\nthe dot\n</parameter>\n</function>"
+)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{QWEN_3_5}\n</tool_call>",
+        f"{QWEN_3_5} Let me look.",
+        '<|tool_call>call:zoom_in{bbox_2d:[0.5,0.5,1,1],label:<|"|>a "dot",b:c<|"|>,target_image:1}<tool_call|>',
+        "<tool_call>zoom_in\n<arg_key>bbox_2d</arg_key>\n<arg_value>[0.5, 0.5, 1, 1]</arg_value>\n</tool_call>",
+        call("image_zoom_in_tool", bbox_2d=[500, 500, 1000, 1000], label="dot", img_idx=0),
+    ],
+)
+def test_each_familys_syntax_is_read(text):
+    conversation = loop()
+    assert say(conversation, text) is None
+    outcome = say(conversation, f"{text}\nAnswer: B")
+    assert outcome["turns"][0]["regions"] == [{"image": 0, "box": [80, 40, 200, 100]}]
+    assert "0.5" not in outcome["response"] and outcome["response"].endswith("Answer: B")
+
+
+@pytest.mark.parametrize(
+    ("boxes", "bbox"),
+    [("thousandths", [500, 500, 1000, 1000]), ("thousandths", [0.5, 0.5, 1, 1]), ("pixels", [100, 50, 200, 100])],
+)
+def test_a_box_is_read_in_the_models_units(boxes, bbox):
+    assert Workspace([PICTURE], boxes=boxes).run("zoom_in", {"bbox_2d": bbox})[0].box == (80, 40, 200, 100)
+
+
+@pytest.mark.parametrize(
+    ("text", "cut_off"),
+    [
+        ("<think>I could {} but no.</think>It is red.", False),
+        ("Well. <|channel>thought\nI could {}<channel|>It is red.", False),
+        ("<think>I could {}", True),
+        ("I could {} but then again", True),
+    ],
+)
+def test_a_call_inside_a_thought_is_not_run(text, cut_off):
+    outcome = loop().advance(Reply(text.format(call(bbox_2d=[0, 0, 1, 1])), 0, cut_off=cut_off))
+    assert list(outcome["turns"][0]) == ["text"]
