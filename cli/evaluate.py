@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from ..errors import PixelWorldError
 from ..evaluation.api import Observer, evaluate
-from ..evaluation.backends.server import KEY_VARIABLE
+from ..evaluation.backends.refusals import KEY_VARIABLE
 from ..evaluation.runs.arm import ANSWER
 from ..evaluation.runs.plan import MAX_TOKENS, MAX_TOKENS_WITH_TOOLS, Plan
 from ..evaluation.runs.settings import BOX_SYSTEMS, DTYPES, Settings

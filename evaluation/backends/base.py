@@ -1,4 +1,4 @@
-"""What a run needs from a model. Decoding is always greedy."""
+"""What a run needs from a model. Decoding is greedy, unless the fields of --request say otherwise."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -31,8 +31,12 @@ class Request:
         return [*self.messages, *([Message("assistant", [self.prefill])] if self.prefill else [])]
 
     @property
-    def has_images(self) -> bool:
-        return any(isinstance(part, bytes) for message in self.messages for part in message.parts)
+    def images(self) -> list[bytes]:
+        return [part for message in self.messages for part in message.parts if isinstance(part, bytes)]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(part for message in self.messages for part in message.parts if isinstance(part, str))
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,11 @@ class Reply:
     reasoning: str = ""  # what the model thought before `text`
     reasoning_tokens: int | None = None  # those of `completion_tokens` that were thinking
     cut_off_thinking: bool = False  # the limit was reached before the answer began
+    thought_opened: bool = False  # the thought has no opening tag, so the chat template wrote that
+
+    @property
+    def thought(self) -> bool:
+        return bool(self.reasoning or self.reasoning_tokens or self.cut_off_thinking or self.thought_opened)
 
 
 class Backend(Protocol):

@@ -11,8 +11,7 @@ import torch
 import transformers
 
 from ...errors import PixelWorldError, UsageError, import_extra
-
-_KINDS: dict[type, str] = {bool: "true or false", int: "a whole number", dict: "a JSON object"}
+from .image_options import set_options
 
 
 def base_of(name: str) -> str | None:
@@ -45,11 +44,7 @@ def load_processor(name: str, options: Sequence[str]) -> Any:
     if not hasattr(processor, "image_processor") or not getattr(processor, "chat_template", None):
         raise UsageError(f"{name} has no image processor with a chat template. Choose its instruction-tuned version.")
     if options:
-        settings = processor.image_processor.to_dict()
-        for option in options:
-            _set_option(settings, option)
-        with _explained(f"{name} with {' '.join(options)}"):
-            processor.image_processor = type(processor.image_processor).from_dict(settings)
+        set_options(processor, options)
     processor.tokenizer.padding_side = "left"
     if processor.tokenizer.pad_token is None:
         processor.tokenizer.pad_token = processor.tokenizer.eos_token
@@ -91,28 +86,6 @@ def _usable_device(device: str | None) -> str:
     except (RuntimeError, AssertionError, ImportError) as error:
         raise UsageError(f"cannot use the device {device!r}: {_gist(error)}. Try cpu, cuda, cuda:1 or auto.") from error
     return device
-
-
-def _set_option(settings: dict[str, Any], option: str) -> None:
-    key, equals, text = option.partition("=")
-    *parents, leaf = key.split(".")
-    holder: Any = settings
-    for parent in parents:
-        holder = holder.get(parent) if isinstance(holder, dict) else None
-    if not equals or not isinstance(holder, dict) or leaf not in holder:
-        known = [
-            f"{name}.{inner}" if inner else name
-            for name, value in settings.items()
-            for inner in (value if isinstance(value, dict) else [""])
-        ]
-        raise UsageError(f"{option!r} is not KEY=VALUE for this image processor. Its keys: {', '.join(sorted(known))}")
-    try:
-        value = json.loads(text.lower())
-    except ValueError:
-        value = text
-    if type(holder[leaf]) in _KINDS and type(value) is not type(holder[leaf]):
-        raise UsageError(f"{option!r}: {key} takes {_KINDS[type(holder[leaf])]}, such as {json.dumps(holder[leaf])}")
-    holder[leaf] = value
 
 
 @contextmanager

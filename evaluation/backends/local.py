@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -11,6 +12,12 @@ from PIL import Image, ImageOps
 
 from ...errors import import_extra
 from .base import Reply, Request, RequestError
+from .decoding import Decoding
+from .image_options import call_options
+from .thinking import opens_thought, split_thought
+
+# Special tokens that a reply keeps, since they mark its thoughts and tool calls.
+_MARKER = re.compile(r'think|channel|<\|message\|>|tool_call|arg_key|arg_value|<\|"\|>', re.IGNORECASE)
 
 
 class ModelCache:
@@ -44,6 +51,7 @@ class LocalBackend:
         processor_options: Sequence[str] = (),
         prune_random: bool = False,
         dtype: str | None = None,
+        fields: Mapping[str, Any] | None = None,
         cache: ModelCache | None = None,
     ) -> None:
         self._torch = import_extra("torch", "models", "Running a local model")
@@ -57,16 +65,21 @@ class LocalBackend:
 
             self._family = family_of(config, "--prune-random" if prune_random else "--fast")
         self.processor = loading.load_processor(model, processor_options)
+        self._image_options = call_options(self.processor, processor_options)
+        self._decoding = Decoding.of(fields or {}, str(self.processor.chat_template))
+        added = self.processor.tokenizer.added_tokens_decoder.items()
+        self._unspoken = {number for number, token in added if token.special and not _MARKER.search(token.content)}
         self.model = (cache or ModelCache()).get(
             (model, device, dtype), lambda: loading.load_model(model, self.processor.tokenizer, device, dtype)
         )
+        self._context = getattr(self.model.config.get_text_config(), "max_position_embeddings", None) or math.inf
         self.batch_size = batch_size or (1 if self.model.device.type == "cpu" else 8)
 
     def generate(self, requests: Sequence[Request]) -> list[Reply]:
         # Few processors take a batch in which only some requests have images. Options are scored row by row.
         groups: dict[object, list[int]] = {}
         for index, request in enumerate(requests):
-            groups.setdefault(index if request.options else (request.has_images, request.prefill), []).append(index)
+            groups.setdefault(index if request.options else (bool(request.images), request.prefill), []).append(index)
         replies: dict[int, Reply] = {}
         for group in groups.values():
             replies.update(zip(group, self._generate_batch([requests[index] for index in group]), strict=True))
@@ -90,7 +103,8 @@ class LocalBackend:
                 return_tensors="pt",
                 # A literal <image> in a question is text, not a place for a picture.
                 sanitize_control_tokens=any(token in part.get("text", "") for part in parts for token in reserved),
-                processor_kwargs={"padding": True},
+                processor_kwargs={"padding": True, **self._image_options},
+                **self._decoding.template,
             )
         except Exception as error:  # chat templates and processors raise their own
             raise RequestError(f"the processor of {self.model.name_or_path} refused a request: {error}") from error
@@ -100,8 +114,14 @@ class LocalBackend:
 
     def complete(self, inputs: Mapping[str, Any], max_tokens: int) -> list[list[int]]:
         """The new tokens of each row, padded after its stop token."""
+        keywords = dict(self._decoding.generate)
+        if self._decoding.stops:
+            keywords |= {"stop_strings": self._decoding.stops, "tokenizer": self.processor.tokenizer}
+        if keywords.get("do_sample"):
+            # By the prompt too, or every row would draw the same numbers.
+            self._torch.manual_seed(self._decoding.seed + int(inputs["input_ids"].sum()))
         with self._torch.inference_mode():
-            tokens = self.model.generate(**inputs, max_new_tokens=max_tokens)
+            tokens = self.model.generate(**inputs, **keywords, max_new_tokens=max_tokens)
         return list(tokens[:, inputs["input_ids"].shape[1] :].tolist())
 
     def _generate_batch(self, requests: Sequence[Request]) -> list[Reply]:
@@ -137,7 +157,7 @@ class LocalBackend:
         from ..pruning.sequence import prune, tokens_to_keep
 
         views = self._family.views(self.processor, inputs, [image.size for image in images])
-        keep = tokens_to_keep(views, images, random=True) if self._prune_random else tokens_to_keep(views, images)
+        keep = tokens_to_keep(views, images, random=self._prune_random)
         with self._torch.inference_mode():
             return prune(self.model, self._family, inputs, keep)
 
@@ -151,27 +171,40 @@ class LocalBackend:
         return Reply("", 0, completion_tokens=0, log_likelihoods=scores)
 
     def _written(self, inputs: Any, requests: Sequence[Request]) -> list[Reply]:
-        completions = self.complete(inputs, max(request.max_tokens for request in requests))
+        # As on a server, a reply has only the room that its prompt leaves in the context.
+        rooms = [self._context - length for length in inputs["attention_mask"].sum(dim=1).tolist()]
+        limits = [min(request.max_tokens, room) for request, room in zip(requests, rooms, strict=True)]
+        completions = self.complete(inputs, max(limits))
+        endings = self.processor.tokenizer.batch_decode(inputs["input_ids"][:, -12:])
         return [
-            self._reply(tokens[: request.max_tokens], request.prefill)
-            for request, tokens in zip(requests, completions, strict=True)
+            self._reply(tokens[:limit], request.prefill, opens_thought(ending))
+            for request, tokens, limit, ending in zip(requests, completions, limits, endings, strict=True)
         ]
 
-    def _reply(self, tokens: list[int], prefill: str) -> Reply:
-        stops = self.model.generation_config.eos_token_id
-        end = next((index for index, token in enumerate(tokens) if token in stops), None)
-        tokenizer = self.processor.tokenizer
+    def _reply(self, tokens: list[int], prefill: str, thought_opened: bool) -> Reply:
+        tokenizer, config = self.processor.tokenizer, self.model.generation_config
+        end = next((index for index, token in enumerate(tokens) if token in config.eos_token_id), None)
         # Decoded together, since some tokenizers drop the space before a first word.
         begun = tokenizer.encode(prefill, add_special_tokens=False)
-        text = tokenizer.decode(begun + tokens[:end], skip_special_tokens=True, clean_up_tokenization_spaces=False)
+        spoken = [token for token in begun + tokens[:end] if token not in self._unspoken]
+        whole = text = tokenizer.decode(spoken, clean_up_tokenization_spaces=False)
+        for stop in self._decoding.stops:
+            text = text[: len(prefill)] + text[len(prefill) :].partition(stop)[0]
+        stopped = text != whole
+        used = (
+            sum(token != config.pad_token_id for token in tokens) if stopped else len(tokens[:end]) + (end is not None)
+        )
         # The space after a template's "Assistant:" is not part of the reply, but a first line's indentation is.
         text = text if text.startswith("  ") else text.removeprefix(" ")
-        return Reply(text, 0, completion_tokens=len(tokens) if end is None else end + 1, cut_off=end is None)
+        reply = Reply(text, 0, completion_tokens=used, cut_off=end is None and not stopped)
+        reply = split_thought(reply, thought_opened)
+        if reply.reasoning and reply.reasoning_tokens is None:
+            return replace(reply, reasoning_tokens=len(tokenizer.encode(reply.reasoning, add_special_tokens=False)))
+        return reply
 
     def _check_length(self, inputs: Any) -> None:
         length = inputs["input_ids"].shape[1]
-        limit = getattr(self.model.config.get_text_config(), "max_position_embeddings", None)
-        if limit and length >= limit:
+        if length >= (limit := self._context):
             raise RequestError(
                 f"a prompt of {length} tokens does not fit the {limit} that {self.model.name_or_path} reads, and "
                 "nothing is ever cut. Use a model with a longer context, or shrink the images with --processor."

@@ -1,54 +1,34 @@
 """Any OpenAI-compatible server: vLLM, OpenAI, Gemini, `transformers serve`."""
 
-import json
 import os
 import random
 import re
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
 from time import perf_counter, sleep
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from ...errors import PixelWorldError, UsageError, import_extra
-from ...vision.data_uri import stored_image_uri
-from .base import Message, Reply, Request, RequestError
+from .base import Reply, Request, RequestError
+from .completions import TransientError, read_completion, request_body
 from .redaction import Redactor
+from .refusals import KEY_VARIABLE, Refusal, gist
+from .usage import UsageCheck
 
-KEY_VARIABLE = "OPENAI_API_KEY"
 FIRST_WAIT, LONGEST_WAIT = 0.5, 60.0
 
-_KEY = f"Set {KEY_VARIABLE} to a key that may use this model"
-_MODEL = "Check --model against the names that the server lists, and that --base-url is the API's root (often /v1)"
-# What no retry mends, by the server's words.
-_REMEDIES = {
-    r"at most \d+ image|too many images|limit.mm.per.prompt|(number|maximum) of (\d+ )?images|one image|single image": (
-        "Pages are never dropped: let the server take more images a request (vLLM: --limit-mm-per-prompt)"
-    ),
-    r"not a multimodal model|(not|n't) support (image|vision)|image_url is only supported": (
-        "Use a model that takes images, or evaluate only text configs"
-    ),
-    r"api.?key": _KEY,
-    r"model_not_found|(unknown|invalid) model|model.{0,120}(not exist|not found)|is pinned to": _MODEL,
+# What the run does instead of sending a field. A server that does not know a repetition penalty needs no note.
+_WITHOUT = {
+    "max_tokens": "the server refuses max_tokens, so max_completion_tokens is sent instead",
+    "temperature": "the server refuses temperature 0, so its replies are sampled, not greedy",
+    "tools": "the server takes no native tool calls, so the tools are declared in the system prompt alone",
 }
-# Parameters that some servers refuse: the words of the refusal, and what the run does instead.
-_REFUSED = r"unsupported|not support|n't support|not allowed|not permitted|unknown|unrecogni[sz]ed|unexpected"
-_OPTIONAL = {
-    "max_tokens": (
-        rf"(?=.*max_tokens)(?=.*({_REFUSED}|use .?max_completion_tokens))",
-        "the server refuses max_tokens, so max_completion_tokens is sent instead",
-    ),
-    "temperature": ("temperature", "the server refuses temperature 0, so its replies are sampled, not greedy"),
-    "tools": (
-        rf"tool.choice|tool.call.parser|(?=.*(tools|function.call))(?=.*({_REFUSED}))",
-        "the server takes no native tool calls, so the tools are declared in the system prompt alone",
-    ),
-}
-
-
-class _TransientError(Exception):
-    def __init__(self, message: str, wait: float = 0.0, unreachable: bool = False) -> None:
-        super().__init__(message)
-        self.wait, self.unreachable = wait, unreachable
+_LESS_ROOM = "the server's context does not hold some prompts plus --max-tokens, so their replies had the room left"
+_BEGUN_ANEW = "some replies repeat the prefill, so the server may have begun them anew and not gone on from it"
+_ONLY_REASONING = "some replies ended with reasoning and no answer. If most did, check the server's reasoning parser"
 
 
 def server_address(url: str) -> str:
@@ -57,13 +37,24 @@ def server_address(url: str) -> str:
         parts = urlsplit(url)
         if parts.scheme in ("http", "https") and parts.hostname:
             return parts.hostname + (f":{parts.port}" if parts.port else "")
-    except ValueError:
+    except (ValueError, AttributeError):
         pass
     raise UsageError("--base-url is not an http or https URL. Give the API's root, such as http://localhost:8000/v1")
 
 
+@dataclass
+class _Form:
+    """How one request is being sent. What it learns holds for later ones only once the server has answered it."""
+
+    refused: set[str]
+    limit: int  # of the reply's tokens; 0 leaves that to the server
+
+
 class ServerBackend:
-    """`on_note` hears each way in which the server makes the run depart from its settings."""
+    """`fields` are added to each request, and one that is None is left out of it.
+
+    `on_note` hears each way in which the server makes the run depart from its settings.
+    """
 
     batch_size = 1
 
@@ -76,10 +67,11 @@ class ServerBackend:
         retries: int = 5,
         timeout: float = 600,
         on_note: Callable[[str], None] = lambda note: None,
+        fields: Mapping[str, Any] | None = None,
     ) -> None:
         self.concurrency = concurrency
-        self._model, self._retries, self._on_note = model, retries, on_note
-        self._address = server_address(base_url)
+        self._model, self._retries, self._timeout, self._on_note = model, retries, timeout, on_note
+        self._address, self._fields = server_address(base_url), dict(fields or {})
         key = os.environ.get(KEY_VARIABLE, "").strip()
         if not (key.isascii() and key.isprintable()):
             raise UsageError(f"{KEY_VARIABLE} holds a character that no key has. Set it to the key alone.")
@@ -94,20 +86,22 @@ class ServerBackend:
             max_retries=0,  # retried here, so that a reply's time holds no waiting
         )
         # Looked up now, as the client imports it on first use, which would count as the first reply's time.
-        self._create = client.chat.completions.with_raw_response.create
+        self._create = client.chat.completions.with_streaming_response.create
         self._redactor.guard_logs()
-        self._refused: frozenset[str] = frozenset()
+        self._refused: set[str] = set()
+        self._usage, self._learning = UsageCheck(), threading.Lock()
         self._reached = False
 
     def generate(self, requests: Sequence[Request]) -> list[Reply]:
         return [self._ask_patiently(request) for request in requests]
 
     def _ask_patiently(self, request: Request) -> Reply:
-        attempt = 0
+        attempt, form = 0, _Form(self._refused.copy(), request.max_tokens)
         while True:
             try:
-                return self._ask(request)
-            except _TransientError as error:
+                if reply := self._ask(request, form):
+                    return self._accepted(request, form, reply)
+            except TransientError as error:
                 # A server that has never answered is more likely misspelt than busy.
                 retries = min(self._retries, 2) if error.unreachable and not self._reached else self._retries
                 if attempt < retries:
@@ -121,98 +115,91 @@ class ServerBackend:
                 else:
                     raise RequestError(f"{error} (tried {attempt + 1} times)" if attempt else str(error)) from None
 
-    def _ask(self, request: Request) -> Reply:
-        if request.prefill:
-            raise UsageError("--prefill needs a local model. Leave out --base-url.")
-        refused = self._refused
-        body: dict[str, Any] = {"model": self._model, "messages": [_message(turn) for turn in request.messages]}
-        body["max_completion_tokens" if "max_tokens" in refused else "max_tokens"] = request.max_tokens
-        if "temperature" not in refused:
-            body["temperature"] = 0
-        if request.tools and "tools" not in refused:
-            body["tools"] = list(request.tools)
+    def _ask(self, request: Request, form: _Form) -> Reply | None:
+        """None if the server refused this form of the request, and `form` has been changed."""
+        body = request_body(request) | {"max_tokens": form.limit or None}
+        if "max_tokens" in form.refused:
+            body["max_completion_tokens"] = body["max_tokens"]
+        body = {name: value for name, value in body.items() if name not in form.refused} | self._fields
+        body = {name: value for name, value in body.items() if value is not None}
         started = perf_counter()
         try:
-            response = self._create(**body)
+            answer = self._post(body)
         except self._openai.APIStatusError as error:
             self._reached = True
-            self._adapt_or_raise(error.response, body)
-            return self._ask(request)
-        except self._openai.APIConnectionError as error:
+            refusal = Refusal(error.response.status_code, error.response.text, request)
+            if refusal.ran_out_thinking:
+                return Reply("", perf_counter() - started, cut_off=True, cut_off_thinking=True)
+            self._adapt_or_raise(refusal, error.response, body, form)
+            return None
+        self._reached = True
+        return read_completion(answer, perf_counter() - started, self._quote)
+
+    def _post(self, body: dict[str, Any]) -> str:
+        """The client's own time-out starts anew with each byte, so a server that trickles would never meet it."""
+        answer: Future[str] = Future()
+        deadline = perf_counter() + self._timeout
+
+        def receive() -> None:
+            try:
+                with self._create(model=self._model, messages=body["messages"], extra_body=body) as response:
+                    pieces = []
+                    for piece in response.iter_text():
+                        if perf_counter() > deadline:
+                            return  # hangs up, so that the server can stop
+                        pieces.append(piece)
+                answer.set_result("".join(pieces))
+            except Exception as error:
+                answer.set_exception(error)
+
+        threading.Thread(target=receive, daemon=True).start()
+        try:
+            return answer.result(self._timeout)
+        except self._openai.APIStatusError:
+            raise
+        except TimeoutError:
+            raise TransientError(f"Timeout: no whole answer within --timeout {self._timeout:g} seconds") from None
+        except Exception as error:  # a body that breaks off raises the HTTP library's own
             cause = error.__cause__ or error
             reason = self._redactor.message(f"{type(cause).__name__}: {cause}")
-            raise _TransientError(reason, unreachable=type(cause).__name__.startswith("Connect")) from None
-        self._reached = True
-        return self._reply(response.text, perf_counter() - started)
+            raise TransientError(reason, unreachable=type(cause).__name__.startswith("Connect")) from None
 
-    def _adapt_or_raise(self, response: Any, body: dict[str, Any]) -> None:
-        status, said = response.status_code, self._quote(response.text)
-        reason = f"the server answered {status}: {said}"
-        if status == 402 or "insufficient_quota" in response.text:
-            raise PixelWorldError(f"{reason}. Add credit to the account, or use another key.")
-        if status in (408, 409, 429) or status >= 500:
+    def _adapt_or_raise(self, refusal: Refusal, response: Any, body: dict[str, Any], form: _Form) -> None:
+        reason = f"the server answered {refusal.status}: {self._quote(response.text)}"
+        if remedy := refusal.certain_remedy(body.keys() & self._fields):
+            raise PixelWorldError(f"{reason}. {remedy}.")
+        if refusal.may_pass:
             wait = response.headers.get("retry-after", "")
-            raise _TransientError(reason, float(wait) if re.fullmatch(r"\d+(\.\d+)?", wait) else 0.0)
-        if status in (401, 403):
-            raise PixelWorldError(f"{reason}. {_KEY}.")
-        for name, (words, note) in _OPTIONAL.items():
-            if name in body and re.search(words, said, re.IGNORECASE):
-                self._refused |= {name}
-                self._on_note(note)
-                return
-        for words, remedy in _REMEDIES.items():
-            if re.search(words, said, re.IGNORECASE):
-                raise PixelWorldError(f"{reason}. {remedy}.")
-        if status in (404, 405):
-            raise PixelWorldError(f"{reason}. {_MODEL}.")
-        raise RequestError(reason)
+            raise TransientError(reason, float(wait) if re.fullmatch(r"\d+(\.\d+)?", wait) else 0.0)
+        if form.limit and (limit := refusal.smaller_limit(form.limit)) is not None:
+            form.limit = limit
+        elif field := refusal.refused_field(body.keys() - self._fields):
+            form.refused.add(field)
+        elif remedy := refusal.remedy():
+            raise PixelWorldError(f"{reason}. {remedy}.")
+        else:
+            raise RequestError(reason)
+
+    def _accepted(self, request: Request, form: _Form, reply: Reply) -> Reply:
+        with self._learning:
+            notes = [note for name, note in _WITHOUT.items() if name in form.refused - self._refused]
+            self._refused |= form.refused
+            notes += self._usage.warnings(request, reply.prompt_tokens)
+        repeats = bool(request.prefill) and reply.text.lstrip().startswith(request.prefill)
+        departures = {
+            _LESS_ROOM: form.limit != request.max_tokens,
+            _BEGUN_ANEW: repeats,
+            _ONLY_REASONING: reply.reasoning and not reply.text.strip() and not reply.cut_off,
+        }
+        for note in (*notes, *filter(departures.get, departures)):
+            self._on_note(note)
+        return replace(
+            reply,
+            text=self._redactor.reply(reply.text if repeats else request.prefill + reply.text),
+            reasoning=self._redactor.reply(reply.reasoning),
+            image_tokens=reply.image_tokens if request.images else 0,
+        )
 
     def _quote(self, body: str) -> str:
         """The gist of a response's body, without keys."""
-        try:
-            found = json.loads(body)
-            found = found[0] if isinstance(found, list) else found
-            found = found.get("error") or found.get("detail") or found
-            body = str(found.get("message", found) if isinstance(found, dict) else found)
-        except (ValueError, LookupError, AttributeError):
-            pass
-        return " ".join(self._redactor.message(body).split())[:400].rstrip(".") or "(no message)"
-
-    def _reply(self, body: str, seconds: float) -> Reply:
-        try:
-            found = json.loads(body)
-            choice = found["choices"][0]
-            message, finish, usage = choice["message"], choice.get("finish_reason"), found.get("usage") or {}
-            text = message.get("content") or message.get("refusal") or ""
-            if not isinstance(text, str):
-                text = "".join(part["text"] for part in text if part["type"] == "text")
-            text += "".join(_call_as_text(call["function"]) for call in message.get("tool_calls") or ())
-            counts = [usage.get(name) for name in ("prompt_tokens", "completion_tokens")]
-        except (ValueError, LookupError, TypeError, AttributeError):
-            raise _TransientError(f"the server's answer is not a chat completion: {self._quote(body)}") from None
-        if finish in ("error", "abort"):
-            raise _TransientError(f"the server gave up on the reply (finish_reason {finish})")
-        if finish == "content_filter":
-            raise RequestError("the server's content filter withheld the reply")
-        read, written = (count if isinstance(count, int) else None for count in counts)
-        return Reply(self._redactor.reply(text), seconds, read, written, cut_off=finish == "length")
-
-
-def _message(message: Message) -> dict[str, Any]:
-    words = [part for part in message.parts if isinstance(part, str)]
-    if len(words) == len(message.parts):
-        return {"role": message.role, "content": "\n".join(words)}
-    return {"role": message.role, "content": [_part(part) for part in message.parts]}
-
-
-def _part(part: str | bytes) -> dict[str, Any]:
-    if isinstance(part, str):
-        return {"type": "text", "text": part}
-    return {"type": "image_url", "image_url": {"url": stored_image_uri(part)}}
-
-
-def _call_as_text(function: dict[str, Any]) -> str:
-    arguments = function.get("arguments") or "{}"
-    # Broken arguments stay broken, so that the model hears of them.
-    written = arguments if isinstance(arguments, str) else json.dumps(arguments)
-    return f'\n<tool_call>\n{{"name": {json.dumps(function["name"])}, "arguments": {written}}}\n</tool_call>'
+        return " ".join(self._redactor.message(gist(body)[0]).split())[:400].rstrip(".") or "(no message)"

@@ -17,6 +17,7 @@ from .resuming import forget_unchecked, resume
 from .runner import Runner
 from .selection import find_configs, variants_left_out
 from .settings import Settings
+from .thoughts import settle_thoughts
 
 
 class Observer:
@@ -102,7 +103,8 @@ class _Notes:
 
 def _backend(settings: Settings, notes: _Notes, cache: ModelCache | None) -> Backend:
     if settings.base_url is not None:
-        return ServerBackend(str(settings.model), settings.base_url, on_note=notes.keep, **settings.server_options)
+        options = {"on_note": notes.keep, "fields": settings.request_fields, **settings.server_options}
+        return ServerBackend(str(settings.model), settings.base_url, **options)
     return LocalBackend(
         str(settings.model),
         fast=settings.fast,
@@ -111,6 +113,7 @@ def _backend(settings: Settings, notes: _Notes, cache: ModelCache | None) -> Bac
         device=settings.device,
         processor_options=settings.processor_options,
         dtype=settings.dtype,
+        fields=settings.request_fields,
         cache=cache,
     )
 
@@ -128,5 +131,8 @@ def _ask_all(backend: Backend, release: Release, plan: Plan, observer: Observer)
                 kept = " The replies so far are kept, and the same command goes on from them."
                 kind = UsageError if isinstance(error, UsageError) else PixelWorldError
                 raise kind(f"{error}{kept if plan.run.was_asked(work.arm) else ''}") from None
+            finally:
+                for arm in plan.run.arms.values():
+                    settle_thoughts(plan.run, arm)
             errors += runner.errors.values()
     return errors

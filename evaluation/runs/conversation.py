@@ -101,10 +101,11 @@ def _cost(replies: Sequence[Reply]) -> Record:
         "completion_tokens": _total([one.completion_tokens for one in replies]),
         "cut_off": replies[-1].cut_off,
     }
-    if thinking := [one for one in replies if one.reasoning or one.reasoning_tokens or one.cut_off_thinking]:
+    if thinking := [one for one in replies if one.thought]:
         record["reasoning"] = "\n\n".join(one.reasoning for one in thinking if one.reasoning)
         record["reasoning_tokens"] = _total([one.reasoning_tokens for one in thinking])
         record["cut_off_thinking"] = replies[-1].cut_off_thinking
+        record["thought_opened"] = any(one.thought_opened for one in thinking)
     return record
 
 
@@ -122,6 +123,7 @@ def _script(arm: Arm, row: Row, examples: Sequence[Row]) -> Script:
             frames=meta["frames"] if meta.get("video") else 0,
             max_tokens=arm.max_tokens,
             system_prompt=arm.system_prompt,
+            boxes=arm.boxes,
         )
     if arm.transcribe_first and images:
         return _TranscribeFirst(arm, row)

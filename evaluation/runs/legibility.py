@@ -30,7 +30,7 @@ def _adjusted(profile: ModelProfile, options: Mapping[str, str]) -> ModelProfile
                 side = profile.cell if whole else int(options["size.longest_edge"])
                 return replace(profile, max_side=max(side, profile.cell))
             case "nearest_cells":
-                cells = max(int(options["size.longest_edge"]) // profile.cell**2, 1)
+                cells = max(int(options.get("max_pixels") or options["size.longest_edge"]) // profile.cell**2, 1)
                 return replace(profile, max_cells=cells, min_cells=min(cells, profile.min_cells))
             case "nearest_grid":
                 whole = options.get("crop_to_patches") == "false"

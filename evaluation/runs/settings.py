@@ -150,6 +150,8 @@ class Settings:
             raise UsageError("--boxes says how the boxes of tool calls are read, and needs --tools.")
         if not isinstance(self.image_prompt, str | None):
             raise UsageError(f"--image-prompt is {self.image_prompt!r}. Give the text to send beside the pages.")
+        if self.likelihood and self.request_fields.keys() - {"chat_template_kwargs", "reasoning_effort"}:
+            raise UsageError("--likelihood generates nothing, so --request can set only the chat template's variables.")
         for key in self.request_fields.keys() & _OURS:
             raise UsageError(f"--request cannot set {key}. {_OURS[key]}.")
         if self.prefill_text == "":

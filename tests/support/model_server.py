@@ -10,6 +10,7 @@ import base64
 import io
 import json
 import threading
+import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -52,14 +53,18 @@ class Response:
     body: dict | bytes
     status: int = 200
     headers: dict = field(default_factory=dict)
+    pause: float = 0  # seconds before each byte of the body
 
 
 HANG_UP = Response(b"", status=0)
 
 
-def completion(text, *, finish="stop", tool=None, arguments=None, prompt_tokens=None):
-    """A reply. `tool` and `arguments` make a native tool call; arguments that are a string go as they are."""
-    message = {"role": "assistant", "content": text}
+def completion(text, *, finish="stop", tool=None, arguments=None, prompt_tokens=None, usage=None, **more):
+    """A reply. `tool` and `arguments` make a native tool call; arguments that are a string go as they are.
+
+    `more` are further keys of the message, such as `reasoning`.
+    """
+    message = {"role": "assistant", "content": text, **more}
     if tool:
         function = {"name": tool, "arguments": arguments if isinstance(arguments, str) else json.dumps(arguments)}
         message["tool_calls"] = [{"id": "call_1", "type": "function", "function": function}]
@@ -77,7 +82,7 @@ def completion(text, *, finish="stop", tool=None, arguments=None, prompt_tokens=
             "completion_tokens": written,
             "total_tokens": prompt_tokens + written,
         }
-    return Response(body)
+    return Response(body | ({"usage": usage} if usage else {}))
 
 
 def failure(status, message="failed", *, code=None, retry_after=None):
@@ -131,7 +136,9 @@ class _Handler(BaseHTTPRequestHandler):
             for name, value in headers.items():
                 self.send_header(name, value)
             self.end_headers()
-            self.wfile.write(data)
+            for piece in [data[at : at + 1] for at in range(len(data))] if response.pause else [data]:
+                time.sleep(response.pause)
+                self.wfile.write(piece)
         except ConnectionError:
             pass  # the client was killed or timed out, as some tests intend
 

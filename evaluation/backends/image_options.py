@@ -1,0 +1,62 @@
+"""`--processor`: options of a local model's image processor, which take effect or are refused."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from PIL import Image
+
+from ...errors import UsageError
+
+_KINDS: dict[type, str] = {bool: "true or false", int: "a whole number", dict: "a JSON object"}
+# Keywords about the form of the result, which the back end decides.
+_NOT_OPTIONS = ("return_tensors", "device", "data_format", "input_data_format", "disable_grouping", "image_seq_length")
+
+
+def set_options(processor: Any, options: Sequence[str]) -> None:
+    images = processor.image_processor
+    stored = images.to_dict()
+    names = [name for name in images.valid_kwargs.__annotations__ if name not in _NOT_OPTIONS]
+    settings = {name: stored.get(name) for name in names}
+    for option in options:
+        _set_option(settings, option)
+    changed = {name: settings[name] for name in _keys(options)}
+    try:
+        processor.image_processor = type(images).from_dict(stored | changed)
+        processor.image_processor([Image.new("RGB", (64, 64))], **call_options(processor, options))
+    except Exception as error:  # each image processor raises its own
+        gist = " ".join(str(error).split())[:300].rstrip(".")
+        raise UsageError(f"the image processor refuses {' '.join(options)}: {gist}. Change --processor.") from error
+
+
+def call_options(processor: Any, options: Sequence[str]) -> dict[str, Any]:
+    """Those to repeat in every call, where the processor would pass a default of its own: InternVL's, Gemma 3's."""
+    defaults = getattr(processor.valid_processor_kwargs, "_defaults", {}).get("images_kwargs", {})
+    overridden = {*defaults, *getattr(processor, "images_kwargs", {})}
+    return {name: getattr(processor.image_processor, name) for name in _keys(options) if name in overridden}
+
+
+def _keys(options: Sequence[str]) -> list[str]:
+    return [option.partition("=")[0].partition(".")[0] for option in options]
+
+
+def _set_option(settings: dict[str, Any], option: str) -> None:
+    key, equals, text = option.partition("=")
+    *parents, leaf = key.split(".")
+    holder: Any = settings
+    for parent in parents:
+        holder = holder.get(parent) if isinstance(holder, dict) else None
+    if not equals or not isinstance(holder, dict) or leaf not in holder:
+        known = [
+            f"{name}.{inner}" if inner else name
+            for name, value in settings.items()
+            for inner in (value if isinstance(value, dict) else [""])
+        ]
+        raise UsageError(f"{option!r} is not KEY=VALUE for this image processor. Its keys: {', '.join(sorted(known))}")
+    try:
+        value = json.loads(text.lower())
+    except ValueError:
+        value = text
+    if type(holder[leaf]) in _KINDS and type(value) is not type(holder[leaf]):
+        raise UsageError(f"{option!r}: {key} takes {_KINDS[type(holder[leaf])]}, such as {json.dumps(holder[leaf])}")
+    holder[leaf] = value

@@ -1,0 +1,41 @@
+"""Thoughts that a server's chat template opened, and that were cut off before any tag could show it."""
+
+import json
+import re
+
+from . import journal
+from .arm import Arm
+from .folder import REPLIES, Run
+from .journal import Record
+
+_THINKS_UNASKED = re.compile(r"qwen-?3[._][5-9]|thinking|qwq|qvq|deepseek-r1", re.IGNORECASE)
+
+
+def settle_thoughts(run: Run, arm: Arm) -> None:
+    """Such a reply looks like an answer. Only the run's other replies can tell, and they may arrive after it."""
+    if run.server is None or arm.prefill is not None:
+        return
+    replies = run.replies(arm)
+    doubtful = [reply for reply in replies.values() if reply.get("cut_off") and "reasoning" not in reply]
+    if doubtful and _template_opens_thoughts(run, arm):
+        for reply in doubtful:
+            reply.update(_as_thought(reply))
+        journal.replace(run.path(arm, REPLIES), map(json.dumps, replies.values()))
+
+
+def _template_opens_thoughts(run: Run, arm: Arm) -> bool:
+    alike = (one for one in run.arms.values() if one.request == arm.request and one.prefill is None)
+    replies = [reply for one in alike for reply in run.replies(one).values()]
+    if any(reply.get("thought_opened") for reply in replies):
+        return True
+    if any(not reply.get("cut_off") for reply in replies):
+        return False
+    # Every reply was cut off, so the model's name is all that is left to go by.
+    template = arm.request.get("chat_template_kwargs")
+    turned_off = isinstance(template, dict) and template.get("enable_thinking") is False
+    return bool(_THINKS_UNASKED.search(run.model)) and not turned_off
+
+
+def _as_thought(reply: Record) -> Record:
+    tokens = reply.get("completion_tokens")
+    return {"response": "", "reasoning": reply["response"], "reasoning_tokens": tokens, "cut_off_thinking": True}
