@@ -23,7 +23,8 @@ def set_options(processor: Any, options: Sequence[str]) -> None:
     changed = {name: settings[name] for name in _keys(options)}
     try:
         processor.image_processor = type(images).from_dict(stored | changed)
-        processor.image_processor([Image.new("RGB", (64, 64))], **call_options(processor, options))
+        keywords = _call_defaults(processor) | call_options(processor, options)
+        processor.image_processor([Image.new("RGB", (64, 64))], **keywords)
     except Exception as error:  # each image processor raises its own
         gist = " ".join(str(error).split())[:300].rstrip(".")
         raise UsageError(f"the image processor refuses {' '.join(options)}: {gist}. Change --processor.") from error
@@ -31,9 +32,13 @@ def set_options(processor: Any, options: Sequence[str]) -> None:
 
 def call_options(processor: Any, options: Sequence[str]) -> dict[str, Any]:
     """Those to repeat in every call, where the processor would pass a default of its own: InternVL's, Gemma 3's."""
-    defaults = getattr(processor.valid_processor_kwargs, "_defaults", {}).get("images_kwargs", {})
-    overridden = {*defaults, *getattr(processor, "images_kwargs", {})}
+    overridden = _call_defaults(processor)
     return {name: getattr(processor.image_processor, name) for name in _keys(options) if name in overridden}
+
+
+def _call_defaults(processor: Any) -> dict[str, Any]:
+    defaults = getattr(processor.valid_processor_kwargs, "_defaults", {}).get("images_kwargs", {})
+    return {**defaults, **getattr(processor, "images_kwargs", {})}
 
 
 def _keys(options: Sequence[str]) -> list[str]:

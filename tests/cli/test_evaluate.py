@@ -201,7 +201,8 @@ def test_the_transcription_control_tells_misreading_from_bad_reasoning(evaluate,
 
 def test_a_model_that_knows_every_target_scores_full_marks_on_every_task(evaluate, sample_release, run):
     release = Release.open(sample_release)
-    names = [name for name in release.config_names(subsets=False) if not name.startswith(("mbpp", "tablebench"))]
+    other_targets = ("mbpp", "humaneval", "tablebench")
+    names = [name for name in release.config_names(subsets=False) if not name.startswith(other_targets)]
     rows = {
         (row["prompt"], *(image["bytes"] for image in row["images"])): row["target"]
         for name in names
