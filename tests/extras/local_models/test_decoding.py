@@ -109,5 +109,5 @@ def test_options_that_act_only_at_call_time_take_effect(tiny_model, family, opti
 
 @pytest.mark.parametrize("option", ["image_processor_type=x", "crop_to_patches=false", "resample=sharp"])
 def test_an_option_that_would_do_nothing_is_refused(tiny_model, option):
-    with pytest.raises(UsageError, match="image processor"):
+    with pytest.raises(UsageError, match=option):
         LocalBackend(tiny_model("idefics3"), processor_options=[option])
