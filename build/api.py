@@ -8,6 +8,7 @@ from ..errors import UsageError
 from ..renderers.style import Style
 from ..tasks.sources.fetching import open_source
 from ..tasks.wording import PromptName
+from .environment import code_digest
 from .flags import StyleChanges, listed, make_options
 from .pipeline import build_release
 from .progress import Progress, Report
@@ -52,6 +53,7 @@ def render(
         out=out,
         splits=splits,
         subsets=partial,
+        code={task.name: digest for task in chosen if (digest := code_digest(task))},
         prompt=prompt,
         instruction=instruction,
         limit=limit,

@@ -1,13 +1,20 @@
 """The installed software that a release depends on."""
 
 import functools
+import inspect
+import uuid
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib import metadata
+from pathlib import Path
 
 from ..renderers.document import RENDERER_VERSION
 from ..renderers.fonts.loading import font_hashes
 from ..renderers.style import Style
+from ..tasks.base import Task
+from ..tasks.cache import file_sha256
+from ..tasks.registry import is_registered
+from ..tasks.user_file import helpers_digest
 
 # A new version of one of these can move a pixel, or change a byte of an image.
 _DRAWING = (
@@ -22,7 +29,17 @@ _DRAWING = (
     "uharfbuzz",
     "unicode-segmentation-rs",
 )
-_OTHERS = ("av", "dataframe-image", "matplotlib", "pixelworld", "pyarrow", "pygments", "rapidocr", "xxhash")
+_OTHERS = (
+    "av",
+    "dataframe-image",
+    "matplotlib",
+    "onnxruntime",
+    "pixelworld",
+    "pyarrow",
+    "pygments",
+    "rapidocr",
+    "xxhash",
+)
 
 
 def library_versions() -> dict[str, str]:
@@ -32,9 +49,42 @@ def library_versions() -> dict[str, str]:
 def drawing_environment(style: Style) -> list[object]:
     """What decides the images of this style, beside the content, the seed and the style itself."""
     by_dataframe = style.table_engine == "dataframe_image"
-    optional = {"dataframe-image": by_dataframe, "matplotlib": by_dataframe or style.latex, "pygments": style.highlight}
+    optional = {
+        "dataframe-image": by_dataframe,
+        "pandas": by_dataframe,
+        "matplotlib": by_dataframe or style.latex,
+        "pygments": style.highlight,
+    }
     used = [name for name, needed in optional.items() if needed]
     return [RENDERER_VERSION, font_hashes(), _versions((*_DRAWING, *used))]
+
+
+def reading_environment(task: Task, sample: bool) -> dict[str, str]:
+    """What decides the task's examples, beside its files: a decoder gives the frames, and OCR the text."""
+    return {} if sample else _versions(task.extras)
+
+
+def picture_environment() -> list[object]:
+    """What decides the source pictures in a text config, some of which are encoded anew."""
+    return [RENDERER_VERSION, _versions(["pillow"])]
+
+
+def code_digest(task: Task) -> str | None:
+    """Of a user's code that the digest of the task's files does not cover, if there is any."""
+    if task.origin:
+        return helpers_digest(task.origin)
+    if is_registered(task):
+        return None
+    from datasets.fingerprint import Hasher  # which hashes a notebook's function alike in every kernel
+
+    pieces = (task.convert, task.reader, task.further_files)
+    # A function of a module is pickled as its name alone.
+    modules = [module for piece in pieces if piece and (module := inspect.getmodule(piece))]
+    files = [getattr(module, "__file__", None) for module in modules if module.__name__ != "__main__"]
+    try:
+        return str(Hasher.hash([pieces, [file_sha256(Path(file)) for file in files if file]]))
+    except Exception:  # it may hold anything; what cannot be compared is built anew
+        return uuid.uuid4().hex
 
 
 def _versions(names: Iterable[str]) -> dict[str, str]:

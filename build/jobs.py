@@ -15,7 +15,7 @@ from ..renderers.style import load_style
 from ..tasks import reading
 from ..tasks.base import Entry, Files, Modality, Part
 from ..tasks.sources.fetching import Source
-from .environment import drawing_environment
+from .environment import drawing_environment, picture_environment, reading_environment
 from .options import Options
 from .plan import TaskPlan
 from .rows import RowMaker, question_hash
@@ -111,11 +111,13 @@ class TaskLayout:
             [_ROW_FORMAT, task.name, task.version, self._wording.name, files.sample, files.digest, stop],
             [part.subset, part.split, part.source_split, list(part.columns), dict(part.where)],
             self._test_digests() if part.split == "train" else None,
+            # Absent where a task has none, so that its fingerprints depend on neither.
+            *filter(None, [reading_environment(task, files.sample), options.code.get(task.name)]),
         )
         size = row_bytes(task, maker.modality, maker.style, self._characters(part, files, stop))
         ranges = shard_ranges(task, maker.modality, stop, size)
         if maker.modality == "text":
-            look: object = RENDERER_VERSION if task.row_bytes else None
+            look: object = picture_environment() if task.row_bytes else None
         else:
             look = [maker.seed, maker.style.to_dict(), drawing_environment(maker.style)]
         # `datasets` caches a release by its file names, so these must change whenever the rows do.

@@ -17,6 +17,7 @@ class Options:
     out: Path = Path("pixelworld")
     splits: Sequence[str] = ("test",)
     subsets: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by task; one that is not named is built whole
+    code: Mapping[str, str] = field(default_factory=dict)  # by task: a digest of the user's code; see `code_digest`
     limit: int | None = None  # rows per subset
     seed: int = 0
     style: Style = field(default_factory=lambda: load_style("paper"))

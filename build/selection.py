@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from ..errors import UsageError
 from ..release.manifest import ONLY_SUBSET, slug
 from ..tasks.base import Task
-from ..tasks.registry import GROUPS, TASKS, select
+from ..tasks.registry import GROUPS, TASKS, is_registered, select
+from ..tasks.user_file import task_fault
 
 TaskName = str | os.PathLike[str] | Task
 
@@ -29,6 +30,8 @@ def choose_tasks(names: Sequence[TaskName], subsets: Sequence[str] = ()) -> tupl
 
 def _expand(name: TaskName, subsets: Sequence[str]) -> list[tuple[Task, list[str]]]:
     if isinstance(name, Task):
+        if not is_registered(name) and (fault := task_fault(name, [*TASKS, *GROUPS])):
+            raise UsageError(f"the task {name.name!r} {fault}.")
         tasks = [name]
     elif not isinstance(name, str | os.PathLike):
         raise UsageError(f"a task is a name, the path of a .py file or a Task, not {name!r:.60}.")

@@ -18,6 +18,8 @@ from .base import Modality, Origin, PromptKind, Task
 _NAME = re.compile(r"[a-z][a-z0-9_]*")
 _SUBSET = re.compile(r"[a-z0-9][a-z0-9_]*")
 
+_helpers: dict[Origin, str] = {}
+
 
 def load_tasks(path: Path, reserved: Collection[str]) -> list[Task]:
     """The file's `TASK`, or its list `TASKS`."""
@@ -32,11 +34,16 @@ def load_tasks(path: Path, reserved: Collection[str]) -> list[Task]:
     if not isinstance(found, list | tuple) or not found or not all(isinstance(task, Task) for task in found):
         raise UsageError(f"{path} defines no task. It must set TASK = pixelworld.Task(...), or TASKS to a list.")
     for task in found:
-        if fault := _fault(task, reserved):
+        if fault := task_fault(task, reserved):
             raise UsageError(f"{path}: task {task.name!r} {fault}.")
     if len({task.name for task in found}) < len(found):
         raise UsageError(f"{path}: two tasks share a name. Rename one.")
     return [_anchored(task, origin) for task in found]
+
+
+def helpers_digest(origin: Origin) -> str | None:
+    """Of the modules beside the task's file that it imported, as they were then."""
+    return _helpers.get(origin)
 
 
 def _run(code: bytes, origin: Origin) -> ModuleType:
@@ -47,7 +54,7 @@ def _run(code: bytes, origin: Origin) -> ModuleType:
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(origin.path)
     try:
-        with _neighbours(origin.path.parent):
+        with _neighbours(origin):
             exec(compile(code, origin.path, "exec", dont_inherit=True), module.__dict__)
     except Exception as error:
         del sys.modules[name]
@@ -60,18 +67,18 @@ def _run(code: bytes, origin: Origin) -> ModuleType:
 
 
 @contextmanager
-def _neighbours(folder: Path) -> Iterator[None]:
+def _neighbours(origin: Origin) -> Iterator[None]:
     """The folder's modules can be imported, and are then forgotten: another task may have a `helper` of its own."""
-    known = set(sys.modules)
+    folder, known = origin.path.parent, set(sys.modules)
     sys.path.insert(0, str(folder))
     try:
         yield
     finally:
         new = set(sys.modules) - known
         own = {name for name in new if "." not in name and _lies_in(sys.modules[name], folder)}
-        for name in new:
-            if name.partition(".")[0] in own:
-                del sys.modules[name]
+        helpers = [sys.modules.pop(name) for name in sorted(new) if name.partition(".")[0] in own]
+        if files := [file for module in helpers if (file := getattr(module, "__file__", None))]:
+            _helpers[origin] = hashlib.sha256(b"\0".join(Path(file).read_bytes() for file in files)).hexdigest()
         if str(folder) in sys.path:
             sys.path.remove(str(folder))
 
@@ -82,7 +89,8 @@ def _lies_in(module: ModuleType, folder: Path) -> bool:
     return any(place and Path(place).parent == folder for place in places)
 
 
-def _fault(task: Task, reserved: Collection[str]) -> str | None:
+def task_fault(task: Task, reserved: Collection[str]) -> str | None:
+    """What is wrong with a user's task, as the rest of a sentence that starts with its name."""
     if not _NAME.fullmatch(task.name):
         return "needs a name of lower-case letters, digits and underscores that starts with a letter"
     if task.name in reserved:

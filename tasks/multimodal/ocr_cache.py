@@ -23,4 +23,5 @@ def cached_text(picture: bytes) -> str:
 
 @functools.cache
 def _reader_identity() -> bytes:
-    return importlib.metadata.version("rapidocr").encode() + Path(ocr.__file__).read_bytes()
+    versions = " ".join(map(importlib.metadata.version, ("rapidocr", "onnxruntime")))
+    return versions.encode() + Path(ocr.__file__).read_bytes()
