@@ -1,6 +1,7 @@
 """The release's README.md: the configs that `datasets` reads, and the card that people read."""
 
 import hashlib
+import html
 import json
 import re
 from collections.abc import Iterator, Sequence
@@ -29,7 +30,8 @@ def is_our_card(data: bytes) -> bool:
 
 def _front_matter(manifest: Manifest) -> Iterator[str]:
     yield f"pretty_name: PixelWorld{' sample' if manifest.sample else ''}\n"
-    yield "license: other\ntask_categories:\n- image-text-to-text\n- question-answering\n"
+    yield f"license: other\nlicense_name: {_quoted(_licence_name(manifest))}\n"
+    yield "task_categories:\n- image-text-to-text\n- question-answering\n"
     yield "configs:\n" if manifest.configs else ""
     for config in sorted(manifest.all_configs(), key=lambda config: (config.task, config.subset or "", config.name)):
         # `datasets` cannot load a split or a file without rows.
@@ -38,6 +40,22 @@ def _front_matter(manifest: Manifest) -> Iterator[str]:
         for split in splits:
             yield f"  - split: {split}\n    path:\n"
             yield from (f"    - {_quoted(path)}\n" for section in config.sections_of(split) for path in _paths(section))
+
+
+def _licence_name(manifest: Manifest) -> str:
+    """The Hub wants one beside `other`, in lower-case letters, digits, dots and hyphens."""
+    licences = {task.licence for task in manifest.tasks.values()}
+    if len(licences) == 1 and re.fullmatch(
+        r"[a-z0-9][a-z0-9.-]{0,49}", name := min(licences).lower().replace(" ", "-")
+    ):
+        return name
+    return "as-stated-for-each-task"
+
+
+def _cell(text: str) -> str:
+    """A user's words in a table, where neither Markdown nor HTML may act on them."""
+    line = " ".join(text.encode(errors="backslashreplace").decode().split())
+    return html.escape(re.sub(r"[\\`*_\[\]|~$]", r"\\\g<0>", line), quote=False)
 
 
 def _quoted(value: str) -> str:
@@ -57,7 +75,7 @@ def _body(manifest: Manifest, repo: str) -> str:
     environment = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True)
     environment.filters.update(
         thousands="{:,}".format,
-        cell=lambda text: " ".join(text.split()).replace("|", "\\|"),
+        cell=_cell,
         rows=lambda config, split: f"{config.count(split):,}" if split in config.splits else "",
         megabytes=lambda config: f"{sum(shard.bytes for s in config.sections for shard in s.shards) / 1e6:,.1f}",
     )
