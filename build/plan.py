@@ -1,18 +1,18 @@
 """Which configs a build makes, and whether their sources answer. Nothing is downloaded or rendered here."""
 
-import os
-import shutil
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from dataclasses import dataclass, field
 
 from ..errors import SourceError, UsageError, import_extra
 from ..release.manifest import ONLY_SUBSET, Config, Manifest, config_name, counted, digest, slug
+from ..release.schema import Row
 from ..tasks.base import AbsentPartError, Modality, Part, Task
 from ..tasks.sources.fetching import Check, Source
 from ..tasks.wording import PROMPTS
+from ..vision.profiles.cost import SMALLEST_LEGIBLE, shrunk_type
+from .destination import check_destination, free_bytes
+from .estimate import estimate_part
 from .options import Options
-from .sizes import row_bytes
 
 Place = tuple[str, str]  # a subset and a split
 Limits = Mapping[Place, int | None]  # what to build, each with its limit
@@ -24,6 +24,7 @@ class TaskPlan:
     limits: Mapping[Modality, Limits]
     parts: list[Part] = field(default_factory=list)  # those that the source has, and that some config needs
     absent: list[Part] = field(default_factory=list)
+    asked: list[tuple[Part, Check]] = field(default_factory=list)  # of `parts`, those that the options name
     rows: int | None = 0  # in the splits asked for; None if only a download tells
     download_bytes: int = 0
     output_bytes: int = 0
@@ -41,12 +42,7 @@ class Plan:
 
     @property
     def free_bytes(self) -> int:
-        return shutil.disk_usage(_nearest_existing(self.options.out)).free
-
-
-def _nearest_existing(out: Path) -> Path:
-    folder = out.resolve()
-    return next(path for path in (folder, *folder.parents) if os.path.exists(path))  # noqa: PTH110 - never raises
+        return free_bytes(self.options.out)
 
 
 def make_plan(tasks: Sequence[Task], source: Source, options: Options, present: Manifest | None) -> Plan:
@@ -54,8 +50,7 @@ def make_plan(tasks: Sequence[Task], source: Source, options: Options, present: 
     plan = Plan(options, source.sample, replaces_sample=bool(present and present.sample and not source.sample))
     held = Manifest(sample=source.sample) if present is None or plan.replaces_sample else present
     _check_names(tasks, options, held)
-    if not ((folder := _nearest_existing(options.out)).is_dir() and os.access(folder, os.W_OK)):
-        raise UsageError(f"{options.out} cannot be written: {folder} is no folder of yours. Name another with --out.")
+    plan.notes += check_destination(options.out)
     if options.style.table_engine == "dataframe_image":
         import_extra("dataframe_image", "tables", "--table-engine dataframe_image")
     for split in options.splits:
@@ -73,7 +68,9 @@ def make_plan(tasks: Sequence[Task], source: Source, options: Options, present: 
             plan.missing[task.name] = str(error)
     if not plan.tasks and not plan.missing:
         raise UsageError(f"there is nothing to build. {' '.join(plan.notes) or 'Name a task with --tasks.'}")
-    plan.notes += [note for planned in plan.tasks for note in planned.notes]
+    for planned in plan.tasks:
+        records = _add_estimates(planned, options, held, source.sample)
+        plan.notes += [*planned.notes, *_small_type(planned.task, records, options)]
     return plan
 
 
@@ -122,8 +119,8 @@ def check_task(
         plan.parts.append(part)
         plan.download_bytes += check.download_bytes
         if asked:
-            _add_estimate(plan, part, check, options, source.sample)
-    if not any(options.asks_for(task, part) for part in plan.parts):
+            plan.asked.append((part, check))
+    if not plan.asked:
         raise errors[0]
     return plan
 
@@ -143,16 +140,32 @@ def _widest(limits: Mapping[Modality, Limits], place: Place) -> int | None:
     return None if None in values else max(filter(None, values))
 
 
-def _add_estimate(plan: TaskPlan, part: Part, check: Check, options: Options, sample: bool) -> None:
-    counts = [
-        count for count in (part.expected if check.rows is None else check.rows, options.limit) if count is not None
+def _add_estimates(plan: TaskPlan, options: Options, held: Manifest, sample: bool) -> list[Row]:
+    """Returns the `render` records of the rows that were drawn for it."""
+    task, records = plan.task, []
+    names = [config_name(task.name, None, options.variant(task, modality), modality) for modality in task.modalities]
+    configs = [held.configs[name] for name in names if name in held.configs]
+    for part, check in plan.asked:
+        counts = (part.expected if check.rows is None else check.rows, options.limit)
+        rows = min((count for count in counts if count is not None), default=None)
+        estimate = estimate_part(task, part, check.files, rows or 0, options, configs, sample)
+        plan.rows = None if rows is None or plan.rows is None else plan.rows + rows
+        plan.output_bytes += (rows or 0) * estimate.row_bytes
+        records += estimate.records
+    return records
+
+
+def _small_type(task: Task, records: Sequence[Row], options: Options) -> list[str]:
+    """A style shapes its pages for its model, but cannot where a table is too wide or pictures come first."""
+    profile = options.style.profile
+    sizes = [size for record in records if profile and (size := shrunk_type(record, profile)) is not None]
+    if not profile or not sizes:
+        return []
+    return [
+        f"{profile.name} would shrink the type of {task.name} below {SMALLEST_LEGIBLE} px in {len(sizes)} of "
+        f"{len(records)} rows tried, at worst to {min(sizes):.1f} px, which is hard to read. "
+        "Use a larger font_size or a narrower width, or name a model that takes larger images."
     ]
-    rows = min(counts, default=None)
-    plan.rows = None if rows is None or plan.rows is None else plan.rows + rows
-    task = replace(plan.task, row_bytes=0) if sample else plan.task  # the sample's pictures are small
-    plan.output_bytes += (rows or 0) * sum(
-        row_bytes(task, modality, options.style, None if sample else part.prompt_length) for modality in plan.limits
-    )
 
 
 def _own_configs(task: Task, options: Options, held: Manifest) -> list[Config]:

@@ -15,12 +15,18 @@ _TEXT_ROW_BYTES = 400
 # Measured on the text benchmarks.
 _PIXELS_PER_CHARACTER = 500
 _BYTES_PER_PIXEL = {("jpeg", True): 0.45, ("jpeg", False): 0.15, ("png", True): 2.7, ("png", False): 0.07}
+_DENSE_PIXELS_PER_CHARACTER = 45  # at 8 px
+_DENSE_BYTES_PER_PIXEL = 0.5
 
 
 def row_bytes(task: Task, modality: str, style: Style, characters: int | None = None) -> int:
     """`characters` is the length of a typical prompt, once the records can be read."""
     if modality == "text":
         return characters or _TEXT_ROW_BYTES
+    if style.dense:  # its pages are full, and no larger than their text
+        pixels = (characters or task.prompt_length) * _DENSE_PIXELS_PER_CHARACTER * (style.font_size[1] / 8) ** 2
+        rate = max(_BYTES_PER_PIXEL[style.format, bool(style.noises)], _DENSE_BYTES_PER_PIXEL)
+        return 2 * _TEXT_ROW_BYTES + task.row_bytes + round(pixels * style.scale**2 * rate)
     pixels = max((characters or task.prompt_length) * _PIXELS_PER_CHARACTER, style.width[0] * style.height)
     page = pixels * style.scale**2 * _BYTES_PER_PIXEL[style.format, bool(style.noises)]
     return _TEXT_ROW_BYTES + task.row_bytes + round(page)
