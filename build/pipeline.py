@@ -11,7 +11,6 @@ from ..errors import PixelWorldError, RenderError, SourceError, UsageError
 from ..release.gallery.file import GALLERY, is_gallery
 from ..release.locking import lock_job, lock_release
 from ..release.manifest import Config, Manifest, Shard, config_name, counted
-from ..release.questions import QuestionSet, stored_hashes
 from ..release.reader import Release
 from ..release.store import SAMPLE_FOLDER, Store
 from ..release.verify import repeated_ids
@@ -23,15 +22,24 @@ from .executors.choice import choose_executor
 from .jobs import Blueprint, TaskLayout
 from .merge import merge_task, record_missing
 from .options import Options
+from .outdated import outdated
 from .plan import Plan, TaskPlan, make_plan
 from .progress import Progress, Recorder, Report
 from .shard import Job
+from .shard_log import ShardLog, log_path
 
 
 def build_release(tasks: Sequence[Task], source: Source, options: Options, progress: Progress | None = None) -> Report:
     """A task whose source or rows fail is reported, and the others are built. Any other failure raises."""
-    recorder = Recorder(progress or Progress())
-    return replace(_plan_and_build(tasks, source, options, recorder), notes=recorder.notes)
+    watcher, log = progress or Progress(), log_path(options)
+    recorder = ShardLog(watcher, log) if log else Recorder(watcher)
+    try:
+        report = replace(_plan_and_build(tasks, source, options, recorder), notes=recorder.notes)
+    except BaseException as error:
+        recorder.ended(error)
+        raise
+    recorder.ended(report)
+    return report
 
 
 def _plan_and_build(tasks: Sequence[Task], source: Source, options: Options, progress: Progress) -> Report:
@@ -150,6 +158,7 @@ class _Build:
                     self.shards[outcome.path] = outcome
                     self.report.built_shards += 1
                     self.report.built_rows += outcome.rows
+                    self.progress.built(outcome)
                 elif not isinstance(outcome, SourceError | RenderError):
                     raise outcome
                 elif self._wanted(job):
@@ -180,7 +189,8 @@ class _Build:
                 own = manifest.configs.get(config_name(task.name, None, variant, config.modality))
                 self.report.configs.append(own or manifest.configs[config.name])
             self._check_counts(self.report.configs[-1])
-            self._check_kept_train(task, manifest)
+            for note in outdated(Release(self.store.root, manifest), task, self.report.configs[-1]):
+                self.progress.note(note)
         if not self.report.configs:
             return
         reasons = dict.fromkeys(self.report.missing, "its source was unavailable or corrupt")
@@ -210,16 +220,4 @@ class _Build:
                 self.progress.note(
                     f"{config.task}/{section.subset}/{section.split} has {section.source_rows:,} rows; "
                     f"{section.expected_rows:,} were expected."
-                )
-
-    def _check_kept_train(self, task: Task, manifest: Manifest) -> None:
-        """A training split from an earlier build could not know the test questions that arrive now."""
-        config = self.report.configs[-1]
-        if len(config.splits) > 1 and all(part.split != "train" for part in task.parts):
-            release = Release(self.store.root, manifest)
-            test = QuestionSet(stored_hashes(release, config, "test"))
-            if shared := sum(question in test for question in stored_hashes(release, config, "train")):
-                self.progress.note(
-                    f"The train split of {task.name} now holds {counted(shared, 'test question')}. "
-                    "Build the train split again to leave them out."
                 )

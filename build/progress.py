@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from ..errors import RenderError, SourceError
-from ..release.manifest import Config, counted
+from ..release.manifest import Config, Shard, counted
 from .plan import Plan
 from .shard import Job
 
@@ -27,6 +27,9 @@ class Progress:
 
     def advanced(self, job: Job, records: int) -> None:
         """More of a job's records are done; fewer if negative, when a job starts again."""
+
+    def built(self, shard: Shard) -> None:
+        """One more shard is on disk."""
 
 
 class Recorder(Progress):
@@ -49,6 +52,12 @@ class Recorder(Progress):
 
     def advanced(self, job: Job, records: int) -> None:
         self._watcher.advanced(job, records)
+
+    def built(self, shard: Shard) -> None:
+        self._watcher.built(shard)
+
+    def ended(self, outcome: "Report | BaseException") -> None:
+        """The caller learns that by itself."""
 
 
 @dataclass(repr=False)

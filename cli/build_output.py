@@ -12,6 +12,7 @@ from tqdm import tqdm
 from ..build.plan import Plan
 from ..build.progress import Progress, Report
 from ..build.shard import Job
+from ..build.shard_log import log_path
 from ..release.manifest import Config, counted
 from .printing import print_columns, size
 
@@ -72,6 +73,8 @@ class BuildPrinter(Progress):
             print(f"\n{work} The {'sample ' if report.plan.sample else ''}release is in {options.out}.")
         elif options.shard and not options.dry_run and (report.built_shards or report.kept_shards or not failed):
             print(f"{work} When every share is done, run the same command without --shard to write the manifest.")
+        if log := log_path(options):
+            print(f"This share's log is {log}.")
         sys.stdout.flush()
         self._explain({task: cause for task, cause in failed.items() if self._told.get(task) != cause})
         if failed:

@@ -21,10 +21,11 @@ def record(name, question=None, answer="4"):
 
 
 def tree(folder, state=False):
-    """Every file's hash, by path. `state` includes the build's own folder."""
+    """Every file's hash, by path. `state` includes the build's own folder, but for its logs."""
     paths = (path for path in sorted(folder.rglob("*")) if path.is_file())
     files = {path.relative_to(folder).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest() for path in paths}
-    return {name: value for name, value in files.items() if state or not name.startswith(".pixelworld/")}
+    left_out = ".pixelworld/logs/" if state else ".pixelworld/"
+    return {name: value for name, value in files.items() if not name.startswith(left_out)}
 
 
 def wait_for(condition):
