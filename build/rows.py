@@ -85,13 +85,14 @@ class RowMaker:
                 record |= self._settings
             if is_plain_text(view.blocks) and transcript(view.blocks) == text:
                 record["transcript"] = True
+        legend = rendering.legend if rendering else ""
         row = {
             "id": entry.id,
             "task": entry.task,
             "subset": entry.subset,
             "source_id": entry.source_id,
             "text": text,
-            "prompt": "\n".join(filter(None, (rendering and rendering.legend, view.prompt))),
+            "prompt": f"{legend}\n{view.prompt}" if legend and view.prompt else legend or view.prompt,
             "images": images,
             "choices": example.choices,
             "answers": example.answers or ([example.answer] if example.answer else []),
