@@ -15,9 +15,9 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from pixelworld import RenderTransform, Table
+from pixelworld.build.planning.sizes import row_bytes
 from pixelworld.build.rows import RowMaker
 from pixelworld.build.shard import Job, build_shard
-from pixelworld.build.sizes import row_bytes
 from pixelworld.renderers.document import render
 from pixelworld.renderers.fonts.loading import load_face
 from pixelworld.renderers.style import PRESETS

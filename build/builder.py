@@ -25,7 +25,7 @@ from ..tasks.sources.fetching import open_source
 from ..tasks.wording import PROMPTS, PromptName
 from .jobs import TaskLayout
 from .options import Options
-from .plan import check_task
+from .planning.plan import check_task
 from .shard import Job, Tally, row_groups
 
 

@@ -17,10 +17,10 @@ from ..tasks.base import Entry, Files, Modality, Part
 from ..tasks.sources.fetching import Source
 from .environment import drawing_environment, picture_environment, reading_environment
 from .options import Options
-from .plan import TaskPlan
+from .planning.plan import TaskPlan
+from .planning.sizes import row_bytes, shard_path, shard_ranges
 from .rows import RowMaker, question_hash
 from .shard import Job
-from .sizes import row_bytes, shard_path, shard_ranges
 
 _ROW_FORMAT = 1  # raised when the columns change, which a new format of the manifest need not do
 _PROBED_RECORDS = 50

@@ -23,7 +23,7 @@ from .jobs import Blueprint, TaskLayout
 from .merge import merge_task, record_missing
 from .options import Options
 from .outdated import outdated
-from .plan import Plan, TaskPlan, make_plan
+from .planning.plan import Plan, TaskPlan, make_plan
 from .progress import Progress, Recorder, Report
 from .shard import Job
 from .shard_log import ShardLog, log_path

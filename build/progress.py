@@ -7,7 +7,7 @@ from typing import Self
 
 from ..errors import RenderError, SourceError
 from ..release.manifest import Config, Shard, counted
-from .plan import Plan
+from .planning.plan import Plan
 from .shard import Job
 
 

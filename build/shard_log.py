@@ -10,7 +10,7 @@ from pathlib import Path
 from ..release.manifest import Shard, counted
 from ..release.store import STATE
 from .options import Options
-from .plan import Plan
+from .planning.plan import Plan
 from .progress import Progress, Recorder, Report
 from .shard import Job
 

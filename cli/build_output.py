@@ -9,7 +9,7 @@ from typing import Self
 
 from tqdm import tqdm
 
-from ..build.plan import Plan
+from ..build.planning.plan import Plan
 from ..build.progress import Progress, Report
 from ..build.shard import Job
 from ..build.shard_log import log_path

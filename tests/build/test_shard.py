@@ -8,10 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pixelworld.build import shard, sizes
+from pixelworld.build import shard
 from pixelworld.build.jobs import TaskLayout
 from pixelworld.build.options import Options
-from pixelworld.build.plan import make_plan
+from pixelworld.build.planning import sizes
+from pixelworld.build.planning.plan import make_plan
 from pixelworld.renderers.style import load_style
 from pixelworld.tasks.sources.fetching import open_source
 from support.builds import Toy, record

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from ..errors import PixelWorldError
-from ..release.manifest import Config
-from ..release.schema import Row
-from ..tasks.base import Entry, Files, Part, Task
-from ..tasks.reading import outcomes
-from .options import Options
-from .rows import RowMaker
+from ...errors import PixelWorldError
+from ...release.manifest import Config
+from ...release.schema import Row
+from ...tasks.base import Entry, Files, Part, Task
+from ...tasks.reading import outcomes
+from ..options import Options
+from ..rows import RowMaker
 from .sizes import row_bytes
 
 TRIAL_ROWS = 8

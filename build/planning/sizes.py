@@ -3,8 +3,8 @@
 import math
 from itertools import pairwise
 
-from ..renderers.style import Style
-from ..tasks.base import Task
+from ...renderers.style import Style
+from ...tasks.base import Task
 
 SHARD_BYTES = 300_000_000  # by estimate, which leaves room under the Hub's habit of 500 MB
 TEXT_SHARD_ROWS = 20_000

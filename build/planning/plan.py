@@ -3,16 +3,16 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ..errors import SourceError, UsageError, import_extra
-from ..release.manifest import ONLY_SUBSET, Config, Manifest, config_name, counted, digest, slug
-from ..release.schema import Row
-from ..tasks.base import AbsentPartError, Modality, Part, Task
-from ..tasks.sources.fetching import Check, Source
-from ..tasks.wording import PROMPTS
-from ..vision.profiles.cost import SMALLEST_LEGIBLE, shrunk_type
+from ...errors import SourceError, UsageError, import_extra
+from ...release.manifest import ONLY_SUBSET, Config, Manifest, config_name, counted, digest, slug
+from ...release.schema import Row
+from ...tasks.base import AbsentPartError, Modality, Part, Task
+from ...tasks.sources.fetching import Check, Source
+from ...tasks.wording import PROMPTS
+from ...vision.profiles.cost import SMALLEST_LEGIBLE, shrunk_type
+from ..options import Options
 from .destination import check_destination, free_bytes
 from .estimate import estimate_part
-from .options import Options
 
 Place = tuple[str, str]  # a subset and a split
 Limits = Mapping[Place, int | None]  # what to build, each with its limit

@@ -5,8 +5,8 @@ import re
 import shutil
 from pathlib import Path
 
-from ..errors import UsageError
-from ..release.manifest import MANIFEST
+from ...errors import UsageError
+from ...release.manifest import MANIFEST
 
 # What `load_dataset` takes for a pattern, a chain of file systems or a script. It expands variables too.
 _MISREAD = re.compile(r"[*?]|\[.+?\]|::|\.py$")
