@@ -35,8 +35,14 @@ def test_the_summary_counts_rows_surprises_and_substitutions(cli, toy):
     line = next(line for line in done.stdout.splitlines() if line.startswith("toy_peap"))
     assert line.split()[1:3] == ["5", "4"]
     assert "1 unlabelled left out; 1 test question left out of train; 2 substitutions in 1 row" in line
-    assert "toy/red/test has 2 rows; 4 were expected" in done.stderr
-    assert " rows/s" in done.stderr and "<00:00" in done.stderr
+    assert done.stderr == "pixelworld: toy/red/test has 2 rows; 4 were expected.\n"
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_progress_is_shown_on_a_terminal_only(cli, toy, monkeypatch, terminal):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    errors = cli(*toy.arguments()).stderr
+    assert (" rows/s" in errors and "<00:00" in errors) if terminal else not errors
 
 
 def test_strict_names_the_row_and_the_code_point(cli, toy):
