@@ -14,7 +14,6 @@ from ..errors import UsageError
 from . import metrics
 from .charts import check_chart
 from .cores import available_cores
-from .equivalence import equivalent, is_option
 from .extraction.choices import letters, read_choice
 from .extraction.completions import read_completion
 from .extraction.formulas import read_formula
@@ -22,8 +21,11 @@ from .extraction.labels import read_label
 from .extraction.numbers import number_of, read_number, read_rating
 from .extraction.phrases import read_entity, read_phrase
 from .extraction.programs import read_plot, read_solution
-from .extraction.statements import refuses, visible, without_echo
+from .extraction.run_ons import is_unfinished_thought, without_run_on
+from .extraction.statements import refuses, without_echo
+from .extraction.thoughts import visible
 from .failures import HostError
+from .maths.equivalence import Comparison
 from .sandbox.runner import run_program
 from .spans import span_figures
 from .tablebench import has_retired_metric, leaderboard_score
@@ -33,6 +35,7 @@ Row = Mapping[str, Any]
 COLUMNS = ("id", "subset", "text", "choices", "answers", "answer", "meta")  # all that grading and the measures read
 CODE_METRICS = ("python", "chart")
 NOT_RUN = "not scored: code runs only with --run-code (run_code=True)"
+TOO_SLOW = "the answer could not be shown equal to the gold within the limit of time"
 
 _ROWS_AHEAD = 256
 _SECONDS_BEFORE_RETRY = 0.2
@@ -65,7 +68,7 @@ class _Case:
 
     @property
     def language(self) -> str:
-        return str(self.meta.get("language") or "en").replace("_", "-").partition("-")[0].lower()
+        return str(self.meta.get("language") or "en")
 
 
 def grade(row: Row, response: str | None, run_code: bool = False) -> Grade:
@@ -85,8 +88,12 @@ def grade(row: Row, response: str | None, run_code: bool = False) -> Grade:
     question = row.get("text") or ""
     reply = visible(response or "")
     may_quote = metric in CODE_METRICS or "\n" in answer
+    if not may_quote:
+        reply = without_run_on(without_echo(reply, question), question)
+    if metric not in CODE_METRICS and is_unfinished_thought(reply):
+        reply = ""
     case = _Case(
-        reply if may_quote else without_echo(reply, question),
+        reply,
         question,
         _strings(row.get("choices")),
         answer,
@@ -192,7 +199,7 @@ def _label(case: _Case) -> Grade:
 
 
 def _number(case: _Case) -> Grade:
-    return _among(read_number(case.reply, case.question), map(number_of, case.answers))
+    return _among(read_number(case.reply, case.question, case.language), map(number_of, case.answers))
 
 
 def _similarity(case: _Case) -> Grade:
@@ -236,10 +243,15 @@ def _entity(case: _Case) -> Grade:
 
 
 def _math(case: _Case) -> Grade:
+    comparison = Comparison(rounding=bool(case.meta.get("rounding", True)))
     if case.choices:
-        return _among(read_choice(case.reply, case.choices, case.question, is_option), map(letters, case.answers))
-    formula = read_formula(case.reply, case.answers, case.question)
-    return Grade(formula, float(formula is not None and any(equivalent(formula, gold) for gold in case.answers)))
+        chosen = read_choice(case.reply, case.choices, case.question, comparison.is_option)
+        result = _among(chosen, map(letters, case.answers))
+    else:
+        formula = read_formula(case.reply, case.answers, case.question)
+        right = formula is not None and any(comparison.equivalent(formula, gold) for gold in case.answers)
+        result = Grade(formula, float(right))
+    return replace(result, detail=TOO_SLOW) if comparison.algebra.out_of_time and not result.correct else result
 
 
 def _python(case: _Case) -> Grade:

@@ -14,7 +14,7 @@ Metric = Literal[
     "rouge_l",  # the best over `answers`
     "tablebench",  # its leaderboard's, by meta["qsubtype"], with ROUGE-L beside it
     "anls",  # the best over `answers`
-    "math",  # a choice where `choices` is filled, else a free-form expression
+    "math",  # a choice where `choices` is filled, else an expression; meta["rounding"] = False for exact golds
     "python",  # meta: "imports" (run before the reply), "setup" (after it), "tests"; or "stub" and "entry_point"
     "chart",  # `answer` assigns y_references; meta: "table" ({"columns", "data"}), "chart_type"
 ]

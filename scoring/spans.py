@@ -21,6 +21,7 @@ _PUNCTUATION = regex.compile(rf"[\p{{P}}\p{{Cf}}{regex.escape(string.punctuation
 
 def span_figures(answer: str, gold: str, language: str) -> tuple[float, float]:
     """Exact match and F1."""
+    language = language.replace("_", "-").partition("-")[0].lower()
     said, wanted = _tokens(answer, language), _tokens(gold, language)
     if not wanted:  # the gold is an article or a sign
         same = float(folded(answer) == folded(gold))

@@ -4,19 +4,34 @@ import re
 from collections.abc import Callable, Sequence
 from string import ascii_uppercase
 
+from .languages import AND, ARTICLE, CLOSING_VERB, NOT_AFTER, NOT_BEFORE, OPTION, OR, UNSPACED, WRONG
+from .listings import LISTED, is_listing, last_is_chosen, marked_right, singled_out, without_options
+from .markup import plain
 from .numbers import with_digits
-from .statements import CONCLUDING, PIECE, Statement, declines, is_cut_off, plain, sentences, stated
+from .statements import CONCLUDING, PIECE, Statement, declines, is_cut_off, sentences, stated
 
 _PREAMBLE = re.compile(
-    r"(?:[-\s$\"'*_,:{]"
-    r"|(?:therefore|thus|then|most likely|likely|probably|clearly|indeed|the|option|choice|letter|answer)\b)*",
+    rf"(?:[-\s$\"'*_,:{{：「【«]|(?:(?:{ARTICLE}) ?)?(?:{OPTION})(?![a-z])|(?:{ARTICLE}) (?=(?-i:[A-Z])\b)"
+    r"|(?:therefore|thus|then|most likely|likely|probably|clearly|indeed|the|choice|letter|answer)\b)*",
     re.I,
 )
-_LETTER = re.compile(r"(?P<open>[(\[<] ?)?(?P<letter>[A-Za-z])(?![\w^]|'\w)(?P<close> ?[)\]>])?[$\"'*_}]*")
-_JOINER = re.compile(r"(?:\s*(?:,|;|&|/|\band\b|\bor\b))+\s*(?:option )?\$?|\s+(?=\(?[A-Z]\)?(?:\s[A-Z])*$)", re.I)
-_AFTER_LETTER = re.compile(r"\s*(?:$|[\n,;/&(\[]|[.:。](?![A-Z]\.)|[-—] )|\s+(?:and|or|because|since|as|which|is)\b")
-_MARKED = re.compile(r"(?<![\w)}])\(([A-Z])\)|\b(?i:option|choice)\W{1,4}([A-Z])\b|\*\*([A-Z])(?:\*\*|[.):] )")
-_LISTED = re.compile(r"[-*\s]{0,8}(?:Option )?\(?([A-Z])[.):]")
+_ALONE = rf"(?![^\W{UNSPACED}]|\^|'(?!d[ıi]r)\w)"  # Turkish says "C'dir"
+_LETTER = re.compile(rf"(?P<open>[(\[<] ?)?(?P<letter>[A-Za-z]){_ALONE}(?P<close> ?[)\]>】」])?[$\"'*_}}]*")
+_JOINER = re.compile(
+    rf"(?:\s*(?:[,;&/]|{AND}|{OR}))+\s*(?:(?i:{OPTION}) ?)?\$?|\s+(?=\(?[A-Z]\)?(?:\s[A-Z])*$)|(?i: and | or )"
+)
+_AFTER_LETTER = re.compile(
+    r"\s*(?:$|[\n,;/&(\[]|[.:](?![A-Z]\.)|[-—] |[^\x00-\u036f\u2000-\u2bff]|d[ıi]r\b)"
+    rf"|\s+(?:{AND}|{OR}|(?:because|since|as|which|is)\b)"
+)
+_MARKED = re.compile(
+    rf"(?<![A-Za-z\d)}}])\(([A-Z])\)|(?<![A-Za-z])(?i:{OPTION}|choice)\W{{0,4}}(?<![A-Za-z])([A-Z]){_ALONE}"
+    r"|\*\*([A-Z])(?:\*\*|[.):] )"
+)
+_DENIED = re.compile(rf"{NOT_BEFORE}|{NOT_AFTER}|{WRONG}", re.I)
+# Letters of other alphabets that look like the options' own, and wide ones.
+_LOOKALIKES = str.maketrans("АВСЕΑΒΕＡＢＣＤＥＦＧＨＩＪ", "ABCEABEABCDEFGHIJ")
+_LOOKALIKE = re.compile(r"[Ａ-Ｊ]|(?<!\w)[АВСЕΑΒΕ](?=[.)*]|[ \t]*$)", re.M)
 _BEST = (
     r"(?:correct|right|best|closest|nearest|final|only correct"
     r"|mo(?:st|re) (?:likely|appropriate|accurate|plausible))"
@@ -35,7 +50,9 @@ _CLOSING = re.compile(
     r" (?P<letter>[A-Z])[.!]?$"
 )
 _APPROVAL = re.compile(r"\b(?:right|correct) (?:answer|option|choice)\b")  # names no option "right"
-_REJECTED = re.compile(r"\b(?:not|incorrect|wrong|false|eliminat\w+|rule[sd]? out|neither|whether|if)\b|n't\b", re.I)
+_REJECTED = re.compile(
+    rf"\b(?:incorrect|wrong|false|eliminat\w+|rule[sd]? out|neither|whether|if)\b|{_DENIED.pattern}", re.I
+)
 
 
 def letters(answer: str) -> str:
@@ -48,6 +65,9 @@ def read_choice(
 ) -> str | None:
     """The letter, or letters as "A, C". `same` tells whether an answer is an option in another form."""
     reader = _Reader(options, question, same)
+    text = _LOOKALIKE.sub(
+        lambda letter: letter[0] if letter[0] in "".join(options) else letter[0].translate(_LOOKALIKES), text
+    )
     return stated(text, reader.statement, reader.unmarked)
 
 
@@ -64,7 +84,7 @@ class _Reader:
         self.same = same
 
     def statement(self, statement: Statement) -> str | None:
-        if _is_listing(statement.text.split("\n")) and statement.text.count("\n") > 1:
+        if is_listing(statement.text.split("\n")) and statement.text.count("\n") > 1:
             return None
         found = self.opening(statement.text)
         if found is None and not declines(statement.text):
@@ -81,6 +101,8 @@ class _Reader:
         if named := [letter for letter, key in self.keys.items() if key and key in whole]:
             # Options such as "RR" and "Rr" differ in case alone.
             return _only(named) or _only([a for a in named if self.options[a].strip() == piece.rstrip(".")]) or ""
+        if several := self.several(piece):
+            return several
         if first and self.is_letter(first, bare[first.end() :]):
             return self.with_others(first["letter"].upper(), bare[first.end() :])
         if re.fullmatch(r"[A-Z]{2,3}\.?", bare) and set(run := bare.rstrip(".")) <= self.valid:
@@ -89,9 +111,29 @@ class _Reader:
             return _only([letter for letter, option in self.options.items() if self.same(piece, option)])
         return None
 
+    def several(self, piece: str) -> str | None:
+        """A list of options, as "A C", "copper and tin" or "A. copper, D. tin"."""
+        alone = re.sub(r"(?m)^[-•] |[\"'\[\],]", " ", piece).split()
+        if len(alone) > 1 and set(alone) <= self.valid:
+            return letters(" ".join(alone))
+        parts = [part for part in re.split(r"[,;\n&]|\band\b", piece) if part.strip()]
+        if not 1 < len(parts) <= len(self.keys):
+            return None
+        named = [self.named_by(part) for part in parts]
+        return letters(" ".join(filter(None, named))) if all(named) else None
+
+    def named_by(self, line: str) -> str | None:
+        """The option of which this is the text, with or without its letter, and nothing more."""
+        listed = LISTED.match(line)
+        if listed and _key(line[listed.end() :]) == self.keys.get(listed[1]):
+            return listed[1]
+        return _only([letter for letter, key in self.keys.items() if key and key == _key(line).lstrip("- ")])
+
     def is_letter(self, match: re.Match[str], rest: str) -> bool:
         letter = match["letter"]
         if letter.upper() not in self.valid:
+            return False
+        if _DENIED.search(clause := re.split(r"[,.;:(\n，。而]", rest)[0][:14]) and not clause.isascii():
             return False
         if match["close"]:
             return True
@@ -109,10 +151,10 @@ class _Reader:
             return letter
         while (joiner := _JOINER.match(rest)) and (other := _LETTER.match(rest, joiner.end())):
             rest = rest[other.end() :]
-            ends = re.match(r"\s*(?:$|[\n.,;/&)\]]|and\b|or\b|are\b|[A-Z]\b)", rest)
+            ends = re.match(rf"\s*(?:$|[\n.,;/&)\]。]|{AND}|{OR}|are\b|[A-Z]\b|{CLOSING_VERB})", rest)
             if other["letter"] not in self.valid or not ends:
                 break
-            if re.search(r"or|/", joiner[0], re.I):
+            if re.search(rf"{OR}|/", joiner[0], re.I):
                 return ""
             chosen.add(other["letter"])
         also = re.search(r"\b(or|and)(?: maybe| possibly| perhaps)? (?:option )?\(([A-Z])\)", rest.split(". ")[0])
@@ -150,27 +192,28 @@ class _Reader:
         return None if _REJECTED.search(re.split(r"\b(?:because|since)\b", around)[0]) else letter
 
     def unmarked(self, text: str) -> str | None:
+        text = without_options(text, self.named_by)
         lines = [line.strip()[:PIECE] for line in text.split("\n") if line.strip()]
         found = sentences(text, self.question)
         if not lines:
             return None
-        if 1 < len(lines) <= 3 and all(line in self.valid for line in lines):
-            return letters(" ".join(lines))
+        if 1 < len(lines) <= 3 and not is_listing(lines) and (got := self.several("\n".join(lines))):
+            return got
         for pick in list(_PICK.finditer(text))[:-20:-1]:
             before = re.split(r"[.,;\n]", text[max(0, pick.start() - 60) : pick.start()])[-1]
             piece = plain(text[pick.end() : pick.end() + PIECE])
             if len(self.options) > 2 and re.match(r"[^.\n]*\bmore \w+ than\b", piece):
                 continue  # the better of two need not be the best of all
-            if not _REJECTED.search(before) and not _is_listing(piece.split("\n")) and (got := self.opening(piece)):
+            if not _REJECTED.search(before) and not is_listing(piece.split("\n")) and (got := self.opening(piece)):
                 return got
-        if not _is_listing(lines) and (got := self.alone(lines[0], whole=len(lines) == 1)) is not None:
+        if not is_listing(lines) and (got := self.alone(lines[0], whole=len(lines) == 1)) is not None:
             return got or None
         if not found or declines(found[-1]) or is_cut_off(found):
             return None
-        listed = [line for line in lines[-8:] if _LISTED.match(line)]
-        if len(listed) > 1 and listed[-1] == lines[-1]:
-            return None
-        if _is_listing(lines[-1:]):
+        listed = [line for line in lines[-8:] if LISTED.match(line)]
+        if len(listed) > 1 and listed[-1] == lines[-1] and not last_is_chosen(lines):
+            return marked_right(lines)
+        if is_listing(lines[-1:]):
             return None
         if (got := self.alone(lines[-1])) is not None:
             return got or None
@@ -183,7 +226,9 @@ class _Reader:
         concluding = [sentence for sentence in found[-3:-1] if CONCLUDING.match(sentence)]
         if concluding:
             return self.within(concluding[-1])
-        return self.within(found[0]) if len(found) <= 4 and not listed else None
+        if len(found) <= 4 and not listed:
+            return self.within(found[0])
+        return marked_right(lines) or singled_out(lines, self.named_by)
 
     def alone(self, line: str, whole: bool = False) -> str | None:
         """A line that is an answer and no sentence, such as "C" or "(C) Paris"."""
@@ -199,14 +244,6 @@ class _Reader:
         ):
             return None
         return self.opening(piece)
-
-
-def _is_listing(lines: Sequence[str]) -> bool:
-    """Whether the lines open by going through the options."""
-    listed = [match[1] for line in lines[:40] if (match := _LISTED.match(line))]
-    if re.match(r"\W*A[.):].*\sB[.):].*\sC[.):]", lines[0][:PIECE]):
-        return True
-    return bool(_LISTED.match(lines[0])) and listed[:2] == ["A", "B"]
 
 
 def _only(found: Sequence[str]) -> str | None:

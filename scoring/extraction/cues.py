@@ -22,11 +22,30 @@ _DANGLING = re.compile(
     r"(?:[\w,] (?:and|or|but|so|then|because|which|the|an|of|to|for|with|by|from|we|she|he|they|her|his|their"
     r"|is|are|was|were|has|have|had|will|be|equals|gives|gets?|makes|needs)|[a-z]{2} a|\d [-+×*/]|[=,(])$"
 )
+_DOUBT = re.compile(
+    r"\b(?:wait|hmm+|hold on|maybe|perhaps|alternatively"
+    r"|let(?: me|'s) (?:just )?(?:double|re|check|verify|think|make sure))",
+    re.I,
+)
+_THINKING_VOICE = re.compile(
+    r"\s*(?:(?:okay|alright|hmm+|got it), |(?:here's a )?thinking process\b"
+    r"|the user (?:is asking|asks|wants)|thought\n|嗯，)",
+    re.I,
+)
 
 
 def corrects(text: str) -> bool:
     """Whether the words take back an answer that was given before them."""
     return bool(_CORRECTION.search(text))
+
+
+def doubts(text: str) -> bool:
+    return bool(_DOUBT.search(text))
+
+
+def thinks_aloud(text: str) -> bool:
+    """Whether the text opens as the thoughts of reasoning models do."""
+    return bool(_THINKING_VOICE.match(text))
 
 
 def opens_steps(text: str) -> bool:

@@ -4,14 +4,16 @@ import re
 from collections.abc import Sequence
 
 from .cues import dangles
+from .markup import bold_parts, plain
 from .numbers import read_number
-from .statements import CONCLUDING, Statement, declines, is_cut_off, plain, sentences, stated
+from .statements import CONCLUDING, Statement, declines, is_cut_off, sentences, stated
 
 _MATHEMATICAL = re.compile(r"\d|\\[a-z]|[π√∞]|\b[a-z] ?[=<>]")
 _VERB = re.compile(
     r"\b(?:is|are|be|equals|equal to|measures|get|gives|obtain|of approximately|of about)\b:?|(?<=[a-z]): "
 )
 _SEVERAL_PARTS = re.compile(r"\b(?:domain|range|increasing|decreasing|local m|when\b.*\bwhen)", re.I)
+_ASSIGNED = re.compile(r"[-•$ ]*([A-Za-z](?:_\w)?) ?=[^=]*$")
 _WORDS_THEN_NUMBER = re.compile(r"(?=\D*[a-z]{3} )[^=\\(\[]*")  # "Luca needs $0.13"
 _HEDGE = re.compile(r"^(?:\W*(?:approximately|about|roughly|exactly|equal to|given by|at|therefore|thus)\b[:,]?)+ ?")
 _REMARK = re.compile(
@@ -26,9 +28,15 @@ def read_formula(text: str, golds: Sequence[str] = (), question: str = "") -> st
         return whole
 
     def statement(said: Statement) -> str | None:
+        if said.text in map(str.strip, golds):
+            return said.text
         found = sentences(said.text)
         if not found or declines(said.text) or (said.heading and not _SEVERAL_PARTS.search(said.text)):
             return None
+        if "\\begin" in found[0]:
+            return " ".join(said.text.split())
+        if len({name[1] for line in found if (name := _ASSIGNED.match(line))}) == len(found) > 1:
+            return ", ".join(line.lstrip("-• ").rstrip(",") for line in found)
         piece = ", ".join(found) if _SEVERAL_PARTS.search(said.text) else found[0]
         return None if said.in_prose and not _is_answer(piece) else value_in(piece)
 
@@ -37,7 +45,7 @@ def read_formula(text: str, golds: Sequence[str] = (), question: str = "") -> st
 
 def value_in(sentence: str) -> str:
     """The part of a sentence that gives the value: "So the area is about 9.4 cm^2." gives "9.4 cm^2"."""
-    bold = [part for part in re.findall(r"\*\*([^*]+)\*\*", sentence) if _MATHEMATICAL.search(part)]
+    bold = [part for part in bold_parts(sentence) if _MATHEMATICAL.search(part)]
     piece = plain(bold[0] if len(bold) == 1 else sentence).rstrip(". ")
     if _SEVERAL_PARTS.search(plain(sentence)) and len(re.findall(r"[(\[][^()\[\]]*,", sentence)) > 1:
         return plain(sentence).rstrip(". ")

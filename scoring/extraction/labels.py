@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from .cues import corrects
-from .statements import CONCLUDING, PIECE, Statement, declines, is_cut_off, plain, sentences, stated
+from .markup import plain
+from .statements import CONCLUDING, PIECE, Statement, declines, is_cut_off, sentences, stated
 
 # For each kind of two-way question: the words that affirm it, and those that deny it without a "not".
 _POLES = (

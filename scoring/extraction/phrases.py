@@ -4,9 +4,13 @@ import re
 from collections.abc import Sequence
 
 from ..metrics import normalise
-from .statements import PIECE, declines, plain, sentences, statements
+from .languages import CLOSING_VERB
+from .markup import plain, without_bold
+from .statements import PIECE, declines, sentences, statements
 
-_ENCLOSED = re.compile(r"\[([^\[\]]*)\]|\"([^\"]*)\"|'([^']*)'|<([^<>]*)>|\$([^$]*)\$|_([^_]*)_")
+_ENCLOSED = re.compile(
+    r"\[([^\[\]]*)\]|\"([^\"]*)\"|'([^']*)'|<([^<>]*)>|\$([^$]*)\$|_([^_]*)_|[«「„《]([^«「„《]*)[»」\"》]"
+)
 _LATEX_ESCAPE = re.compile(r"\\([%$&#_ ])|\{(,)\}")  # as in \boxed{50\%}
 _LABEL = re.compile(r"\s*(?:final )?answer:", re.I)
 
@@ -25,10 +29,11 @@ def read_phrase(text: str, golds: Sequence[str] = ()) -> str | None:
             return statement.text if statement.text in golds else _undecorated(statement.text) or None
     for statement in found:
         if not statement.below or len(statement.text.split()) < 8:
-            return _undecorated((sentences(statement.text) or [""])[0]) or None
+            sentence = (sentences(statement.text) or [""])[0]
+            return _undecorated(re.sub(rf"{CLOSING_VERB}[.。।]?$", "", sentence)) or None
     if not text.strip() or re.fullmatch(r"\W*(?:final )?answer\W*:.*", text.strip()[:PIECE], re.I):
         return None
-    return text.replace("**", "")
+    return without_bold(text)
 
 
 def read_entity(text: str, candidates: Sequence[str], golds: Sequence[str], question: str = "") -> str | None:
@@ -67,12 +72,12 @@ def _named(sentence: str, known: dict[str, str]) -> list[str]:
 
 def _undecorated(answer: str) -> str:
     if len(answer) > PIECE:
-        return answer.replace("**", "").strip()
+        return without_bold(answer).strip()
     lines = _LATEX_ESCAPE.sub(lambda found: found[1] or found[2], plain(answer)).split("\n")
     numbered = len(lines) > 1 and all(re.match(rf"{place}[.)] ", line) for place, line in enumerate(lines, 1))
     answer = ", ".join(re.sub(r"^\d+[.)] +" if numbered else r"^[-*•] ", "", line) for line in lines)
     # A final stop ends the sentence, unless it ends an abbreviation such as "U.S."
-    answer = re.sub(r"(?<!\.[A-Za-z])\.$", "", answer)
+    answer = re.sub(r"(?<!\.[A-Za-z])[.。।]$", "", answer)
     if enclosed := _ENCLOSED.fullmatch(answer):
         answer = enclosed[enclosed.lastindex or 0]
     return answer.strip()

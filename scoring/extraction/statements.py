@@ -7,43 +7,44 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 
 from .cues import corrects, dangles, opens_narrative, opens_steps
+from .languages import ANSWER_IS, ANSWER_LABEL, IF
+from .markup import plain
+from .thoughts import visible as visible
 
 PIECE = 600  # characters of a statement or sentence that a short answer is looked for in
 _LAST_STATEMENTS = 40
-
-_THOUGHT = r"(?:think|thinking|thought|thoughts|reasoning|reflection|scratchpad|analysis|seed:think|tool_call)"
-_THOUGHT_TAG = re.compile(
-    rf"(?P<open><{_THOUGHT}>|\[THINK\]|◁think▷|<\|begin_of_thought\|>|<\|channel\|>analysis)"
-    rf"|</{_THOUGHT}>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<\|channel\|>final<\|message\|>|(?P<answer><answer>)",
-    re.I,
-)
-_CONTROL_TOKEN = re.compile(r"<\|(?!(?:begin|end)_of_box)\w{1,30}\|>|<end_of_(?:utterance|turn)>|</s>|<eos>")
 
 _MARKUP = r"[*_`\"'} \t]{0,8}"
 _MARKER = re.compile(
     r"(?P<braces>\\(?:boxed|fbox) ?\{)"
     r"|(?P<tag><(?:final_)?answer>|<\|begin_of_box\|>)"
     r"|(?P<field>[\"'](?:final[_ ]?)?(?:answer|label|prediction)[\"']\s{0,4}:\s{0,12})"
-    rf"|(?P<label>(?<![a-z])(?:answers?(?:\(s\))?|ans|答案){_MARKUP}[:：=]"
-    rf"|^[#*_ \t]{{0,10}}(?:(?:final|correct) )?answer{_MARKUP}(?:$|[-–—] )"
+    rf"|(?P<label>(?:(?<![a-z])(?:answers?(?:\(s\))?|ans)|{ANSWER_LABEL}){_MARKUP}[\u00a0\u202f]?[:：=]|【答案】"
+    rf"|^[#*_ \t]{{0,10}}(?:(?:(?:final|correct) )?answer|{ANSWER_LABEL}){_MARKUP}(?:$|[-–—] )"
     r"|^#### ?(?=[-$]{0,2}\d[\d,.]{0,30} ?$))"
     r"|(?P<prose>\banswers?(?: (?:to|for) (?:the|this|your) (?:question|problem)(?: \"[^\"\n]{1,200}\")?"
     r"| here| choice| option| letter|, (?:therefore|then),)?"
-    rf"{_MARKUP} (?:is|are|(?:would|should|must|will|seems to|appears to) be)\b{_MARKUP}:?|答案[是为]：?)",
+    rf"{_MARKUP} (?:is|are|(?:would|should|must|will|seems to|appears to) be)\b{_MARKUP}:?"
+    rf"|(?:{ANSWER_IS})(?: ?[:：])?)",
     re.I | re.M,
 )
 _CLOSING_TAG = re.compile(r"</(?:final_)?answer>|<\|end_of_box\|>", re.I)
 _BRACE = re.compile(r"\\.|[{}]")
 _FILLER_LINE = re.compile(r"(?:[\s*_:$#>\"'-]|\\[\[\]()]|`{1,3}\w{0,12}$)*+")
 _SUPPOSED = re.compile(
-    r"\b(?:if|whether|unless|suppose|assum\w+|(?:might|may|could) (?:think|say|argue)|(?:not|n't) (?:think|mean))\b"
-    r"[^.,:;!?\n]*$",
+    r"(?:\b(?:if|whether|unless|suppose|assum\w+|(?:might|may|could) (?:think|say|argue)|(?:not|n't) (?:think|mean))\b"
+    rf"|{IF})[^.,:;!?\n，。、]*$",
     re.I,
 )
-_DISOWNED = re.compile(r"\b(?:wrong|incorrect|tempting|previous|earlier|initial) $", re.I)
+_DISOWNED = re.compile(
+    r"\b(?:wrong|incorrect|tempting|previous|earlier|initial|falsche|mauvaise|не(?:верный|правильный)) $|错误的?$"
+    r"|\b(?:check|verify|confirm)(?:ing)? (?:our|the|my|this) $",
+    re.I,
+)
 _PLACEHOLDER = re.compile(
     r"[\[<({$]{0,2}(?:(?:insert |put )?(?:your|the) )?(?:(?:final|correct|chosen|short|single|option|option's) )?"
     r"(?:answer|letter|number|label|option|choice|value|entity|score)(?: (?:goes )?here)?[\]>)}]{0,2}\W{0,4}"
@@ -64,14 +65,17 @@ _ABSTENTION = re.compile(
     r"|\bnone of (?:the|these) (?:\w+ )?(?:options|choices|answers)",
     re.I,
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?。])[ \t]+(?=[A-Z*])(?<!\b[A-Z]\. )(?<!\b(?:Mr|Dr|Ms|St|vs)\. )(?<!Mrs\. )|\n")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])[ \t]+(?=[A-ZÀ-ÞА-ЯΑ-Ω가-힣*¿])(?<!\b[A-Z]\. )(?<!\b(?:Mr|Dr|Ms|St|vs)\. )(?<!Mrs\. )"
+    r"|(?<=[。！？।])(?![*”」])|\n"
+)
 _PLEASANTRY = re.compile(
     r"\W*(?:I hope|hope th|let me know|please let|feel free|is there any|would you like|if you (?:have|need|want))",
     re.I,
 )
 CONCLUDING = re.compile(r"\W*(?:so|thus|hence|therefore|overall|in (?:total|all|conclusion|summary))\b", re.I)
-_WRAPPER = re.compile(r"\\(?:text(?:bf|it|rm)?|math(?:rm|bf|it|sf)|boxed|fbox|mbox|operatorname) ?\{([^{}]*)\}")
-_TYPOGRAPHY = str.maketrans("’‘“”−–（）\u00a0\u202f\u2009", "''\"\"--()   ")
+_GAP = r"(?:[ $]|\\[() ,]|\\q?quad)*+"
+_BETWEEN_BOXES = re.compile(rf"{_GAP}(?:,?{_GAP}(?:\\text\{{ ?)?(and|or) ?\}}?|,){_GAP}(?:\w ?= ?)?")
 
 
 @dataclass(frozen=True)
@@ -82,26 +86,6 @@ class Statement:
     in_prose: bool = False  # "the answer is ...", which need not be followed by an answer
     below: bool = False  # it starts on a later line than its marker
     heading: bool = False  # "Answer:" as the heading of a worked solution
-
-
-def visible(response: str) -> str:
-    """The reply without its thinking. A block that is never closed was cut off, and holds no answer."""
-    kept: list[str] = []
-    start: int | None = 0
-    for tag in _THOUGHT_TAG.finditer(response):
-        if tag["answer"]:
-            start = tag.start() if start is None else start
-        elif tag["open"]:
-            if start is not None:
-                kept.append(response[start : tag.start()])
-            start = None
-        else:
-            if start is not None:  # the chat template opened the block
-                kept.clear()
-            start = tag.end()
-    if start is not None:
-        kept.append(response[start:])
-    return _CONTROL_TOKEN.sub("", "".join(kept)).replace("\r\n", "\n")
 
 
 def without_echo(text: str, question: str) -> str:
@@ -131,12 +115,23 @@ def statements(text: str) -> list[Statement]:
     return ranked
 
 
+@lru_cache(maxsize=8)  # one reply is looked through several times
+def _markers(text: str) -> tuple[re.Match[str], ...]:
+    return tuple(_MARKER.finditer(text))[-_LAST_STATEMENTS:]
+
+
 def _marked(text: str) -> Iterator[tuple[re.Match[str], Statement]]:
     """In the order of the text, without suppositions and echoes of the answer template."""
-    for marker in list(_MARKER.finditer(text))[-_LAST_STATEMENTS:]:
+    box, box_end = "", 0
+    for marker in _markers(text):
         before, rest = text[max(0, marker.start() - 80) : marker.start()], text[marker.end() :]
         if marker["braces"]:
-            found = Statement(_braced(rest))
+            inside = _braced(rest)
+            own = " ".join(inside.split())
+            # Boxes side by side are one answer: "\boxed{1} or \boxed{2}".
+            joined = box and _BETWEEN_BOXES.fullmatch(text, box_end, marker.start())
+            box = f"{box}{f' {joined[1]}' if joined[1] else ','} {own}" if joined and own != box else own
+            found, box_end = Statement(box), marker.end() + len(inside) + 1
         elif marker["tag"]:
             found = Statement(_CLOSING_TAG.split(rest, 1)[0].strip())
         elif marker["field"]:
@@ -160,6 +155,12 @@ def stated(text: str, read: Callable[[Statement], str | None], otherwise: Callab
         if declines(piece.text):
             return None
     return otherwise(text)
+
+
+def tail(text: str) -> str:
+    """What follows the last statement's marker, or the end of a text that has none."""
+    ends = [marker.end() for marker, _ in _marked(text)]
+    return text[ends[-1] :] if ends else text[-PIECE:]
 
 
 def refuses(text: str) -> bool:
@@ -187,20 +188,12 @@ def is_cut_off(found: list[str]) -> bool:
     return len(found) > 2 and bool(re.search(r"(?:[-+=×/,:(]|\b[a-z]+ [a-z]+ [a-z]+|\b(?:the|a|of|is|to))$", found[-1]))
 
 
-def plain(piece: str) -> str:
-    """Without Markdown emphasis, LaTeX wrappers and typographic variants."""
-    for _ in range(3):
-        piece = _WRAPPER.sub(r"\1", piece)
-    piece = re.sub(r"\*\*+|(?<!\w)__|__(?!\w)|`+|(?<!\\)\\[()\[\]]|</?(?:b|strong|em)>|\\(?=_)", "", piece)
-    return re.sub(r"^> (?!\d)", "", piece.translate(_TYPOGRAPHY).strip(" \t\n*:"))
-
-
 def _braced(rest: str) -> str:
     depth = 1
     for brace in _BRACE.finditer(rest, 0, 4 * PIECE):
         depth += {"{": 1, "}": -1}.get(brace[0], 0)
         if depth == 0:
-            return rest[: brace.start()].strip()
+            return rest[: brace.start()]
     return ""
 
 

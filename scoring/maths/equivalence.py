@@ -1,0 +1,214 @@
+"""Takes two answers apart into their names, lists, points and intervals, and compares the parts."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from ..extraction.formulas import value_in
+from .algebra import Algebra
+from .notation import closing_bracket, latex
+from .values import can_be, is_spelt_alike, same_value
+
+_SEPARATOR = re.compile(r"(?:[,;] ?)?(?:\b(?:and|or|oder|und|ou)\b|[或和])|[,;、]|\\cup(?![a-z])")
+_COMMA = re.compile(",")
+_EQUALS = re.compile(r"[=≈]|\\in(?![a-z])")
+_INEQUALITY = re.compile(r"[<>]|\\(?:[lg]e|ne)(?![a-z])")
+_NAME = re.compile(
+    r"(?![xyz] ?[xyz]$)(?:m? ?\\(?:angle|triangle|theta|alpha|beta|phi|lambda|overline|vec)|[A-Za-z. '{}]|_\{?\w+\}?)+"
+    r"(?:\^\{-1\})?(?:\( ?(?:[a-z]|-?\d+) ?\))?"
+)
+_NAMES = re.compile(r"\( ?[a-z\\]+(?: ?, ?[a-z\\]+)+ ?\)")
+_LABELLED = re.compile(r"(domain|range|increas|decreas|constant|max|min)|[(\[][^()\[\],]+,[^()\[\]]+[)\]]", re.I)
+_RESTATED = re.compile(r" \((?:or |about |approx\w* |[=≈] ?)[^()]*\)$")
+_DEEPEST = 12  # brackets within brackets
+
+
+class Comparison:
+    """Compares what one reply answers with golds. Without `rounding`, a decimal stands for exactly its value."""
+
+    def __init__(self, rounding: bool = True) -> None:
+        self.algebra = Algebra()
+        self.rounding = rounding
+
+    def equivalent(self, answer: str, gold: str) -> bool:
+        """Equal values, equations, points or intervals, in any form and unit. A part of the gold is not enough."""
+        answer, gold = _RESTATED.sub("", latex(answer)), latex(gold)
+        if not answer or is_spelt_alike(answer, gold):
+            return bool(answer)
+        if _depth(answer) > max(_DEEPEST, _depth(gold)):
+            return False
+        if letter := re.fullmatch(r"\(([A-Z])\)", gold):
+            return bool(re.fullmatch(rf"\(?{letter[1]}(?:\)|[.):] (?!or\b|and\b)[^()]*)?", answer, re.I))
+        if _is_words(gold):
+            return bool(re.fullmatch(rf"(?:an? |the )?{re.escape(gold)}(?: function)?", answer, re.I))
+        if re.search(r"\bwhen\b", gold, re.I):  # a function in pieces, whose last piece alone must not pass
+            return is_spelt_alike(answer.lower(), gold.lower())
+        if any(wanted := _labelled(gold)):
+            said = _labelled(answer)
+            if len(wanted) == 1 and list(said) == [""]:
+                said = dict.fromkeys(wanted, said[""])
+            return said.keys() == wanted.keys() and all(_paired(said[key], wanted[key], self.item) for key in said)
+        if re.fullmatch(r"-?\d+,\d+", answer) and "," not in gold:
+            answer = answer.replace(",", ".")
+        return self.several(answer, gold)
+
+    def is_option(self, sentence: str, option: str) -> bool:
+        return bool(re.search(r"\d|\\", option)) and self.equivalent(value_in(sentence), option)
+
+    def several(self, answer: str, gold: str) -> bool:
+        """Lists, sets and unions are equal in any order, unless the order tells which value has which name."""
+        said, wanted = _items(answer), _items(gold)
+        if _INEQUALITY.search(answer) and len(said) > 1 and bool(re.search(r"\band\b", answer)) != ("and" in gold):
+            return False
+        if len(wanted) == 1 and len(said) == 1:
+            return self.item(said[0], wanted[0])
+        if _has_names(wanted) and not _has_names(said):
+            return self.in_order(_coordinates(_named(said[0])[1]) or said if len(said) == 1 else said, wanted)
+        if len(wanted) == 1 and _named(wanted[0])[1].startswith("(") and "\\cup" not in answer:
+            point = _coordinates(_named(wanted[0])[1])
+            if point and not _INEQUALITY.search(answer) and not re.search(r"\bor\b|\\\{|\\pm", answer):
+                return self.in_order(sorted(said, key=lambda item: _named(item)[0]) if _is_xyz(said) else said, point)
+        if len(wanted) == 1 and 1 < len(said) <= 3 and all(self.item(item, wanted[0]) for item in said):
+            return True  # "1/2 or 0.5"
+        if _has_names(wanted):
+            said, wanted = (sorted(items, key=lambda item: _named(item)[0].lower()) for items in (said, wanted))
+            names = [[_named(item)[0].lower() for item in items] for items in (said, wanted)]
+            return self.in_order(said, wanted) if names[0] == names[1] else self.in_order(_items(answer), _items(gold))
+        if _paired(said, wanted, self.item):
+            return True
+        # One set of numbers may be cut into intervals in several ways.
+        answer, gold = _named(answer)[1], _named(gold)[1]
+        are_sets = all(re.search(r"\\cup|\\ne|^[(\[].*,.*[)\]]$", text) for text in (answer, gold))
+        return are_sets and "\\cup" in answer + gold and can_be(answer, gold) and self.algebra.same(answer, gold)
+
+    def in_order(self, said: Sequence[str], wanted: Sequence[str]) -> bool:
+        return len(said) == len(wanted) and all(map(self.item, said, wanted))
+
+    def item(self, answer: str, gold: str) -> bool:
+        if is_spelt_alike(answer, gold):
+            return True
+        (said_name, said), (name, wanted) = _named(answer), _named(gold)
+        is_function = re.fullmatch(r"[xyz]|[a-z]\([a-z]\)", name) and re.search(
+            r"(?<![A-Za-z\\])[txy]\b|\d[txy]", wanted
+        )
+        if _EQUALS.search(said) or _EQUALS.search(wanted) or (is_function and _differ(said_name, name)):
+            answer, gold = (re.sub(r"^[a-z] ?\( ?x ?\) ?(?==)", "y", text) for text in (answer, gold))
+            are_equations = all(len(_EQUALS.findall(text)) == 1 for text in (answer, gold))
+            is_unsolved = name and not is_function
+            return are_equations and not is_unsolved and can_be(answer, gold) and self.algebra.same(answer, gold)
+        if _differ(said_name, name):
+            return False
+        if _INEQUALITY.search(said + " " + wanted):
+            return can_be(said, wanted) and self.algebra.same(said, wanted)
+        if "matrix}" in wanted and (column := _coordinates(said)):
+            said = r"\begin{pmatrix}" + r"\\".join(column) + r"\end{pmatrix}"
+        elif point := _coordinates(wanted):
+            if column_vector := re.fullmatch(r"\\begin\{[pb]matrix\}([^&]*)\\end\{[pb]matrix\}", said):
+                said = "(" + column_vector[1].replace("\\\\", ",") + ")"
+            return (said[:1], said[-1:]) == (wanted[0], wanted[-1]) and self.in_order(_coordinates(said), point)
+        if "\\{" in (said[:2], wanted[:2]):  # a set within a list
+            return said[:2] == wanted[:2] and _items(said) != [said] and self.several(said, wanted)
+        exact_side = _split(answer.rpartition("≈")[0], _EQUALS)[-1:]  # of "√2 ≈ 1.4"
+        return any(same_value(side, wanted, self.algebra, self.rounding) for side in (said, *exact_side))
+
+
+def _is_words(gold: str) -> bool:
+    """ "east" is, while "p - q" and "xyz" are algebra."""
+    is_product = len(gold) < 4 and list(gold) == sorted(set(gold)) and gold not in ("no", "No")
+    return bool(re.fullmatch(r"[^\W\d_]{2}(?:[^\W\d_]|[ .'-])*", gold)) and not is_product
+
+
+def _depth(text: str) -> int:
+    depth = deepest = 0
+    for sign in text:
+        depth += (sign in "([{") - (sign in ")]}")
+        deepest = max(deepest, depth)
+    return deepest
+
+
+def _split(text: str, separator: re.Pattern[str]) -> list[str]:
+    """At the separators that stand outside all brackets."""
+    parts, start, place = [], 0, 0
+    while place < len(text):
+        if text[place] in "([{":
+            place = (closing_bracket(text, place) or len(text)) + 1
+        elif found := separator.match(text, place):
+            parts.append(text[start:place])
+            start = place = found.end()
+        else:
+            place += 1
+    return [part.strip() for part in (*parts, text[start:]) if part.strip()]
+
+
+def _items(text: str) -> list[str]:
+    """The members of a list, set or union, with both signs of each ±."""
+    if (members := re.fullmatch(r"(?:[A-Za-z] ?(?:=|\\in) ?)?\\?\{(.*?)\\?\}", text)) and closing_bracket(
+        text, text.index("{")
+    ) == len(text) - 1:
+        text = re.sub(r"^ ?[a-z](?: ?\\in ?\(-\\infty,\\infty\))? ?(?:[|:]|\\mid)", "", members[1])
+    items = []
+    for item in _split(text, _SEPARATOR):
+        signs = ("+-", "-+") if re.search(r"\\(?:pm|mp)(?![a-z])", item) else ("",)
+        items += [item.replace("\\pm", pair[0]).replace("\\mp", pair[1]) if pair else item for pair in signs]
+    if len(items) == 1 and _NAMES.fullmatch((sides := _split(items[0], _EQUALS))[0]) and len(sides) == 2:
+        names, values = map(_coordinates, sides)
+        if len(names) == len(values):  # (x, y) = (2, 3)
+            return [f"{name}={value}" for name, value in zip(names, values, strict=True)]
+    return items
+
+
+def _coordinates(text: str) -> list[str]:
+    """Of a point or an interval, and none of anything else."""
+    is_enclosed = text[:1] in ("(", "[") and closing_bracket(text, 0) == len(text) - 1
+    parts = _split(text[1:-1], _COMMA) if is_enclosed else []
+    return parts if len(parts) > 1 else []
+
+
+def _named(text: str) -> tuple[str, str]:
+    """The name and the value of "x = 5", "5 = x" or "2 + 3 = 5". An equation between variables is all value."""
+    sides = _split(text, _EQUALS)
+    if len(sides) < 2:
+        return "", text
+    if _NAME.fullmatch(sides[0]) or _NAMES.fullmatch(sides[0]):
+        return re.sub(r"[ {}]", "", sides[0]), sides[-1]
+    if re.search(r"(?<![A-Za-z\\])[A-Za-z](?![A-Za-z])|\b[xyz]{2}\b", sides[0]) and len(sides) == 2:
+        return "", text
+    return (sides[-1], sides[-2]) if re.fullmatch(r"[A-Za-z]", sides[-1]) else ("", sides[-1])
+
+
+def _differ(name: str, other: str) -> bool:
+    """Two letters name different things, while "Area" and "A", or "y" and "f(x)", may name one."""
+    return name != other and all(re.fullmatch(r"[a-z](?:_\w)?|\\[a-z]+", one) for one in (name, other))
+
+
+def _has_names(items: Sequence[str]) -> bool:
+    """Whether each value has a name of its own. Those of "x_1 = 2, x_2 = 3" are only numbered."""
+    names = {_named(item)[0].partition("_")[0] for item in items}
+    return len(items) > 1 and len(names) == len(items) and "" not in names
+
+
+def _is_xyz(items: Sequence[str]) -> bool:
+    return {_named(item)[0] for item in items} <= {"x", "y", "z"}
+
+
+def _labelled(text: str) -> dict[str, list[str]]:
+    """The points and intervals, under the words that introduce them."""
+    parts: dict[str, list[str]] = {}
+    word = ""
+    for match in _LABELLED.finditer(text):
+        if match[1]:
+            word = match[1].lower()
+        elif not _NAMES.fullmatch(match[0]):
+            parts.setdefault(word, []).append(match[0])
+    return parts
+
+
+def _paired(said: Sequence[str], wanted: Sequence[str], same: Callable[[str, str], bool]) -> bool:
+    left = list(wanted)
+    if len(said) != len(wanted):
+        return False
+    for item in said:
+        partner = item if item in left else next((other for other in left if same(item, other)), None)
+        if partner is None:
+            return False
+        left.remove(partner)
+    return True

@@ -1,0 +1,100 @@
+"""Whether one value equals another, given their units and the rounding that their digits imply."""
+
+import re
+from fractions import Fraction
+
+from ..extraction.numbers import number_of
+from .algebra import Algebra
+from .units import measured
+
+_DECIMAL = re.compile(r"[-+]? ?(\d+)(?:\.(\d+))?")
+_RATIO = re.compile(r"([-+]?) ?(?:\\frac\{(-?\d+)\}\{(\d+)\}|(\d+) ?/ ?(\d+))")
+_POWER = re.compile(r"(?<![\d.])(?:[2-9]|\d\d+)\)?\^\{-?\(?(\d+)(?:\^\{(\d+)(\^)?)?")
+_IN_WORDS = re.compile(r"(?!.*\b(?:not|than|or|of)\b)[A-Za-z -]{3,}|[〇-鿿]+")
+_LARGEST_EXPONENT = 10_000
+_PLACES_WITHOUT_ROUNDING = 6  # math-verify's own
+
+
+def same_value(answer: str, gold: str, algebra: Algebra, rounding: bool) -> bool:
+    (said, said_unit), (wanted, unit) = measured(answer), measured(gold)
+    if _IN_WORDS.fullmatch(said) and _DECIMAL.fullmatch(wanted):
+        said = number_of(said) or said
+
+    def same(scale: Fraction = Fraction(1)) -> bool:
+        return _same_number(said, wanted, scale, _tolerance(said, wanted, scale, rounding), algebra)
+
+    if said_unit and unit and said_unit.kind == unit.kind:
+        return same(said_unit.size / unit.size if said_unit.size and unit.size else Fraction(1))
+    kinds = (said_unit.kind if said_unit else "", unit.kind if unit else "")
+    if kinds[0] == "degrees" and (kinds[1] == "radians" or (not kinds[1] and "\\pi" in wanted)):
+        return rounding and _same_number(rf"({said})\pi", wanted, Fraction(1, 180), Fraction(), algebra)
+    if kinds[1] == "degrees" and (kinds[0] == "radians" or (not kinds[0] and "\\pi" in said)):
+        return rounding and _same_number(said, rf"({wanted})\pi", Fraction(180), Fraction(), algebra)
+    if all(kinds):
+        return False
+    if "percent" in kinds:
+        return same() or same(Fraction(100) if unit else Fraction(1, 100))
+    # What looked like a unit on one side may be a variable, as in "4m^2" and "(2m)^2".
+    return same() or (bool(unit) and gold[len(wanted) :].strip()[:1] in said and algebra.same(answer, gold))
+
+
+def _same_number(said: str, wanted: str, scale: Fraction, tolerance: Fraction, algebra: Algebra) -> bool:
+    if scale == 1 and is_spelt_alike(said, wanted):
+        return True
+    if (a := _rational(said)) is not None and (b := _rational(wanted)) is not None:
+        return abs(a * scale - b) <= tolerance
+    if not can_be(said, wanted):
+        return False
+    scaled = said if scale == 1 else rf"({said})*\frac{{{scale.numerator}}}{{{scale.denominator}}}"
+    return algebra.same(scaled, wanted, tolerance)
+
+
+def is_spelt_alike(answer: str, gold: str) -> bool:
+    return re.sub(r"(?<!\d) | (?!\d)", "", answer) == re.sub(r"(?<!\d) | (?!\d)", "", gold)
+
+
+def can_be(answer: str, gold: str) -> bool:
+    """False for what is not worth the library's time: words, and a number too large for any memory."""
+    said, wanted = (re.sub(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+", "#", text) for text in (answer, gold))
+    if any(not set(word) <= set(wanted.lower()) for word in re.findall(r"[a-z]{3,}", said.lower())):
+        return False
+    # The library would multiply "2 3" out, and divide "1:2:3".
+    if re.search(r"\d \d|:.*:", re.sub(r"[_^]\d+", "", said)) or re.search(r":.*:", wanted):
+        return False
+    if _ends_in_a_stray_number(answer) or _ends_in_a_stray_number(gold):
+        return False
+    return _is_enormous(gold) or not _is_enormous(answer)
+
+
+def _ends_in_a_stray_number(formula: str) -> bool:
+    """As "x2" does, which has lost its superscript and is no product."""
+    bare = re.sub(r"\\(?!pi|frac|sqrt|end)[a-z]+(?: ?[_^]\{\w+\})?", "#", formula)
+    return bool(re.search(r"[})a-z] ?\d+$", bare))
+
+
+def _is_enormous(formula: str) -> bool:
+    for exponent, higher, still_higher in _POWER.findall(formula):
+        if still_higher or int(exponent) ** min(int(higher or 1), 20) > _LARGEST_EXPONENT:
+            return True
+    return bool(re.search(r"\d{5}\)?!|\d\d!\)!|\^\{\d\d+!", formula))
+
+
+def _rational(formula: str) -> Fraction | None:
+    if _DECIMAL.fullmatch(formula):
+        return Fraction(formula.replace(" ", ""))
+    if (ratio := _RATIO.fullmatch(formula)) and (bottom := int(ratio[3] or ratio[5])):
+        return Fraction(int(ratio[2] or ratio[4]), bottom) * (-1 if ratio[1] == "-" else 1)
+    return None
+
+
+def _tolerance(said: str, wanted: str, scale: Fraction, rounding: bool) -> Fraction:
+    """Half the last place of a rounded gold or, where the gold is an exact form, of a well-rounded answer."""
+    if rounded := _DECIMAL.fullmatch(wanted):
+        scale, enough = Fraction(1), 2
+    elif rounded := _DECIMAL.fullmatch(said):
+        enough = 2 if len(rounded[2] or "") > 1 else 3
+    if not rounded or not rounded[2] or len((rounded[1] + rounded[2]).lstrip("0")) < enough:
+        return Fraction()
+    if not rounding and (len(rounded[2]) < _PLACES_WITHOUT_ROUNDING or _DECIMAL.fullmatch(wanted)):
+        return Fraction()
+    return scale / (2 * 10 ** len(rounded[2]))
