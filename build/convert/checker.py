@@ -8,11 +8,12 @@ from collections.abc import Iterable, Iterator
 from ...errors import UsageError
 from ...tasks.base import Record
 from .questions.cells import unpacked
+from .questions.choices import NAMED
 from .questions.fields import spelled
 from .questions.recipe import QuestionMaker
 from .records import IncompleteRowError, Row, RowError, listed
 
-LETTERS = re.compile(r"\(?([A-J])\)?(?:[, ]+[A-J])*")
+LETTERS = re.compile(NAMED + r"\(?([A-J]|(?<=\()[a-j])[.)]?(?:[, ]+[A-J])*")
 
 
 class Checker:
@@ -78,7 +79,9 @@ class Checker:
             return False
         gold, shown = question["answers"][0], "\n".join(question[key] for key in ("context", "text", "instruction"))
         if letter := LETTERS.fullmatch(gold):
-            return not {"A", "B", letter[1]} <= set(re.findall(r"[A-Z]+", shown.upper()))  # "A" alone may be a word
+            return not {"A", "B", letter[1].upper()} <= set(
+                re.findall(r"[A-Z]+", shown.upper())
+            )  # "A" alone may be a word
         return len(gold) == 1 and gold.isdecimal() and int(gold) <= self.unused_lists and not re.search(r"\d", shown)
 
     def _lengths_of_unused_lists(self) -> int:

@@ -14,8 +14,9 @@ from ..options import Options
 from ..pipeline import build_release
 from ..progress import Progress, Report
 from .drawing_check import check_drawing
+from .questions.fields import spelled
 from .questions.recipe import Recipe
-from .records import Reading
+from .records import Reading, folded
 from .scratch import scratch_folder
 from .staging import Staged, stage
 from .task import StagedSource, staged_task
@@ -52,6 +53,10 @@ def convert_data(
 def _reading_notes(staged: Staged) -> list[str]:
     columns = staged.layout.columns
     notes = [f"Read {staged.rows:,} row(s): {str(staged.layout) or 'no column'}.", *staged.notes]
+    for column in map(spelled, staged.layout.unused):
+        role = folded(column).removesuffix("s")
+        if role in ("table", "image") and getattr(staged.layout.given, role) is None:
+            notes.append(f"If the questions are about the {role} in {column!r}, show it with --{role}-column.")
     if staged.several_right:
         notes.append("Some questions have several right choices. A reply must name them all, and no other.")
     if not staged.rows_with_answers and staged.layout.chats:
@@ -59,6 +64,8 @@ def _reading_notes(staged: Staged) -> list[str]:
     elif not staged.rows_with_answers:
         can = "cannot be scored or transcribed" if columns.image or columns.table else "can only be transcribed"
         notes.append(f"There is no answer column, so in `evaluate` these rows {can}.")
+        if staged.layout.unused and not columns.target and not staged.ocr:
+            notes.append("Name the gold answers with --answer-column, or replies to train on with --target-column.")
     return notes
 
 

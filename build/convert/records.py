@@ -47,7 +47,7 @@ class Records:
     columns: Sequence[str]
     read: Callable[[Sequence[str]], Iterator[Row]]  # the rows, once, with at least these columns
     header: str = ""  # where the column names stand
-    notes: Sequence[str] = ()  # what the reader decided, for the user to check
+    notes: Sequence[str] = ()  # what the reader decided, for the user to check; complete once the rows are read
     sample: Sequence[Cells] = ()  # the first rows, which show what is nested in them
     outer: str = ""  # the key of the JSON list that holds the records
     pictures: bool = False  # the rows are the pictures of column `image`, and hold no text

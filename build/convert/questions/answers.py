@@ -11,7 +11,7 @@ from ....scoring.names import Metric
 from ....tasks import prompts
 from ..records import RowError, folded, listed
 from .cells import list_of, text_of, unpacked
-from .choices import Choices, split_label
+from .choices import FLAGS, NAMED, Choices, split_label
 
 # What the prompt asks for, by metric.
 FORMS: dict[Metric, str] = {
@@ -55,7 +55,7 @@ def gold_answers(cell: Any, plural: bool, metric: Metric, choices: Choices, spel
 def _letters(answers: Sequence[str], choices: Choices, spelling: str | None) -> set[str]:
     if len(answers) == 1 and not any(_readings(answers[0], choices).values()):
         answers = _parts(answers[0], choices)
-    if len(set(answers)) < len(answers) == len(choices.texts) and {*answers} <= {"0", "1", "true", "false"}:
+    if len(answers) == len(choices.texts) and set(answers) <= FLAGS:
         raise RowError("holds a 0 or 1 for each choice. List the right choices instead, as in A, C")
     return {_letter(answer, choices, spelling) for answer in answers}
 
@@ -98,11 +98,15 @@ def _readings(answer: str, choices: Choices) -> dict[str, list[int]]:
         return own or [place for place in places if mark == ascii_uppercase[place].lower()]
 
     mark, rest = split_label(answer)
+    bare = re.sub(rf"^{NAMED}\(?|[.)]+$", "", _plain(answer))
+    marked = [place for place in places if choices.as_typed[place] != choices.texts[place]]
     return {
         "letter": labelled(_plain(answer).removeprefix("(").rstrip(".)"))
+        or labelled(bare)
         or [place for place in labelled(mark) if mark and _plain(rest) == _plain(choices.texts[place])],
         "text": [place for place in places if answer in (choices.texts[place], choices.as_typed[place])]
-        or [place for place in places if _plain(answer) == _plain(choices.texts[place])],
+        or [place for place in places if _plain(answer) == _plain(choices.texts[place])]
+        or [place for place in marked if bare == split_label(choices.as_typed[place])[0]],
         "index0": [place for place in places if answer in (f"{place}", f"{place}.0")],
         "index1": [place for place in places if answer in (f"{place + 1}", f"{place + 1}.0")],
     }

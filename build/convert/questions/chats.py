@@ -46,6 +46,16 @@ def chat_of(cell: Any, system: str = "") -> list[Turn]:
     return [*([Turn("system", system)] if system.strip() else []), *turns[first:]]
 
 
+def reply_of(cell: Any) -> str:
+    """A text, or a chat of one turn, as TRL's `completion` is."""
+    if not is_chat(cell):
+        return text_of(cell)
+    turns = [_turn(item, number) for number, item in enumerate(_items(cell), 1)]
+    if [turn.role for turn in turns] != ["assistant"]:
+        raise RowError("holds a chat, where one reply is needed. Name a whole chat with --text-column")
+    return turns[0].text
+
+
 def other_keys(cell: Any) -> set[str]:
     """What the turns hold beside a speaker and a text, such as a weight or a model's reasoning."""
     return {key for item in _items(cell) for key, value in item.items() if value} - {*SPEAKER_KEYS, *TEXT_KEYS}

@@ -14,15 +14,21 @@ from .cells import labels_of, list_of, text_of, unpacked
 from .fields import Field
 
 # Ways to count choices, each in order.
-COUNTS = (list(ascii_lowercase), [str(number) for number in range(26)], [str(number) for number in range(1, 27)])
+NUMBERS = [str(number) for number in range(27)]
+ROMAN = ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"]
+COUNTS = (list(ascii_lowercase), NUMBERS[:-1], NUMBERS[1:], ROMAN, list("fghjk"))  # the last is every other ACT item's
+NAMED = r"(?i:(?:option|choice|answer)[ _]+)?"  # as in "Option B"
+FLAGS = {"0", "1", "0.0", "1.0", "true", "false"}  # with which some files mark each choice as right or wrong
 COLUMN = re.compile(r"(?P<stem>|op|opt|option|choice|alternative|ans|answer|ending|sol)[ .(-]*(?P<mark>[a-z]|\d+)[.)]?")
 LABEL = re.compile(
-    r"""(?: [(\[（] (\w{1,2}) [)\]）] [.:]?
-          | (\w{1,2}) (?: \s?[)）、] | [.:．：] (?=\s) )
+    NAMED
+    + r"""(?: [(\[（] (\w{1,4}) [)\]）] [.:]?
+          | (\w{1,4}) (?: \s?[)）、] | [.:．：] (?=\s) )
           | ([A-Z]) \s[-–]\s (?! [A-Z]$ )  # A - 3, but neither 1 - x nor A - B
           | ([^\W\d_]) [.:．：] (?! [A-Za-z] (?:\.|$) )  # A.3, but neither 1.5 nor A.D.
           | ([①-⑳ⓐ-ⓩⒶ-Ⓩ])
-        ) \s* (?=\S)""",
+        ) \s* (?! [\s,&] | (?:and|or) \s+ \(\w\) | only$ ) (?=\S)  # "(1) and (2)" speaks of the question's own list
+    """,
     re.VERBOSE,
 )
 
@@ -46,9 +52,10 @@ def choice_columns(columns: Mapping[Field, Sequence[Any]], answers: Sequence[Any
         if stem.startswith(("op", "choice")) or (answers is None and stem == "" and len(run) > 2):
             return run
         # Columns a and b may as well be the numbers of a sum, so the answers must bear it out.
-        texts = {str(cell).strip() for field in run for cell in columns[field]} | set(COUNTS[1][: len(run) + 1])
+        texts = {str(cell).strip() for field in run for cell in columns[field]} | set(NUMBERS[: len(run) + 1])
         naming = [
-            str(cell).strip() in texts or re.match(r"\W*([A-Za-z]\b|[A-Z]+$)", str(cell)) for cell in answers or ()
+            str(cell).strip() in texts or re.match(NAMED + r"\W*([A-Za-z]\b|[A-Z]+$)", str(cell))
+            for cell in answers or ()
         ]
         if 2 * sum(map(bool, naming)) > len(naming):
             return run
@@ -65,7 +72,10 @@ def listed_choices(cell: Any) -> tuple[list[str], list[str]]:
         )
     if not texts:
         raise IncompleteRowError("is empty (if the file has no choices, pass --choices-column '')")
-    return texts, labels_of(cell)
+    labels = labels_of(cell)
+    if set(texts) <= FLAGS and not all(COLUMN.fullmatch(folded(label)) for label in filter(None, labels)):
+        raise RowError('gives each choice a score. List the choices, as in ["red", "green"], and name the answer')
+    return texts, labels
 
 
 def checked_choices(cells: Sequence[str], labels: Sequence[str]) -> Choices:
@@ -77,10 +87,15 @@ def checked_choices(cells: Sequence[str], labels: Sequence[str]) -> Choices:
         raise fault(f"the question has {len(texts)} choice(s), and needs 2 to {len(ascii_uppercase)}")
     if "" in texts:
         raise IncompleteRowError(f"choice {prompts.letter(texts.index(''))} is empty, and a later one is not")
-    # We letter the choices ourselves. A label is taken for one only if every choice has one and together they count.
-    marks, rests = zip(*map(split_label, texts), strict=True)
-    if any(sorted(marks) == sorted(count[: len(texts)]) for count in COUNTS):
+    # We letter the choices ourselves. What starts them is taken for labels only if together they count.
+    marks, rests = map(list, zip(*map(split_label, texts), strict=True))
+    if len(marks) > 2 and not marks[-1] and texts[0].startswith("("):  # "None of these" was added to labelled choices
+        marks.pop()
+    counts = [count[: len(marks)] for count in COUNTS]
+    if marks in counts:
         return Choices(rests, marks, texts)
+    if sorted(marks) in map(sorted, counts):  # shuffled, so an answer "A" may mean the label or the first place
+        return Choices(rests, labels, texts)
     return Choices(texts, labels, texts)
 
 

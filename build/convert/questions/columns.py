@@ -15,7 +15,12 @@ USUAL = {
     "choices": ("choices", "options"),
     "context": ("context", "passage", "paragraph", "article", "story"),
 }
-USUAL_IN_CHATS = {"answer": USUAL["answer"], "system": ("system", "system prompt"), "image": ("image", "images")}
+USUAL_IN_CHATS = {
+    "answer": USUAL["answer"],
+    "target": ("completion",),
+    "system": ("system", "system prompt"),
+    "image": ("image", "images"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -79,10 +79,13 @@ class ColumnFinder:
         text, chat = _first(map(fields.around, USUAL_TEXT)), _first(map(chats, map(fields.around, USUAL_CHAT)))
         # Chat sets often repeat their first turn as `prompt`, and quizzes often come with a chat made of each question.
         is_quiz = given.answer or given.choices or _first(map(fields.around, USUAL["answer"] + USUAL["choices"]))
-        if (found := (text or chat) if is_quiz else (chat or text)) or given.table or given.image:
+        if found := (text or chat) if is_quiz else (chat or text):
             return found
         deeper = _first(map(fields.anywhere, ("question", "questions")))
-        return deeper or _first(map(chats, map(fields.anywhere, USUAL_CHAT)))
+        if deeper or given.table:
+            return deeper
+        others = chats(fields.beside(()))  # under any name, unless there are several, such as `chosen` and `rejected`
+        return _first(map(chats, map(fields.anywhere, USUAL_CHAT))) or (others if len(others) == 1 else [])
 
     def _otherwise_shown(self, fields: Fields) -> list[Field]:
         """Of a template's columns, a table and a picture, the one that lies in most lists."""

@@ -14,7 +14,7 @@ from ..readers.pictures import pictures_in
 from ..records import Cells, IncompleteRowError, RowError, folded
 from .answers import FORMS, gold_answers
 from .cells import passage_of, table_of, text_of
-from .chats import PICTURE, Turn, chat_of, other_keys
+from .chats import PICTURE, Turn, chat_of, other_keys, reply_of
 from .choices import Choices, checked_choices, listed_choices
 from .columns import Columns
 from .fields import spelled
@@ -61,7 +61,7 @@ class QuestionMaker:
         reply = turns.pop().text if turns[-1].role == "assistant" else ""
         choices = self._choices(cells) if columns.choices else Choices()
         answers = self._answers(cells, choices) if columns.answer else []
-        target = self._read(cells, columns.target, text_of) or reply
+        target = self._read(cells, columns.target, reply_of) or reply
         if self.chats and not (target or answers):
             raise IncompleteRowError("the chat ends on a turn of the user's, which has no reply")
         if recipe.metric and not answers:

@@ -33,7 +33,9 @@ def open_text(path: Path, encoding: str | None) -> Iterator[tuple[TextIO, list[s
         is_utf8 = text == sample.decode("utf-8-sig", "ignore")
     except LookupError:
         raise UsageError(f"--encoding {name} is not a known encoding. Use a name such as cp1252 or gbk.") from None
-    shown = re.search(r".{0,60}[^\0-\x7f].{0,60}", text)
+    # The line with most to go wrong: where one stray byte spoils UTF-8, that is a garbled line, not the stray one.
+    telling = max(text.split("\n"), key=lambda line: len(line) - len(line.encode("ascii", "ignore")))
+    shown = re.search(r".{0,60}[^\0-\x7f].{0,60}", telling)
     note = f"Read as {name}" + (f", as in {shown[0].strip()!r}" if shown else "")
     try:
         with _unpacked(path) as file, io.TextIOWrapper(file, "utf-8-sig" if is_utf8 else name) as stream:

@@ -51,8 +51,14 @@ def open_delimited(path: Path, reading: Reading, wanted: Wanted) -> Iterator[Rec
         # A space after the separator is padding only if the header has it too. Elsewhere it may be indentation.
         padded = bool(header.number) and head[first - 1].count(separator + " ") >= max(header.width - 1, 1)
         lines = _strict(chain(head[first - 1 :], rest), path, header, separator, padded, reading.quoting)
+        if reading.quoting is None and separator in (
+            "\t",
+            NO_SEPARATOR,
+        ):  # such files are often written without quoting
+            lines = _noting_joins(lines, notes)
         records = grid_records(header, sample, lines, str(path), "line", RAGGED)
-        yield replace(records, notes=[*notes, *records.notes])
+        notes.extend(records.notes)
+        yield replace(records, notes=notes)
 
 
 def _separator_for(width: int, cut: dict[str, list[Line]]) -> str:
@@ -94,7 +100,7 @@ def _strict(
             if quoting is None and len(taken) > 1 and _are_rows(taken, separator, header, padded):
                 raise UsageError(
                     f"{path}, line {number}: quotes join this line and the next {len(taken) - 1} into one row, yet "
-                    f"each looks like a row of its own. Pass --quoting if they are one row, or {NO_QUOTING}."
+                    f"they look like rows of their own. Pass --quoting if they are one row, or {NO_QUOTING}."
                 )
             yield number, cells
             number += len(taken)
@@ -106,13 +112,25 @@ def _strict(
         ) from error
 
 
+def _noting_joins(lines: Iterator[Line], notes: list[str]) -> Iterator[Line]:
+    for number, cells in lines:
+        yield number, cells
+        if any("\n" in str(cell) for cell in cells):
+            notes.append(f"Quotes join several lines into one row, first at line {number}; {NO_QUOTING}.")
+            break
+    yield from lines
+
+
 def _are_rows(lines: list[str], separator: str, header: Header, padded: bool) -> bool:
-    """Whether each line has a row's cells when quotes are ignored. A comma of prose has a space or nothing after it."""
+    """Whether most lines have a row's cells without the quotes. A comma of prose has a space or nothing after it."""
     rows = [line.rstrip("\n").split(separator) for line in lines if line.strip(f"{separator} \n")]
-    if separator == NO_SEPARATOR or len(rows) < 2 or any(len(cells) != len(header.names) for cells in rows):
-        return False
-    named = (cell.strip('"') for cells in rows for cell in cells[: header.width])
-    return separator == "\t" or all(cell and (padded or cell[0] != " ") for cell in named)
+
+    def is_row(cells: list[str]) -> bool:
+        named = (cell.strip('"') for cell in cells[: header.width])
+        is_prose = separator == "," and not all(cell and (padded or cell[0] != " ") for cell in named)
+        return len(cells) == len(header.names) and not is_prose
+
+    return separator != NO_SEPARATOR and sum(map(is_row, rows)) > max(len(rows) / 2, 1)
 
 
 def _mode(quoting: bool | None) -> Literal[0, 3]:

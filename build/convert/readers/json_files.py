@@ -13,6 +13,7 @@ from .decoding import open_text
 from .json_scanner import Scanner
 
 SAMPLE_CHARACTERS = 1 << 20  # where records are long, fewer of them are looked at ahead
+CHAT = "messages"  # the column of a record that is only a list of turns
 MOST_MEMBERS = 1000  # that are kept of an object around the records
 
 
@@ -27,10 +28,12 @@ class Around:
 @contextmanager
 def open_json(path: Path, reading: Reading, wanted: Wanted) -> Iterator[Records]:
     with open_text(path, reading.encoding) as (stream, notes):
+        bare = _is_bare_chat(Scanner(stream, path), wanted)
+        stream.seek(0)
         around = _around(Scanner(stream, path), reading.part, wanted)
         stream.seek(0)
         scanner = Scanner(stream, path)
-        rows, head = _rows(scanner, around), []
+        rows, head = _bare_chats(scanner) if bare else _rows(scanner, around, wanted), []
         for row in rows:
             head.append(row)
             if len(head) == LOOKAHEAD or scanner.characters > SAMPLE_CHARACTERS:
@@ -39,6 +42,19 @@ def open_json(path: Path, reading: Reading, wanted: Wanted) -> Iterator[Records]
         columns = list(dict.fromkeys(chain.from_iterable(sample)))
         outer = around.key or "" if around else ""
         yield Records(columns, lambda _: chain(head, rows), notes=notes, sample=sample, outer=outer)
+
+
+def _is_bare_chat(scanner: Scanner, wanted: Wanted) -> bool:
+    """Whether the file opens with a list of turns, which is one record rather than a list of them."""
+    if scanner.peek() != "[":
+        return False
+    first = next((scanner.value() for _ in scanner.items("[]")), None)
+    return isinstance(first, dict) and wanted.lists_above(first) is None and wanted.lists_above({CHAT: [first]}) == 0
+
+
+def _bare_chats(scanner: Scanner) -> Iterator[Row]:
+    while scanner.peek():
+        yield f"line {scanner.line}", {CHAT: scanner.value()}
 
 
 def _around(scanner: Scanner, part: str | None, wanted: Wanted) -> Around | None:
@@ -67,11 +83,13 @@ def _around(scanner: Scanner, part: str | None, wanted: Wanted) -> Around | None
     return Around(lists[0], texts)
 
 
-def _rows(scanner: Scanner, around: Around | None) -> Iterator[Row]:
+def _rows(scanner: Scanner, around: Around | None, wanted: Wanted) -> Iterator[Row]:
     for number, shared in enumerate(_before_each_record(scanner, around), 1):
         place = f"line {scanner.line}" + (f" (record {number})" if number != scanner.line else "")
         is_text = scanner.peek() == '"'
         record = scanner.value()
+        if isinstance(record, list) and wanted.lists_above({CHAT: record}) == 0:
+            record = {CHAT: record}
         if not is_text and not isinstance(record, dict):
             raise UsageError(f'{scanner.path}, {place}: a record must be a text or an object, as in {{"text": "..."}}.')
         yield place, {**shared, **({"text": record} if is_text else record)}

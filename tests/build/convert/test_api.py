@@ -136,3 +136,10 @@ with scratch_folder() as folder:
     with scratch_folder() as busy, scratch_folder():
         assert busy.is_dir() and not list(tmp_path.rglob("private"))
     assert not list(tmp_path.iterdir())
+
+
+def test_a_table_that_is_left_out_is_pointed_at(run, tmp_path):
+    file = write_jsonl(tmp_path, {"question": "The sum?", "table": [["n"], [1]], "gold": 1})
+    notes = "\n".join(run(file, dry_run=True).notes)
+    assert "show it with --table-column" in notes and "--answer-column" in notes
+    assert "--table-column" not in "\n".join(run(file, dry_run=True, table_column="").notes)

@@ -44,6 +44,10 @@ def turns_of(path, **settings):
         {"body": {"messages": messages(*TURNS)}},
         {"data": [{"messages": messages(*TURNS)}]},
         {"prompt": messages(*TURNS)},
+        {"prompt": messages(*TURNS[:-1]), "completion": messages(TURNS[-1])},
+        {"id": 7, "dialog": messages(*TURNS)},
+        messages(*TURNS),
+        [messages(*TURNS)],
     ],
 )
 def test_shapes_of_chats(tmp_path, record):
@@ -120,3 +124,11 @@ def test_a_picture_goes_with_the_first_turn(tmp_path):
     [semi], [peap] = release.rows("talk_semi"), release.rows("talk_peap")
     assert [(turn.text, len(turn.images)) for turn in asked_turns(semi)] == [("What?", 1), ("Hello.", 0), ("2+2?", 0)]
     assert [len(turn.images) for turn in asked_turns(peap)] == [2, 0, 1]
+
+
+def test_a_list_of_texts_with_roles_is_no_chat_and_two_chats_are_not_chosen_between(tmp_path):
+    rows = [{"role": "user", "text": "a"}, {"role": "assistant", "text": "b"}]
+    assert [question["text"] for question in staged(write_jsonl(tmp_path, rows))[0]] == ["a", "b"]
+    path = write_jsonl(tmp_path, *[{"chosen": messages(*TURNS), "rejected": messages(*TURNS[:3])}] * 2)
+    with pytest.raises(UsageError, match=r"'chosen', 'rejected'.*--text-column"):
+        staged(path)

@@ -29,7 +29,7 @@ def only(path, **settings):
         "ending0,ending1,ending2",
     ],
 )
-@pytest.mark.parametrize("answer", ["B", "iron"])
+@pytest.mark.parametrize("answer", ["B", "iron", "Option B"])
 def test_a_column_for_each_choice_is_found(tmp_path, names, answer):
     assert only(write(tmp_path, "a.csv", f"question,{names},answer\nRusts?,gold,iron,tin,{answer}\n")) == (
         METALS,
@@ -49,6 +49,8 @@ def test_columns_that_only_look_like_choices(tmp_path):
     [
         {"first": "gold", "second": "iron", "answer": "B"},
         {"candidates": ["gold", "iron"], "answer": "(B)"},
+        {"candidates": ["gold", "iron"], "answer": "(b)"},
+        {"candidates": ["gold", "iron"], "answer": "Option B"},
         {"endings": ["gold", "iron"], "answer": 1},
         {"picks": {"A": "gold", "B": "iron"}, "answer": "A"},
     ],
@@ -81,6 +83,8 @@ def test_a_letter_may_be_an_answer(tmp_path):
         ["1. 3", "2. 8"],
         ["(1) 3", "(2) 8"],
         ["① 3", "② 8"],
+        ["(i) 3", "(ii) 8"],
+        ["Option A: 3", "Option B: 8"],
     ],
 )
 def test_labels_are_taken_off_the_choices(tmp_path, choices):
@@ -100,14 +104,37 @@ def test_labels_are_taken_off_the_choices(tmp_path, choices):
         ["1 - x", "2 - x"],
         ["a - 1", "b - 1"],
         ["A - B", "B - A"],
+        ["(1) and (2)", "(2) and (3)"],
+        ["(i) only", "(ii) only"],
+        ["A. niger", "B. subtilis", "Yeast"],
     ],
 )
 def test_choices_that_only_start_like_labels_stay(tmp_path, choices):
     assert only(write_jsonl(tmp_path, {"text": "?", "choices": choices}))[0] == choices
 
 
-def test_a_gold_follows_its_label_when_labels_are_out_of_order(tmp_path):
-    assert only(write_jsonl(tmp_path, {"text": "?", "choices": ["B. x", "A. y"], "answer": "A"})) == (["x", "y"], ["B"])
+def test_among_shuffled_labels_a_letter_is_not_guessed(tmp_path):
+    path = write_jsonl(tmp_path, {"text": "?", "choices": ["(B) x", "(A) y"], "answer": "A"})
+    with pytest.raises(UsageError, match="could mean choice A or B"):
+        staged(path)
+    assert only(path, answer_is="letter") == (["x", "y"], ["A"])
+    assert only(path, answer_is="text") == (["x", "y"], ["B"])
+
+
+@pytest.mark.parametrize(
+    ("choices", "answer"),
+    [(["I. 3", "II. 8", "III. 9"], "II"), (["F. 3", "G. 8", "H. 9"], "G"), (["(A) 3", "(B) 8", "9"], "Option B")],
+)
+def test_a_gold_in_the_files_own_way_of_counting(tmp_path, choices, answer):
+    assert only(write_jsonl(tmp_path, {"text": "?", "choices": choices, "answer": answer})) == (["3", "8", "9"], ["B"])
+
+
+def test_marks_of_right_and_wrong_are_neither_choices_nor_positions(tmp_path):
+    with pytest.raises(UsageError, match="gives each choice a score"):
+        staged(write_jsonl(tmp_path, {"text": "?", "choices": {"gold": 0, "iron": 1}}))
+    with pytest.raises(UsageError, match="a 0 or 1 for each choice"):
+        staged(write_jsonl(tmp_path, {"text": "?", "choices": METALS[:2], "answer": [1, 0]}), answer_is="index0")
+    assert only(write_jsonl(tmp_path, {"text": "?", "choices": {"A": 0, "B": 1}, "answer": "B"})) == (["0", "1"], ["B"])
 
 
 @pytest.mark.parametrize(

@@ -127,3 +127,9 @@ def test_real_problems(shared_data):
     path = shared_data / "hub/HuggingFaceH4/MATH-500/test.jsonl"
     source = map(json.loads, path.read_bytes().splitlines())
     assert pairs(path) == [(record["problem"], record["answer"].strip()) for record in source]
+
+
+def test_questions_in_a_list_beside_a_table(tmp_path):
+    qa = [{"question": "First?", "answer": "1"}, {"question": "Last?", "answer": "2"}]
+    path = write_jsonl(tmp_path, {"grid": [["n"], [1], [2]], "qa": qa})
+    assert pairs(path, table="grid") == [("First?", "1"), ("Last?", "2")]

@@ -118,3 +118,24 @@ def test_the_limit_on_a_records_size(tmp_path, monkeypatch, name, content, setti
         monkeypatch.setattr(module, "MOST_CHARACTERS", 1000)
     with pytest.raises(UsageError, match="line 2: a record is over the limit of 1,000 characters"):
         staged(write(tmp_path, f"{name}.gz", gzip.compress(content.encode())), **settings)
+
+
+@pytest.mark.parametrize(
+    "content",
+    ['text\tanswer\tnote\n"Hi\tyes\t\nSum?\t4\n12"\tfoot\t\n', 'text;answer\n"Hi, you;yes\nSum?;\n12";foot\n'],
+)
+def test_stray_quotes_around_a_row_with_gaps(tmp_path, content):
+    with pytest.raises(UsageError, match=r"line 2.*--no-quoting"):
+        staged(write(tmp_path, "a.csv", content))
+
+
+def test_where_lines_cannot_be_told_from_rows_a_join_is_noted(tmp_path):
+    path = write(tmp_path, "a.tsv", 'text\n"Hi\n12"\nLast\n"a\nb"\n')
+    questions, [note] = staged(path)
+    assert len(questions) == 3 and "first at line 2; pass --no-quoting" in note
+    assert staged(path, quoting=True)[1] == []
+
+
+def test_a_stray_byte_before_utf8_shows_the_garbled_line(tmp_path):
+    [note] = staged(write(tmp_path, "a.csv", b"text\nit\x92s\n" + "Où est le café?\n".encode()))[1]
+    assert "OÃ¹ est le cafÃ©?" in note
