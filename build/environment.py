@@ -1,5 +1,6 @@
 """The installed software that a release depends on."""
 
+import dataclasses
 import functools
 import inspect
 import uuid
@@ -13,7 +14,7 @@ from ..renderers.fonts.loading import font_hashes
 from ..renderers.style import Style
 from ..tasks.base import Task
 from ..tasks.cache import file_sha256
-from ..tasks.registry import is_registered
+from ..tasks.registry import is_built_in, row_code
 from ..tasks.user_file import helpers_digest
 
 # A new version of one of these can move a pixel, or change a byte of an image.
@@ -56,7 +57,10 @@ def drawing_environment(style: Style) -> list[object]:
         "pygments": style.highlight,
     }
     used = [name for name, needed in optional.items() if needed]
-    return [RENDERER_VERSION, font_hashes(), _versions((*_DRAWING, *used))]
+    shape = (
+        [dataclasses.asdict(style.profile)] if style.profile else []
+    )  # a model's name may come to mean other numbers
+    return [RENDERER_VERSION, font_hashes(), _versions((*_DRAWING, *used)), *shape]
 
 
 def reading_environment(task: Task, sample: bool) -> dict[str, str]:
@@ -73,11 +77,11 @@ def code_digest(task: Task) -> str | None:
     """Of a user's code that the digest of the task's files does not cover, if there is any."""
     if task.origin:
         return helpers_digest(task.origin)
-    if is_registered(task):
+    if is_built_in(task):
         return None
     from datasets.fingerprint import Hasher  # which hashes a notebook's function alike in every kernel
 
-    pieces = (task.convert, task.reader, task.further_files)
+    pieces = (*row_code(task), [list(part.header) for part in task.parts])
     # A function of a module is pickled as its name alone.
     modules = [module for piece in pieces if piece and (module := inspect.getmodule(piece))]
     files = [getattr(module, "__file__", None) for module in modules if module.__name__ != "__main__"]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ..errors import UsageError
 from ..release.manifest import ONLY_SUBSET, slug
 from ..tasks.base import Task
-from ..tasks.registry import GROUPS, TASKS, is_registered, select
+from ..tasks.registry import GROUPS, TASKS, is_built_in, select
 from ..tasks.user_file import task_fault
 
 TaskName = str | os.PathLike[str] | Task
@@ -30,7 +30,7 @@ def choose_tasks(names: Sequence[TaskName], subsets: Sequence[str] = ()) -> tupl
 
 def _expand(name: TaskName, subsets: Sequence[str]) -> list[tuple[Task, list[str]]]:
     if isinstance(name, Task):
-        if not is_registered(name) and (fault := task_fault(name, [*TASKS, *GROUPS])):
+        if not is_built_in(name) and (fault := task_fault(name, [*TASKS, *GROUPS])):
             raise UsageError(f"the task {name.name!r} {fault}.")
         tasks = [name]
     elif not isinstance(name, str | os.PathLike):

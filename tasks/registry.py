@@ -65,6 +65,16 @@ def is_registered(task: Task) -> bool:
     return task.origin is not None or (task.name in TASKS and TASKS[task.name] is task)
 
 
+def is_built_in(task: Task) -> bool:
+    """True for a copy too, such as one with fewer modalities, as long as its rows come from the same code."""
+    return task.name in TASKS and row_code(task) == row_code(TASKS[task.name])
+
+
+def row_code(task: Task) -> tuple[object, ...]:
+    """What turns the task's files into examples."""
+    return task.convert, task.reader, task.further_files, task.instruction_pattern
+
+
 def reference(task: Task) -> str:
     """A string from which `resolve` gets the task back in another process."""
     return f"{task.origin.path}::{task.origin.digest}::{task.name}" if task.origin else task.name

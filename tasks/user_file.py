@@ -95,7 +95,7 @@ def task_fault(task: Task, reserved: Collection[str]) -> str | None:
         return "needs a name of lower-case letters, digits and underscores that starts with a letter"
     if task.name in reserved:
         return "has the name of a built-in task or group; choose another"
-    if not task.upstream.repo and task.upstream.folder is None:
+    if not (task.upstream.repo or task.upstream.generated) and task.upstream.folder is None:
         return 'needs Upstream(repo="owner/name") or Upstream(folder="path")'
     if not task.modalities or not set(task.modalities) <= set(get_args(Modality)):
         return f"needs a list of modalities out of {', '.join(get_args(Modality))}"
@@ -106,7 +106,7 @@ def task_fault(task: Task, reserved: Collection[str]) -> str | None:
     if len({(part.subset, part.split) for part in task.parts}) < len(task.parts):
         return "has two parts of the same subset and split; list both sets of files in one part"
     for part in task.parts:
-        if isinstance(part.files, str) or isinstance(part.columns, str) or not part.files:
+        if isinstance(part.files, str) or isinstance(part.columns, str) or not (part.files or task.upstream.generated):
             return 'needs lists for a part\'s files and columns, as in files=["test.jsonl"]'
         if not _SUBSET.fullmatch(part.subset):
             return f"has the subset {part.subset!r}; use lower-case letters, digits and underscores"
