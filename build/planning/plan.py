@@ -53,11 +53,14 @@ def make_plan(tasks: Sequence[Task], source: Source, options: Options, present: 
     plan.notes += check_destination(options.out)
     if options.style.table_engine == "dataframe_image":
         import_extra("dataframe_image", "tables", "--table-engine dataframe_image")
+    wanted = {task.name for task in tasks if any(options.asks_for(task, part) for part in task.parts)}
     for split in options.splits:
-        if lacking := [task.name for task in tasks if not any(_asked(task, options, split))]:
+        lacking = [task.name for task in tasks if not any(_asked(task, options, split))]
+        # The sample shows whatever splits a task has.
+        if lacking := [name for name in lacking if not (source.sample and name in wanted)]:
             plan.notes.append(f"There is no {split} split of {', '.join(lacking)}.")
     for task in tasks:
-        if not any(options.asks_for(task, part) for part in task.parts):
+        if task.name not in wanted:
             continue
         own = _own_configs(task, options, held)
         limits = {modality: _limits(task, modality, options, held, own) for modality in task.modalities}
