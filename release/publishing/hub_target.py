@@ -1,6 +1,5 @@
 """The Hub repository that a release is published to. The token stays with `huggingface_hub`."""
 
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -56,7 +55,7 @@ class HubTarget:
 
     def _ask(self, request: Callable[[], Result]) -> Result:
         try:
-            with self._waiter.listening(bars=sys.stderr.isatty()):
+            with self._waiter.listening(bars=True):
                 return self._waiter.persist(request)
         except RateLimitError as error:
             raise PixelWorldError(f"publishing to {self.url} stopped: {error}; what is uploaded is kept.") from None

@@ -141,9 +141,9 @@ def _jpeg(frame: Any) -> bytes:
         raise _BrokenVideoError(f"the frame at {frame.time or 0:.1f} s is damaged")
     flags = import_extra("av.video.reformatter", "video", "Decoding video").Interpolation
     # Without these flags, the conversion to RGB rounds differently from one kind of processor to another.
-    exact = flags.BILINEAR | getattr(flags, "ACCURATE_RND", 0) | getattr(flags, "BITEXACT", 0)
+    exact = flags.BILINEAR | flags.ACCURATE_RND | flags.BITEXACT
     picture = frame.to_image(interpolation=exact)
-    if turn := getattr(frame, "rotation", 0):  # telephones store video sideways
+    if turn := frame.rotation:  # telephones store video sideways
         picture = picture.rotate(turn, expand=True)
     file = io.BytesIO()
     picture.save(file, "JPEG", quality=_JPEG_QUALITY)

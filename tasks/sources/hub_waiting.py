@@ -6,6 +6,7 @@ does neither for a commit or a look-up, and it lists with no timeout. This modul
 
 import logging
 import re
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -44,7 +45,8 @@ class Waiter(logging.Handler):
 
     @contextmanager
     def listening(self, bars: bool = False) -> Iterator[None]:
-        """`bars` lets the library show its progress bars, which it does on a terminal only."""
+        """`bars` lets the library show its progress bars, if there is a terminal to see them."""
+        bars = bars and sys.stderr.isatty()
         logger = logging.getLogger("huggingface_hub")
         handlers, level, propagate = logger.handlers, logger.level, logger.propagate
         hide = not bars and constants.HF_HUB_DISABLE_PROGRESS_BARS is None and not utils.are_progress_bars_disabled()
