@@ -1,61 +1,37 @@
-"""A config as conversations in a trainer's format, streamed into Parquet files that hold the images."""
+"""A config's rows become lessons, and those a folder in a trainer's format."""
 
 import hashlib
 import io
-import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field
-from itertools import chain, islice
+from dataclasses import asdict, dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 from PIL import Image
 
-from ..build.shard import GROUP_BYTES, GROUP_IMAGE_ROWS
 from ..errors import UsageError
 from ..release.manifest import Config
 from ..release.questions import QuestionSet, stored_hash, stored_hashes
 from ..release.reader import Release
 from ..release.schema import Row
-from ..release.store import file_sha256
-from ..tasks.prompts import TRANSCRIBE
+from ..scoring.grading import CODE_METRICS, read_meta
 from .export_folder import replacing, seal
-from .trainers import DATA, TRAINERS, Summary
-
-OBJECTIVES = ("answer", "transcribe")
-FILE_BYTES = 500 << 20
-
-_COLUMNS = ("id", "text", "prompt", "images", "target", "meta", "render")
-
-
-@dataclass(frozen=True, kw_only=True)
-class ExportOptions:
-    trainer: str
-    split: str = "train"
-    allow_test: bool = False
-    objective: str = "answer"
-    text_share: float = 0.0
-    seed: int = 0
-    limit: int | None = None
-    skip_reserved: bool = False
-
-
-@dataclass(frozen=True)
-class Turn:
-    """One request and the reply to learn."""
-
-    id: str
-    prompt: str
-    images: list[bytes]
-    reply: str
+from .lessons import LeftOut, Lesson, Objective, imitate, solve, transcribe
+from .locating import Locating
+from .options import ExportOptions
+from .run_targets import RunTargets
+from .settings import Summary
+from .trainers import TRAINERS
+from .writing import write_lessons
 
 
 @dataclass
 class Tally:
     rows: int = 0
     rows_with_images: int = 0
+    chats: int = 0
+    code_rows: int = 0  # that a reward has to run
     largest_image: int = 0
     left_out: Counter[str] = field(default_factory=Counter)  # by reason
     first_left_out: dict[str, str] = field(default_factory=dict)
@@ -64,32 +40,36 @@ class Tally:
         self.left_out[reason] += 1
         self.first_left_out.setdefault(reason, row_id)
 
-    def add(self, turn: Turn) -> None:
+    def add(self, lesson: Lesson) -> Lesson:
         self.rows += 1
-        self.rows_with_images += bool(turn.images)
-        for data in turn.images:
+        self.rows_with_images += bool(lesson.images)
+        self.chats += len(lesson.asked) > 1
+        self.code_rows += "row" in lesson.truth and read_meta(lesson.truth["row"])["metric"] in CODE_METRICS
+        for data in lesson.images:
             with Image.open(io.BytesIO(data)) as image:
                 self.largest_image = max(self.largest_image, image.width * image.height)
+        return lesson
 
 
-def export(release: Release, config_name: str, out: Path, options: ExportOptions) -> tuple[Summary, Tally]:
-    config, trainer, tally = release.config(config_name), TRAINERS[options.trainer], Tally()
-    _check(config, options)
-    text_config = _text_config(release, config, options.split) if options.text_share else config
+def write_export(release: Release, config: Config, out: Path, options: ExportOptions) -> tuple[Summary, Tally]:
+    trainer, split, tally = TRAINERS[options.trainer], options.split, Tally()
+    options.check_config(config)
+    text_config = _text_config(release, config, split) if options.text_share else config
     rows = _mixed_rows(release, config, text_config, options)
-    if options.split == "train" and "test" in config.splits:
-        rows = _without(QuestionSet(stored_hashes(release, config, "test")), rows, tally)
-    turns = islice(_turns(rows, options, tally), options.limit)
-    has_images = _has_images(release, text_config if options.text_share == 1 else config, options.split)
+    if split == "train":
+        rows = _without(_test_questions(release, config), rows, tally)
+    objective = _objective(release, config, options)
+    lessons = map(tally.add, islice(_lessons(rows, objective, options, tally), options.limit))
+    has_images = _has_images(release, text_config if options.text_share == 1 else config, split)
     with replacing(out) as folder:
-        paths = _write(turns, folder, options, has_images, tally)
+        paths = write_lessons(lessons, folder, trainer, split, has_images)
         if not paths:
             reasons = "; ".join(f"{count:,} {reason}" for reason, count in tally.left_out.items())
-            raise UsageError(f"{config.name} has no {options.split} rows to export ({reasons or 'it is empty'}).")
-        summary = Summary(config.name, options.split, paths, has_images, tally.largest_image)
+            raise UsageError(f"{config.name} has no {split} rows to export ({reasons or 'it is empty'}).")
+        summary = Summary(config.name, split, paths, has_images, tally.largest_image, bool(tally.code_rows))
         for name, text in trainer.files(summary).items():
             (folder / name).write_text(text, encoding="utf-8")
-        origin = {"config": config.name, "fingerprint": config.fingerprint(options.split), "sample": release.sample}
+        origin = {"config": config.name, "fingerprint": config.fingerprint(split), "sample": release.sample}
         seal(folder, {**origin, **asdict(options), **vars(tally)})
     return summary, tally
 
@@ -99,20 +79,15 @@ def is_text_row(row_id: str, seed: int, share: float) -> bool:
     return int.from_bytes(hashlib.sha256(f"{seed}/{row_id}".encode()).digest()[:6]) < share * (1 << 48)
 
 
-def _check(config: Config, options: ExportOptions) -> None:
-    if options.split == "test" and not options.allow_test:
-        raise UsageError(
-            "a model trained on test rows can no longer be scored on them. If you mean to, add --allow-test."
-        )
-    if options.split == "train" and "train" not in config.splits:
-        raise UsageError(
-            f"{config.name} has no train split in this release. Add one with `pixelworld render --splits train` or "
-            "`pixelworld convert --split train`, or export its test rows with --split test --allow-test."
-        )
-    if config.modality == "text" and (options.text_share or options.objective == "transcribe"):
-        raise UsageError(f"--text-share and --objective transcribe need pages, and {config.name} has none. Use peap.")
-    if options.text_share and options.objective == "transcribe":
-        raise UsageError("--text-share does not go with --objective transcribe: a row of text has nothing to read.")
+def _objective(release: Release, config: Config, options: ExportOptions) -> Objective:
+    trainer = TRAINERS[options.trainer]
+    if options.objective == "transcribe":
+        return transcribe
+    if options.model:
+        return Locating(release, options.model, options.seed, trainer.reserved)
+    if options.targets_from:
+        return RunTargets.read(Path(options.targets_from), config, options.split, options.run_code)
+    return solve if trainer.rewarded else imitate
 
 
 def _text_config(release: Release, config: Config, split: str) -> Config:
@@ -139,11 +114,18 @@ def _has_images(release: Release, config: Config, split: str) -> bool:
 
 
 def _mixed_rows(release: Release, config: Config, text_config: Config, options: ExportOptions) -> Iterator[Row]:
-    rows = release.rows(config.name, options.split, _COLUMNS)
+    rows = release.rows(config.name, options.split)
     if not options.text_share:
         return rows
-    pairs = zip(rows, release.rows(text_config.name, options.split, _COLUMNS), strict=True)
+    pairs = zip(rows, release.rows(text_config.name, options.split), strict=True)
     return (text if is_text_row(row["id"], options.seed, options.text_share) else row for row, text in pairs)
+
+
+def _test_questions(release: Release, config: Config) -> QuestionSet:
+    """Of the whole task. Its text config counts too: a variant may have been built without a test split."""
+    whole = release.config(replace(config, subset=None).name)
+    configs = [one for one in (whole, release.manifest.text_config(whole)) if one and "test" in one.splits]
+    return QuestionSet(value for one in configs for value in stored_hashes(release, one, "test"))
 
 
 def _without(test: QuestionSet, rows: Iterable[Row], tally: Tally) -> Iterator[Row]:
@@ -155,68 +137,26 @@ def _without(test: QuestionSet, rows: Iterable[Row], tally: Tally) -> Iterator[R
             yield row
 
 
-def _turns(rows: Iterable[Row], options: ExportOptions, tally: Tally) -> Iterator[Turn]:
-    reserved = TRAINERS[options.trainer].reserved
+def _lessons(rows: Iterable[Row], objective: Objective, options: ExportOptions, tally: Tally) -> Iterator[Lesson]:
     for row in rows:
-        prompt, reply = row["prompt"], row["target"]
-        if options.objective == "transcribe":
-            prompt, reply, drawn = TRANSCRIBE, row["text"], json.loads(row["render"])
-            if not drawn.get("transcript"):
-                tally.leave_out(row["id"], "with a table or a picture, which `text` does not transcribe")
-                continue
-            if drawn["substitutions"]:
-                tally.leave_out(row["id"], "with a character that is drawn as an escape")
-                continue
-        elif not reply:
-            can_transcribe = json.loads(row["render"]).get("transcript")
+        try:
+            lessons = objective(row)
+            for lesson in lessons:
+                _check_reserved(lesson, options)
+        except LeftOut as reason:
+            tally.leave_out(row["id"], str(reason))
+        else:
+            yield from lessons
+
+
+def _check_reserved(lesson: Lesson, options: ExportOptions) -> None:
+    trainer = TRAINERS[options.trainer]
+    for turn in lesson.asked if trainer.rewarded else lesson.turns:
+        if found := trainer.reserved.search(turn.text):
+            if options.skip_reserved:
+                raise LeftOut("with text that the trainer or a chat template reserves")
             raise UsageError(
-                f"row {row['id']} has no answer to train on. Convert a file that holds the answers, with "
-                "--answer-column or --target-column."
-                + (" Or export it with --objective transcribe." if can_transcribe else "")
+                f"row {lesson.id} holds the text {found[0]!r:.60}, which would be taken for a placeholder or a chat "
+                f"template's token in --format {options.trainer}, and cannot be escaped. Pass --skip-reserved to "
+                "leave out such rows."
             )
-        if found := reserved.search(prompt) or reserved.search(reply):
-            if not options.skip_reserved:
-                raise UsageError(
-                    f"row {row['id']} holds the text {found[0]!r:.60}, which would be taken for a placeholder in "
-                    f"--format {options.trainer} and cannot be escaped. Pass --skip-reserved to leave out such rows."
-                )
-            tally.leave_out(row["id"], "with text that the trainer reserves")
-            continue
-        yield Turn(row["id"], prompt, [image["bytes"] for image in row["images"]], reply)
-
-
-def _write(turns: Iterable[Turn], folder: Path, options: ExportOptions, has_images: bool, tally: Tally) -> list[str]:
-    schema = TRAINERS[options.trainer].schema(has_images)
-    tables = (pa.Table.from_pylist(group, schema) for group in _groups(turns, options, tally))
-    paths: list[str] = []
-    (folder / DATA).mkdir()
-    for first in tables:
-        scratch = folder / "unnamed.parquet"
-        with scratch.open("wb") as file, pq.ParquetWriter(file, schema, use_dictionary=False) as writer:
-            for table in chain([first], tables):
-                writer.write_table(table)
-                if file.tell() > FILE_BYTES - 2 * GROUP_BYTES:
-                    break
-        paths.append(f"{DATA}/{options.split}-{len(paths):05}-{file_sha256(scratch)[:12]}.parquet")
-        scratch.rename(folder / paths[-1])
-    return paths
-
-
-def _groups(turns: Iterable[Turn], options: ExportOptions, tally: Tally) -> Iterator[list[Row]]:
-    content = TRAINERS[options.trainer].content
-    group: list[Row] = []
-    size = 0
-    for turn in turns:
-        tally.add(turn)
-        messages = [
-            {"role": "user", "content": content(turn.prompt, len(turn.images))},
-            {"role": "assistant", "content": content(turn.reply, 0)},
-        ]
-        images = [{"bytes": data, "path": None} for data in turn.images]
-        group.append({"id": turn.id, "messages": messages, "images": images})
-        size += len(turn.prompt) + len(turn.reply) + sum(map(len, turn.images))
-        if len(group) >= GROUP_IMAGE_ROWS or size >= GROUP_BYTES:
-            yield group
-            group, size = [], 0
-    if group:
-        yield group

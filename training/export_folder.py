@@ -10,7 +10,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ..errors import UsageError
-from ..release.store import file_sha256
+from ..tasks.cache import file_sha256
 
 RECORD = "export.json"
 WORK = ".pixelworld-export"  # inside the folder, so that moves stay on one file system

@@ -1,4 +1,5 @@
 import io
+import json
 import math
 import runpy
 from pathlib import Path
@@ -10,11 +11,17 @@ import transformers
 from PIL import Image
 
 from pixelworld import RenderTransform
+from pixelworld.evaluation.api import evaluate
 from pixelworld.release.reader import Release
+from pixelworld.scoring.grading import grade_transcript
+from pixelworld.training.api import export
+from support.exports import sums, train_release
 from support.own_data import write
+from support.tiny_models import save_tiny_model
 from support.transforms import collate_looks
 
-RECIPE = Path(__file__).parents[2] / "docs/examples/train_trl.py"
+EXAMPLES = Path(__file__).parents[2] / "docs/examples"
+RECIPE = EXAMPLES / "train_trl.py"
 SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
 
 
@@ -35,13 +42,21 @@ def save_tiny_smolvlm(folder):
     return model, processor
 
 
-def test_the_trl_recipe_trains_on_the_pixels(cli, tmp_path, monkeypatch):
+@pytest.fixture(autouse=True)
+def private_datasets_cache(tmp_path, monkeypatch):
     monkeypatch.setattr(datasets.config, "HF_UPDATE_DOWNLOAD_COUNTS", False)
     monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "cache")
+
+
+def run_example(path, *flags):
+    return runpy.run_path(str(path))["main"](list(map(str, flags)))
+
+
+def test_the_trl_recipe_trains_on_the_pixels(cli, tmp_path, monkeypatch):
     file = write(tmp_path, "sums.csv", "question,answer\n" + "".join(f"What is {n} + 1?,{n + 1}\n" for n in range(8)))
-    release, export, tuned = tmp_path / "release", tmp_path / "export", tmp_path / "tuned"
+    release, data, tuned = tmp_path / "release", tmp_path / "export", tmp_path / "tuned"
     assert cli("convert", file, "--name", "sums", "--split", "train", "--out", release).returncode == 0
-    assert cli("export", release, "sums_peap", "--format", "trl", "--text-share", 0.4, "--out", export).returncode == 0
+    assert cli("export", release, "sums_peap", "--format", "trl", "--text-share", 0.4, "--out", data).returncode == 0
     before, processor = save_tiny_smolvlm(tmp_path / "tiny")
 
     import trl
@@ -55,8 +70,7 @@ def test_the_trl_recipe_trains_on_the_pixels(cli, tmp_path, monkeypatch):
         return loss
 
     monkeypatch.setattr(trl.SFTTrainer, "compute_loss", recording)
-    flags = [export, "--model", tmp_path / "tiny", "--out", tuned, "--steps", 4]
-    runpy.run_path(str(RECIPE))["main"](list(map(str, flags)))
+    run_example(RECIPE, data, "--model", tmp_path / "tiny", "--out", tuned, "--steps", 4)
 
     pages = {}
     for row in Release.open(release).rows("sums_peap", "train"):
@@ -77,6 +91,53 @@ def test_the_trl_recipe_trains_on_the_pixels(cli, tmp_path, monkeypatch):
     after = transformers.AutoModelForImageTextToText.from_pretrained(tuned)
     first_layer = "model.vision_model.embeddings.patch_embedding.weight"
     assert not torch.equal(before.state_dict()[first_layer], after.state_dict()[first_layer])
+
+
+def test_an_adapter_learns_from_every_reply_of_a_chat_and_evaluate_loads_it(tmp_path):
+    turns = [("system", "Add."), ("user", "1 + 1?"), ("assistant", "2"), ("user", "And 1?"), ("assistant", "3")]
+    chat = {"messages": [{"role": role, "content": text} for role, text in turns]}
+    train_release(tmp_path, sums(1), split="test")
+    release = train_release(tmp_path, [chat])
+    made = export(release, "own_clean_peap", format="trl", out=tmp_path / "export")
+    examples = runpy.run_path(str(RECIPE))["split_turns"](datasets.load_dataset(str(made.out), split="train")[:])
+    assert [list(map(len, examples[name])) for name in ("prompt", "images")] == [[2, 4], [1, 2]]
+
+    tiny, tuned = save_tiny_model("idefics3", tmp_path / "tiny"), tmp_path / "tuned"
+    run_example(RECIPE, made.out, "--model", tiny, "--out", tuned, "--steps", 2, "--lora", 2, "--learning-rate", 0.5)
+    replies = []
+    for model in (tiny, tuned):
+        run = evaluate(release, "own_clean_peap", model=str(model), out=tmp_path / f"run{len(replies)}", max_tokens=8)
+        replies.append(json.loads((run.out / "own_clean_peap/replies.jsonl").read_text())["response"])
+    assert replies[0] != replies[1]
+
+
+def test_grpo_steps_follow_our_reward(tmp_path, monkeypatch):
+    import trl
+
+    # A random model is never right, but some of its letters are: their share is the reward for a transcript.
+    records = [{"question": "the quick brown fox", "answer": "1"}, {"question": "jumps over lazy dogs", "answer": "2"}]
+    release = train_release(tmp_path, records, "--instruction", "")
+    made = export(release, "own_clean_peap", format="trl-grpo", objective="transcribe", out=tmp_path / "export")
+    tiny, seen, calculate = save_tiny_model("qwen2_5_vl", tmp_path / "tiny"), [], trl.GRPOTrainer._calculate_rewards
+
+    def recording(self, inputs, prompts, completions, ids):
+        rewards = calculate(self, inputs, prompts, completions, ids)
+        seen.extend(zip(inputs, prompts, completions, rewards[:, 0].tolist(), strict=True))
+        return rewards
+
+    monkeypatch.setattr(trl.GRPOTrainer, "_calculate_rewards", recording)
+    flags = ["--model", tiny, "--out", tmp_path / "tuned", "--steps", 2, "--replies", 4, "--max-tokens", 12]
+    trainer = run_example(EXAMPLES / "train_grpo.py", made.out, *flags)
+
+    rows = {row["id"]: row for row in Release.open(release).rows("own_clean_peap", "train")}
+    for given, [asked], [reply], reward in seen:
+        row = rows[given["id"]]
+        assert asked["content"][0]["image"].tobytes() == Image.open(io.BytesIO(row["images"][0]["bytes"])).tobytes()
+        assert reward == pytest.approx(grade_transcript(row, reply["content"]).score)
+    assert len(seen) == 8 and len({reward for *_, reward in seen}) > 1
+    before = transformers.AutoModelForImageTextToText.from_pretrained(tiny).state_dict()
+    first_layer = "model.visual.patch_embed.proj.weight"
+    assert not torch.equal(before[first_layer], trainer.model.state_dict()[first_layer].cpu())
 
 
 @pytest.mark.filterwarnings("ignore:.*(fork|worker)")

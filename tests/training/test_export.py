@@ -7,7 +7,7 @@ from filelock import FileLock
 from pixelworld.cli.main import main
 from pixelworld.release.reader import Release
 from pixelworld.tasks.prompts import TRANSCRIBE
-from pixelworld.training import export, export_folder
+from pixelworld.training import export, export_folder, writing
 from support.own_data import write, write_jsonl
 
 
@@ -15,15 +15,15 @@ from support.own_data import write, write_jsonl
 def release(tmp_path_factory):
     folder = tmp_path_factory.mktemp("export")
 
-    def convert(name, texts, *flags):
-        file = write_jsonl(folder, *({"text": text, "answer": "1", "t": [["a"], [1]]} for text in texts))
+    def convert(name, texts, *flags, **cells):
+        file = write_jsonl(folder, *({"text": text, "answer": "1", **cells} for text in texts))
         flags = ["--name", name, "--out", folder / "release", "--style", "clean", "--workers", 1, *flags]
         assert main(["convert", str(file), *map(str, flags)]) == 0
 
     convert("sums", [f"What is {number}?" for number in range(24)], "--split", "train", "--set", "max_height=256")
     convert("odd", ["plain", "a <video> tag", "a <bbox> tag", "an <image> tag", "a \x07 bell"], "--split", "train")
     convert("long", ["line\n" * 200], "--split", "train")
-    convert("held", ["held out"], "--table-column", "t")
+    convert("held", ["held out"], "--table-column", "t", t=[["a"], [1]])
     convert("bare", ["no answer"], "--split", "train", "--answer-column", "")
     return Release.open(folder / "release")
 
@@ -144,8 +144,8 @@ def test_test_rows_with_the_flag(run, tmp_path):
 
 
 def test_large_exports_go_on_in_further_files(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(export, "GROUP_IMAGE_ROWS", 10)
-    monkeypatch.setattr(export, "FILE_BYTES", 1)
+    monkeypatch.setattr(writing, "GROUP_IMAGE_ROWS", 10)
+    monkeypatch.setattr(writing, "FILE_BYTES", 1)
     run("sums")
     assert len(list((tmp_path / "out/data").iterdir())) == 3
     assert [row["id"] for row in exported(tmp_path)] == [f"sums/main/train/{number}" for number in range(24)]

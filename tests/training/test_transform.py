@@ -3,7 +3,8 @@ import pickle
 
 import pytest
 
-from pixelworld import PixelWorldError, RenderError, RenderTransform
+from pixelworld import PixelWorldError, RenderError, RenderTransform, Style, render_table, render_text
+from pixelworld.renderers.fonts.faces import CODE_FACES, TEXT_FACES
 from support.transforms import look, serve_looks
 
 TEXTS = ["What is 2*x*y?", "def f():\n    return 1", "Café"]
@@ -78,5 +79,32 @@ def test_faults():
         RenderTransform()({"question": "a"})
     with pytest.raises(PixelWorldError, match="holds None"):
         RenderTransform()({"text": ["a", None]})
+    with pytest.raises(PixelWorldError, match="column 'text' holds a table of 1 columns"):
+        RenderTransform()({"text": {"columns": ["a"], "data": [[1, 2]]}})
     with pytest.raises(RenderError):
         RenderTransform(strict=True)({"text": "\x07"})
+
+
+def test_code_and_tables_are_drawn_as_such():
+    style = Style(fonts=TEXT_FACES[:1], code_fonts=CODE_FACES[:1], font_size=18, width=600, padding=9, noises=())
+    code = RenderTransform(style=style, language="python")({"text": TEXTS[1]})
+    assert look(code["images"]) == look(render_text(TEXTS[1], style=style, language="python").pages)
+    table, expected = {"columns": ["a", "b"], "data": [[1, None]]}, render_table(["a", "b"], [[1, None]], style=style)
+    draw = RenderTransform(style=style)
+    assert look(draw({"text": table})["images"]) == look(draw({"text": [table]})["images"][0]) == look(expected.pages)
+
+
+def test_a_table_goes_above_its_question_and_boxes_hold_all_the_ink():
+    rows = {"text": ["Which one?"] * 3, "table": ['[["a", "b"], [1, 2]]', [{"a": 1, "b": 2}], None]}
+    drawn = RenderTransform(table_column="table", boxes="words", style="clean")(rows)
+    assert [" ".join(word["text"] for word in words) for words in drawn["words"]] == [
+        *["a b 1 2 Which one?"] * 2,
+        "Which one?",
+    ]
+    [page], words = drawn["images"][2], drawn["words"][2]
+    scaled = RenderTransform(boxes="words", style="clean", model="qwen3-vl")({"text": "Which one?"})["words"]
+    assert scaled[1]["box"][2] == round(words[1]["box"][2] * 1000 / page.width)
+    page = page.convert("L")
+    for word in words:
+        page.paste(255, word["box"])
+    assert page.getextrema() == (255, 255)

@@ -1,0 +1,139 @@
+import json
+import runpy
+import shlex
+from concurrent.futures import ThreadPoolExecutor
+
+import datasets
+import pytest
+import yaml
+
+from pixelworld import PixelWorldError
+from pixelworld.release.reader import Release
+from pixelworld.scoring import grading
+from pixelworld.training import records, rewards
+from pixelworld.training.api import export
+from pixelworld.training.lessons import solve
+from pixelworld.training.rewards import easyr1_reward, trl_reward, verl_reward
+from support.exports import rows_of, sums, train_release
+
+PROGRAM = json.dumps(
+    {"row": {"id": "code/0", "answer": "", "meta": {"metric": "python", "tests": ["assert twice(2) == 4"]}}}
+)
+
+
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    return train_release(tmp_path_factory.mktemp("rewards"), sums(3), "--metric", "number")
+
+
+@pytest.fixture
+def source(release):
+    return next(Release.open(release).rows("own_clean_peap", "train"))
+
+
+def test_verl(release, source, tmp_path):
+    made = export(release, "own_clean_peap", format="verl", out=tmp_path / "it's here")
+    rows = rows_of(made)
+    assert rows[0]["prompt"] == [{"role": "user", "content": "<image>" + source["prompt"]}]
+    assert rows[0]["images"] == source["images"] and [row["extra_info"]["index"] for row in rows] == [0, 1, 2]
+    settings = dict(shlex.split(line)[0].split("=", 1) for line in made.usage.splitlines()[1:-1])
+    assert json.loads(settings["data.train_files"]) == list(map(str, made.files))
+    beside_the_data = json.loads(settings["reward.custom_reward_function.path"])
+    for path, name in (beside_the_data, "compute_score"), (rewards.__file__, "verl_reward"):
+        score = runpy.run_path(path)[name]
+        assert [
+            score(
+                data_source=row["data_source"],
+                solution_str="So the answer is 101.",
+                ground_truth=row["reward_model"]["ground_truth"],
+                extra_info=row["extra_info"],
+                reward_router_address=None,
+            )
+            for row in rows
+        ] == [0, 1, 0]
+
+
+def test_easyr1(release, source, tmp_path):
+    made = export(release, "own_clean_peap", format="easyr1", out=tmp_path)
+    rows, settings = rows_of(made), yaml.safe_load("\n".join(made.usage.splitlines()[1:-1]))
+    assert (rows[0]["problem"], rows[0]["images"]) == ("<image>" + source["prompt"], source["images"])
+    assert settings["data"]["train_files"] == f"{tmp_path}/data@train"
+    path, name = settings["worker"]["reward"]["reward_function"].rsplit(":", 1)
+    batch = [{"response": "Answer: 102", "response_length": 4, "ground_truth": row["answer"]} for row in rows]
+    assert [score["overall"] for score in runpy.run_path(path)[name](batch)] == [0, 0, 1]
+
+
+def test_easyr1_finds_the_split_that_the_settings_name(tmp_path):
+    release = train_release(tmp_path, sums(1), split="test")
+    made = export(release, "own_clean_peap", format="easyr1", split="test", allow_test=True, out=tmp_path / "out")
+    folder, split = yaml.safe_load("\n".join(made.usage.splitlines()[1:-1]))["data"]["val_files"].split("@")
+    [row] = datasets.load_dataset("parquet", data_dir=folder, split=split, streaming=True)
+    assert [row] == rows_of(made)
+
+
+@pytest.mark.parametrize(("language", "score"), [("de", 1), ("en", 0)])
+def test_the_reward_reads_a_number_in_the_language_of_its_row(source, language, score):
+    meta = json.dumps({**json.loads(source["meta"]), "language": language})
+    [lesson] = solve({**source, "answer": "70000", "answers": ["70000"], "meta": meta})
+    with ThreadPoolExecutor(1) as pool:  # as verl calls it
+        assert pool.submit(verl_reward, "", "Answer: 70.000", records.easyr1(lesson, 0)["answer"]).result() == score
+
+
+def test_trl_grpo_shows_no_answer_and_takes_every_shape_of_reply(release, tmp_path):
+    row = rows_of(export(release, "own_text", format="trl-grpo", out=tmp_path))[0]
+    assert [message["role"] for message in row["prompt"]] == ["user"] and "images" not in row
+    contents = ["Answer: 100", [{"type": "text", "text": "Answer: 100"}], None, "<think>Answer: 100"]
+    replies = ["Answer: 100", *([{"role": "assistant", "content": content}] for content in contents)]
+    scores = trl_reward(prompts=[], completions=replies, ground_truth=[row["ground_truth"]] * 5, trainer_state=None)
+    assert scores == [1, 1, 1, 0, 0]
+
+
+def test_a_transcript_is_rewarded_by_its_errors(release, source, tmp_path):
+    row = rows_of(export(release, "own_clean_peap", format="easyr1", objective="transcribe", out=tmp_path))[0]
+    whole, half = (verl_reward("", text, row["answer"]) for text in (source["text"], source["text"][::2]))
+    assert whole == 1 and 0.3 < half < 0.7
+
+
+@pytest.mark.parametrize(
+    ("reply", "score"),
+    [
+        ("[10, 10, 30, 20]", 1),
+        ('{"bbox_2d": [10, 10, 30, 20], "label": "a"}', 1),
+        ("<think>[0, 0, 5, 5]</think>(10,10),(20.0,20)", 0.5),
+        ("[40, 40, 50, 50]", 0),
+        ("[30, 20, 10, 10]", 0),
+        ("[10, 10, 30, 20] or [0, 0, 9, 9]", 0),
+        ("at the top", 0),
+    ],
+)
+def test_a_box_is_rewarded_by_its_overlap(reply, score):
+    assert verl_reward("", reply, '{"box": [10, 10, 30, 20]}') == score
+
+
+def test_every_task_rewards_its_own_targets(sample_release, tmp_path):
+    for name in ("arc_text", "glue_text", "gsm8k_peap", "superglue_text"):
+        targets = {row["id"]: row["target"] for row in Release.open(sample_release).rows(name, "train")}
+        rows = rows_of(export(sample_release, name, format="easyr1", out=tmp_path))
+        assert {verl_reward("", targets[row["id"]], row["answer"]) for row in rows} == {1}
+
+
+def test_code_runs_only_when_allowed(sample_release, tmp_path):
+    assert "reward_kwargs.run_code=True" in export(sample_release, "mbpp_text", format="verl", out=tmp_path).usage
+    replies = [f"```python\ndef twice(x):\n    return x {sign} 2\n```" for sign in "*-"]
+    with pytest.raises(PixelWorldError, match="run_code=True"):
+        trl_reward([], replies, ground_truth=[PROGRAM] * 2)
+    assert trl_reward([], replies, ground_truth=[PROGRAM] * 2, run_code=True) == [1, 0]
+
+
+def test_a_failure_of_the_machine_is_no_wrong_answer(monkeypatch):
+    monkeypatch.setattr(grading, "grade", lambda *_: grading.Grade(None, None, detail="out of memory", failed=True))
+    assert trl_reward([], ["f"], ground_truth=[PROGRAM], run_code=True) == [None]
+    with pytest.raises(PixelWorldError, match="out of memory"):
+        easyr1_reward([{"response": "f", "ground_truth": PROGRAM}], run_code=True)
+    assert verl_reward("", "f", PROGRAM, run_code=True, on_failure=0.5) == 0.5
+
+
+@pytest.mark.parametrize("truth", ["42", "Paris", None, "{}"])
+def test_a_foreign_ground_truth_is_refused(truth):
+    with pytest.raises(PixelWorldError, match="not written by `pixelworld export`"):
+        verl_reward("", "42", truth)
