@@ -3,7 +3,7 @@
 import argparse
 
 import torch
-from datasets import load_dataset
+from datasets import Image, List, load_dataset
 from peft import LoraConfig
 from transformers import AutoProcessor
 from trl import SFTConfig, SFTTrainer
@@ -28,6 +28,15 @@ def split_turns(batch):
     return examples
 
 
+def load_examples(export):
+    def decoding(rows, decode):
+        return rows.cast_column("images", List(Image(decode=decode))) if "images" in rows.features else rows
+
+    # `map` would store a decoded JPEG by compressing it again, so the pages go through it as bytes.
+    rows = decoding(load_dataset(export, split="train"), False)
+    return decoding(rows.map(split_turns, batched=True, batch_size=16, remove_columns=["id", "messages"]), True)
+
+
 def main(argv=None):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("export")
@@ -41,8 +50,7 @@ def main(argv=None):
     parser.add_argument("--longest-edge", type=int, metavar="PX", help="SmolVLM resizes pages to this: 512 is one tile")
     args = parser.parse_args(argv)
 
-    rows = load_dataset(args.export, split="train")
-    rows = rows.map(split_turns, batched=True, batch_size=16, remove_columns=["id", "messages"])
+    rows = load_examples(args.export)
     on_gpu = torch.cuda.is_available()
     config = SFTConfig(
         output_dir=args.out,
