@@ -25,7 +25,7 @@ def convert(record: Record, context: Context) -> Example:
         answer=answer,
         target=prompts.reply(answer, record["solution"].strip() if context.prompt == "cot" else ""),
         metric="math",
-        meta={"subject": record["subject"], "level": record["level"]},
+        meta={"subject": record["subject"], "level": record["level"], "rounding": False},  # its golds are exact
         source_id=record["unique_id"],
         key=record["unique_id"].removeprefix("test/").removesuffix(".json").replace("/", "-"),
         question=problem,
