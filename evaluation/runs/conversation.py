@@ -7,7 +7,6 @@ from typing import Any, Protocol
 
 from ...release.chats import asked_turns
 from ...scoring.extraction.statements import visible
-from ...tasks.base import PEAP_PROMPT
 from ...tasks.prompts import TRANSCRIBE
 from ..backends.base import Message, Reply, Request
 from ..tools.loop import ToolLoop
@@ -50,7 +49,8 @@ class _TranscribeFirst:
         self._reading: Record = {}
         # --max-tokens is meant for the answer. No faithful transcript has more tokens than its text has bytes.
         room = max(arm.max_tokens, len(row["text"].encode()))
-        self._step = _OneQuestion(Request([*_system(arm.system_prompt), _user(_images(row), TRANSCRIBE)], room))
+        reading = _user(_images(row), _after_legend(row, TRANSCRIBE))
+        self._step = _OneQuestion(Request([*_system(arm.system_prompt), reading], room))
 
     def request(self) -> Request:
         return self._step.request()
@@ -62,7 +62,9 @@ class _TranscribeFirst:
         self._reading = {"transcript": transcript, "transcript_cut_off": reply.cut_off}
         if not transcript:
             return {"response": "", **self._reading}
-        question = f"{transcript}\n{self._row['prompt']}" if self._arm.modality == "semi" else transcript
+        question = transcript
+        if self._arm.modality == "semi":
+            question += "\n" + self._row["prompt"].removeprefix(_legend(self._row)).removeprefix("\n")
         self._step = _question(self._arm, self._row, [*_system(self._arm.system_prompt), _user([], question)])
         return None
 
@@ -118,7 +120,7 @@ def _script(arm: Arm, row: Row, examples: Sequence[Row]) -> Script:
     if arm.tools and images:
         meta = json.loads(row["meta"])
         return ToolLoop(
-            _reworded(arm, row["prompt"]),
+            _reworded(arm, row, row["prompt"]),
             images,
             frames=meta["frames"] if meta.get("video") else 0,
             max_tokens=arm.max_tokens,
@@ -128,7 +130,8 @@ def _script(arm: Arm, row: Row, examples: Sequence[Row]) -> Script:
     if arm.transcribe_first and images:
         return _TranscribeFirst(arm, row)
     if arm.transcribe:
-        return _question(arm, row, [*_system(arm.system_prompt), _user(images, _reworded(arm, TRANSCRIBE))])
+        prompt = _reworded(arm, row, _after_legend(row, TRANSCRIBE))
+        return _question(arm, row, [*_system(arm.system_prompt), _user(images, prompt)])
     own_system = [turn.text for turn in asked_turns(row) if turn.role == "system"]
     messages = _system(arm.system_prompt, *own_system)
     for example in examples:
@@ -148,7 +151,7 @@ def _question(arm: Arm, row: Row, messages: Sequence[Message]) -> _OneQuestion:
 def _turns(arm: Arm, row: Row) -> Iterator[Message]:
     for turn in asked_turns(row):
         if turn.role == "user":
-            yield _user(turn.images, _reworded(arm, turn.text))
+            yield _user(turn.images, _reworded(arm, row, turn.text))
         elif turn.role == "assistant":
             yield Message("assistant", [turn.text])
 
@@ -166,8 +169,14 @@ def _user(images: Sequence[bytes], text: str) -> Message:
     return Message("user", [*images, text] if text or not images else images)
 
 
-def _reworded(arm: Arm, prompt: str) -> str:
-    if arm.image_prompt is None:
-        return prompt
-    # What a style adds to the usual line, such as the meaning of its marks, stays.
-    return prompt.replace(PEAP_PROMPT, arm.image_prompt).strip() if PEAP_PROMPT in prompt else arm.image_prompt
+def _reworded(arm: Arm, row: Row, prompt: str) -> str:
+    return prompt if arm.image_prompt is None else _after_legend(row, arm.image_prompt)
+
+
+def _after_legend(row: Row, prompt: str) -> str:
+    """Dense pages cannot be read without the meaning of their marks, whatever is asked about them."""
+    return "\n".join(filter(None, (_legend(row), prompt)))
+
+
+def _legend(row: Row) -> str:
+    return str(json.loads(row["render"]).get("legend", ""))

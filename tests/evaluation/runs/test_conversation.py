@@ -1,5 +1,7 @@
 """The ways to ask, as a server sees them."""
 
+import json
+
 import pytest
 
 from pixelworld.evaluation.runs.folder import Run
@@ -60,6 +62,37 @@ def test_the_line_beside_the_pages_is_replaced_in_an_arm_of_its_own(evaluate, tm
     ]
     assert texts == [["Solve it."], [""], ["Please follow the instruction in the image."]]
     assert len(read_report(tmp_path / "run")["results"]) == 4
+
+
+@pytest.fixture(scope="module")
+def dense(tmp_path_factory):
+    out = tmp_path_factory.mktemp("dense")
+    runs.render("gsm8k,humaneval", out, "--source=sample", "--splits=test,train", "--limit=1", "--style=dense")
+    return out
+
+
+@pytest.mark.parametrize(
+    ("flags", "line"),
+    [
+        (["--transcribe"], TRANSCRIBE),
+        (["--transcribe-first"], TRANSCRIBE),
+        (["--transcribe", "--image-prompt", "Copy it."], "Copy it."),
+        (["--image-prompt", "Solve it.", "--shots", 1], "Solve it."),
+        (["--image-prompt", ""], ""),
+    ],
+)
+def test_the_legend_of_dense_pages_stays_in_front(evaluate, dense, flags, line):
+    call = evaluate(lambda call: "1", "gsm8k_dense_peap", *flags, release=dense).calls[0]
+    splits = ["train", "test"] if "--shots" in flags else ["test"]
+    rows = [next(Release.open(dense).rows("gsm8k_dense_peap", split)) for split in splits]
+    expected = [f"{json.loads(row['render'])['legend']}\n{line}".strip() for row in rows]
+    assert [call.text(turn) for turn in range(0, len(call.body["messages"]), 2)] == expected
+
+
+def test_the_legend_goes_with_the_pages_and_not_with_their_transcript(evaluate, dense):
+    reading, solving = evaluate(lambda call: "Read", "humaneval_dense_semi", "--transcribe-first", release=dense).calls
+    legend, question = next(Release.open(dense).rows("humaneval_dense_semi"))["prompt"].split("\n", 1)
+    assert (reading.text(), solving.text()) == (f"{legend}\n{TRANSCRIBE}", f"Read\n{question}")
 
 
 @pytest.mark.parametrize(
