@@ -21,13 +21,16 @@ from ..runs.plan import MAX_TOKENS
 from ..runs.sample import choose
 from .records import first_rows, graded, totals, why_unscorable
 
+# Inspect hides a row that has no value from the metric, which must see it in order to leave out its like.
+_NOT_SCORED = "not scored"
+
 
 @task
 def benchmark(
     config: str, release: str = "pixelworld", limit: int | None = None, seed: int = 0, run_code: bool = False
 ) -> Task:
     """One config. `limit` and `seed` take the rows that `pixelworld evaluate` takes."""
-    opened = Release.open(release)
+    opened = Release.open(release).checked()
     chosen = opened.config(config)
     if limit is not None and (not isinstance(limit, int) or limit < 1):
         raise UsageError(f"limit={limit!r} is not a whole number of 1 or more.")
@@ -75,7 +78,9 @@ def attach_images(release: str, config: str) -> Solver:
 @metric
 def measures(average: str = "rows") -> Metric:
     def compute(scores: list[SampleScore]) -> dict[str, float]:
-        return totals((one.score.metadata for one in scores), average)
+        records = [one.score.metadata for one in scores if one.score.metadata]
+        failed = len(scores) - len(records)
+        return totals(records, average) | ({"failed_requests": failed} if failed else {})
 
     return compute
 
@@ -83,10 +88,13 @@ def measures(average: str = "rows") -> Metric:
 @scorer(metrics=[measures()])
 def grade(run_code: bool = False) -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
+        # A reply that was withheld, or that is empty for no known reason, is no wrong answer.
+        reason = state.output.stop_reason if state.output.choices else "unknown"
+        if reason == "content_filter" or (reason in ("unknown", "model_length") and not state.output.completion):
+            return Score(value=_NOT_SCORED, explanation=f"the request failed (stop reason {reason})")
         record = await to_thread.run_sync(graded, state.metadata, state.output.completion, run_code)
         result = record["grade"]
-        # Inspect hides a row that has no value from the metric, which must see it in order to leave out its like.
-        value = "not scored" if result["score"] is None else result["score"]
+        value = _NOT_SCORED if result["score"] is None else result["score"]
         return Score(value=value, answer=result["extracted"], explanation=result["detail"] or None, metadata=record)
 
     return score

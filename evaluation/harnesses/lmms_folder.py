@@ -7,12 +7,13 @@ from typing import Any
 import yaml
 
 from ...errors import UsageError
+from ...release.manifest import counted
 from ...release.reader import Config, Release
-from ...scoring.grading import Row, read_meta
+from ...scoring.grading import Row
 from ..config_scores import SPLIT, caveats, versions
 from ..runs.plan import MAX_TOKENS
 from . import lmms_hooks
-from .records import first_rows, why_unscorable
+from .records import first_rows, graded, totals, why_unscorable
 
 
 class _Hook(str):
@@ -53,9 +54,11 @@ def write_folder(release: Release, names: Sequence[str], out: Path, run_code: bo
 
 
 def _task(release: Release, config: Config, rows: Sequence[Row], run_code: bool) -> dict[str, Any]:
-    recipe = all(read_meta(row).get("recipe") for row in rows)
+    figures = totals((graded(row, "", run_code=False) for row in rows), config.average)
     flags = ["sample"] * release.sample + [f"without {subset}" for subset in config.absent_subsets(SPLIT)]
     flags += ["limited"] * bool(config.limit(SPLIT))
+    if left_out := config.damaged(SPLIT):
+        flags.append(f"{counted(left_out, 'row')} left out")
     return {
         **({"task_alias": f"pixelworld_{config.name} ({', '.join(flags)})"} if flags else {}),
         "dataset_path": str(release.root.resolve()),
@@ -71,7 +74,7 @@ def _task(release: Release, config: Config, rows: Sequence[Row], run_code: bool)
         "metric_list": [
             {"metric": name, "aggregation": _Hook(f"{name}_by_{config.average}"), "higher_is_better": higher}
             for name, higher in lmms_hooks.TOTALS.items()
-            if recipe or not name.startswith("recipe")
+            if name in figures or name not in lmms_hooks.FIGURES
         ],
         "metadata": {"version": config.task_version, **versions(), "notes": caveats(config, release.sample)},
     }

@@ -7,11 +7,12 @@ from typing import Any
 from ...scoring.grading import Row
 from .records import Record, graded, totals
 
+# Beside the score, for the tasks that have them.
+FIGURES = ("em", "f1", "rouge_l", "recipe_acc", "recipe_anls")
 # Each total, and whether more is better.
 TOTALS = {
     "score": True,
-    "recipe_acc": True,
-    "recipe_anls": True,
+    **dict.fromkeys(FIGURES, True),
     "unanswered": False,
     "not_scored": False,
     "failed_requests": False,

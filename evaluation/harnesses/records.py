@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from ...release.reader import Config, Release
-from ...scoring.grading import CODE_METRICS, Grade, Row, grade, read_meta
+from ...scoring.grading import CODE_METRICS, COLUMNS, Grade, Row, grade, read_meta
 from ...scoring.measures import Mark, Sheet, mark
 from ..config_scores import SPLIT
 
@@ -31,7 +31,7 @@ def totals(records: Iterable[Record], average: str) -> dict[str, float]:
 def first_rows(release: Release, config: Config) -> list[Row]:
     """One row of each subset, which tells how the subset is graded."""
     shards = (next((one for one in section.shards if one.rows), None) for section in config.sections_of(SPLIT))
-    return [next(release.shard_rows(shard, ["subset", "answer", "meta"])) for shard in shards if shard]
+    return [next(release.shard_rows(shard, COLUMNS)) for shard in shards if shard]
 
 
 def why_unscorable(rows: Iterable[Row], run_code: bool, flag: str) -> str | None:

@@ -33,7 +33,7 @@ def written(cli, sample_release, tmp_path):
 def test_every_config_gets_a_task_but_those_that_need_code_run(cli, sample_release, tmp_path):
     done = cli("harness", sample_release, "--out", tmp_path)
     names = Release.open(sample_release).config_names()
-    code = {name for name in names if name.startswith(("mbpp", "tablebench_visualization"))}
+    code = {name for name in names if name.startswith(("mbpp", "humaneval", "tablebench_visualization"))}
     assert {path.stem for path in tmp_path.iterdir()} == {f"pixelworld_{name}" for name in set(names) - code}
     assert all(f"Left out {name}" in done.stdout for name in code)
 
@@ -44,6 +44,24 @@ def test_a_task_uses_our_measures(written):
     assert totals(task, rows, replies)["score"] == pytest.approx(8 / 9)
     assert "sample" in task["task_alias"]
     assert task["generation_kwargs"]["until"] == []
+
+
+@pytest.mark.parametrize(
+    ("config", "figures"),
+    [("xquad_semi", {"em", "f1"}), ("tablebench_data_analysis_text", {"rouge_l"}), ("mgsm_peap", set())],
+)
+def test_a_task_reports_the_figures_that_its_metric_has(written, config, figures):
+    task, rows = written(config)
+    result = totals(task, rows, [row["target"] for row in rows])
+    assert {name for name, value in result.items() if value == 1} == {"score", *figures} and len(result) == 4 + len(
+        figures
+    )
+
+
+def test_a_rows_language_decides_how_a_number_is_read(written):
+    task, rows = written("mgsm_text")
+    rows = {row["subset"]: row | {"answer": "70000", "answers": ["70000"]} for row in rows}
+    assert [totals(task, [rows[language]], ["Answer: 70.000"])["score"] for language in ("de", "en")] == [1, 0]
 
 
 def test_a_failed_request_is_no_wrong_answer(written):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from pixelworld.release.reader import Release
-from support.model_server import ModelServer
+from support.model_server import ModelServer, completion
 
 # lmms-eval pins versions that the other extras do not accept, so it may live in an environment of its own.
 LMMS_PYTHON = Path(__file__).parents[2] / ".venv-lmms/bin/python"
@@ -68,3 +68,18 @@ def test_inspect(sample_release, tmp_path):
     totals = {name: metric.value for name, metric in result.results.scores[0].metrics.items()}
     assert totals == pytest.approx({"score": 2 / 3, "unanswered": 1 / 3, "not_scored": 1})
     assert [(call.text(), call.body["temperature"]) for call in server.calls] == [(rows[0]["prompt"], 0)] * 4
+
+
+def test_inspect_leaves_out_failed_requests_and_gives_second_figures(sample_release, tmp_path):
+    log = pytest.importorskip("inspect_ai.log")
+    rows = list(Release.open(sample_release).rows("xquad_semi"))
+    replies = {row["images"][0]["bytes"]: row["target"] for row in rows}
+    replies[rows[0]["images"][0]["bytes"]] = completion(None, finish="content_filter")
+    with ModelServer(lambda call: replies[call.images()[0]]) as server:
+        task = ["pixelworld/benchmark", "-T", f"release={sample_release}", "-T", "config=xquad_semi"]
+        model = ["--model", "openai-api/local/scripted", "--model-base-url", server.url]
+        run([sys.executable, "-m", "inspect_ai", "eval", *task, *model, "--log-dir", "."], tmp_path, LOCAL_API_KEY="-")
+    result = log.read_eval_log(str(next(tmp_path.glob("*.eval"))))
+    totals = {name: metric.value for name, metric in result.results.scores[0].metrics.items()}
+    failed = sum(row["images"][0] == rows[0]["images"][0] for row in rows)
+    assert totals == {"score": 1, "em": 1, "f1": 1, "unanswered": 0, "not_scored": 0, "failed_requests": failed}
