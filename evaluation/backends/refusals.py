@@ -39,7 +39,7 @@ _OPTIONAL = {
     "tools": rf"tool.choice|tool.call.parser|(?=.*(tools|function.call))(?=.*({_REFUSED}))",
     "repetition_penalty": rf"repetition_penalty|(?=.*({_REFUSED}))(?=.*(param|field|argument|propert|extra))",
 }
-_CONTEXT = r"(?:context (?:length|window|size)|max_model_len|supports at most)\D{0,24}(\d+)"
+_CONTEXT = r"(?:context (?:length|window|size|limit)|max(?:_model_len|imum model length)|supports at most)"
 _PROMPT = r"(\d+) (?:tokens? )?(?:input tokens|in the messages|in your prompt|from the input|of text input)"
 _ECHO_WORDS = 3
 _WORD = re.compile(r"\\(?:[nrt]|u[0-9a-f]{4})|(\w+)", re.ASCII)
@@ -101,9 +101,11 @@ class Refusal:
 
     def smaller_limit(self, limit: int) -> int | None:
         """The reply's tokens that would fit the context; 0 if some would, but the server does not say how many."""
-        context, prompt = (re.search(words, self._words, re.IGNORECASE) for words in (_CONTEXT, _PROMPT))
+        context = re.search(rf"{_CONTEXT}\D{{0,24}}(\d+)", self._words, re.IGNORECASE)
+        prompt = re.search(_PROMPT, self._words, re.IGNORECASE)
         if context is None or prompt is None:
-            return 0 if context and int(context[1]) <= limit else None
+            quotes_limit = self._says(_CONTEXT) and self._says(rf"\b{limit}\b")
+            return 0 if quotes_limit or (context and int(context[1]) <= limit) else None
         room = int(context[1]) - int(prompt[1])
         # vLLM stops counting at the first token too many.
         return None if room <= 0 else 0 if room >= limit - 1 else room

@@ -168,11 +168,12 @@ class ServerBackend:
         reason = f"the server answered {refusal.status}: {self._quote(response.text)}"
         if remedy := refusal.certain_remedy(body.keys() & self._fields):
             raise PixelWorldError(f"{reason}. {remedy}.")
-        if refusal.may_pass:
-            wait = response.headers.get("retry-after", "")
-            raise TransientError(reason, float(wait) if re.fullmatch(r"\d+(\.\d+)?", wait) else 0.0)
+        # Before the status is heeded, since proxies pass this refusal on as a 500.
         if form.limit and (limit := refusal.smaller_limit(form.limit)) is not None:
             form.limit = limit
+        elif refusal.may_pass:
+            wait = response.headers.get("retry-after", "")
+            raise TransientError(reason, float(wait) if re.fullmatch(r"\d+(\.\d+)?", wait) else 0.0)
         elif field := refusal.refused_field(body.keys() - self._fields):
             form.refused.add(field)
         elif remedy := refusal.remedy():

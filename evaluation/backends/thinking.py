@@ -5,14 +5,28 @@ from dataclasses import replace
 
 from .base import Reply
 
-_OPENING = r"<(?:seed:)?think>|\[THINK\]|◁think▷|<\|channel>thought|<\|channel\|>analysis<\|message\|>"
-_OPENS = re.compile(_OPENING)
-_CLOSES = re.compile(r"</(?:seed:)?think>|\[/THINK\]|◁/think▷|<channel\|>|<\|channel\|>final<\|message\|>")
+_MARKERS = {
+    "<think>": "</think>",
+    "<thinking>": "</thinking>",
+    "<seed:think>": "</seed:think>",
+    "[THINK]": "[/THINK]",  # Mistral
+    "◁think▷": "◁/think▷",  # Kimi-VL
+    "<|channel>thought": "<channel|>",  # Gemma 4
+    "<|channel|>analysis<|message|>": "<|channel|>final<|message|>",  # gpt-oss
+}
+_OPENING, _CLOSING = ("|".join(map(re.escape, markers)) for markers in (_MARKERS, _MARKERS.values()))
+_OPENS, _CLOSES = re.compile(_OPENING), re.compile(_CLOSING)
+_THOUGHTS = re.compile(rf"(?:{_OPENING}).*?(?:{_CLOSING}|\Z)", re.DOTALL)
 
 
 def opens_thought(prompt: str) -> bool:
     """Whether a chat template has left the model inside a thought, as Qwen3.5's does."""
     return bool(re.search(rf"(?:{_OPENING})\s*$", prompt))
+
+
+def without_thoughts(text: str) -> str:
+    """A thought that is never closed runs to the end, and one that was never opened began with the prompt."""
+    return _CLOSES.split(_THOUGHTS.sub("", text))[-1]
 
 
 def split_thought(reply: Reply, opened: bool = False) -> Reply:

@@ -17,7 +17,8 @@ IMAGES_DROPPED = (
     "have answered blind. Serve a model that takes images, and evaluate into a new folder"
 )
 
-_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")  # Thai, kana and Han
+# What takes at least a token, in any tokenizer: three characters of kana or Han, six of Thai, or a word.
+_PIECE = re.compile("[\u3040-\u30ff\u4e00-\u9fff]{1,3}|[\u0e00-\u0e7f]{1,6}|\\w\\S{0,23}")
 _LEAST_CONTEXT, _NEAR = 2048, 8
 
 
@@ -29,7 +30,7 @@ class UsageCheck:
     def warnings(self, request: Request, counted: int | None) -> Iterator[str]:
         if not counted:
             return
-        least = len(request.text.split()) + len(_UNSPACED.findall(request.text)) // 3
+        least = len(_PIECE.findall(request.text))
         if (least > 200 and counted < 0.9 * least) or self._at_a_ceiling(len(request.text), counted):
             yield TEXT_CUT
         elif request.images and counted < least + sum(map(_least_tokens, request.images)):

@@ -8,7 +8,8 @@ from .arm import Arm
 from .folder import REPLIES, Run
 from .journal import Record
 
-_THINKS_UNASKED = re.compile(r"qwen-?3[._][5-9]|thinking|qwq|qvq|deepseek-r1", re.IGNORECASE)
+# Qwen3.5 thinks by default from 4B on.
+_THINKS_UNASKED = re.compile(r"qwen-?3[._][5-9](?!b|\W?(0[._]8|2)b)|thinking|qwq|qvq|deepseek-r1", re.IGNORECASE)
 
 
 def settle_thoughts(run: Run, arm: Arm) -> None:
@@ -30,10 +31,10 @@ def _template_opens_thoughts(run: Run, arm: Arm) -> bool:
         return True
     if any(not reply.get("cut_off") for reply in replies):
         return False
-    # Every reply was cut off, so the model's name is all that is left to go by.
+    # Every reply was cut off, so only the request and the model's name are left to go by.
     template = arm.request.get("chat_template_kwargs")
-    turned_off = isinstance(template, dict) and template.get("enable_thinking") is False
-    return bool(_THINKS_UNASKED.search(run.model)) and not turned_off
+    switch = template.get("enable_thinking") if isinstance(template, dict) else None
+    return bool(_THINKS_UNASKED.search(run.model) if switch is None else switch)
 
 
 def _as_thought(reply: Record) -> Record:

@@ -11,10 +11,6 @@ OPEN, CLOSE = "<tool_call>", "</tool_call>"
 _CLOSING = {OPEN: CLOSE, "<|tool_call>": "<tool_call|>"}  # the second is Gemma 4's
 _OPENING = re.compile("|".join(map(re.escape, _CLOSING)))
 _CALLS = re.compile(r"<\|?tool_call>.*?(?:</tool_call>|<tool_call\|>|$)", re.DOTALL)
-_THOUGHTS = re.compile(
-    r"(?:<think>|<thinking>|\[THINK\]|<\|channel>thought).*?(?:</think>|</thinking>|\[/THINK\]|<channel\|>|$)",
-    re.DOTALL,
-)
 
 _XML = re.compile(r"\s*<function=([^>\n]+)>(.*)</function>", re.DOTALL)  # Qwen3.5
 _XML_ARGUMENT = re.compile(r"<parameter=([^>\n]+)>([^<]*)</parameter>")
@@ -22,11 +18,6 @@ _KEYED = re.compile(r"\s*(\w+)\s*(<arg_key>.*)", re.DOTALL)  # GLM-4.5
 _KEYED_ARGUMENT = re.compile(r"<arg_key>([^<]+)</arg_key>\s*<arg_value>([^<]*)</arg_value>")
 _GEMMA = re.compile(r"\s*call:(\w+)(\{.*\})", re.DOTALL)
 _GEMMA_PIECE = re.compile(r'<\|"\|>(.*?)<\|"\|>|(?<=[{,])\s*([A-Za-z_]\w*)(?=:)', re.DOTALL)
-
-
-def without_thoughts(text: str) -> str:
-    """A model that weighs a call in its thinking has not made it."""
-    return _THOUGHTS.sub("", text)
 
 
 def without_calls(text: str) -> str:

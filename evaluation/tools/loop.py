@@ -5,7 +5,8 @@ from typing import Any
 
 from ...scoring.extraction.statements import statements, visible
 from ..backends.base import Message, Reply, Request
-from .calls import last_call, mentions_calls, split_after_call, without_calls, without_thoughts
+from ..backends.thinking import without_thoughts
+from .calls import last_call, mentions_calls, split_after_call, without_calls
 from .operations import SELECT_NAME, CallError, Workspace
 from .prompts import SCHEMAS, SYSTEM_PROMPT, guideline
 
@@ -40,6 +41,7 @@ class ToolLoop:
         """Take the model's next reply. Returns the outcome once there is nothing more to ask."""
         turn: dict[str, Any] = {"text": reply.text}
         self._turns.append(turn)
+        # A model that weighs a call in its thinking has not made it.
         asked, rest = split_after_call(without_thoughts(reply.text))
         if not asked:
             return {"response": reply.text, "turns": self._turns}

@@ -146,11 +146,14 @@ def test_the_users_fields_are_sent_and_never_dropped(ask):
         ("maximum context length of 4096 tokens. A total of 5048 tokens: 3000 tokens from the input", 1096),
         ("maximum context length is 4096 tokens. However, your prompt contains at least 2049 input tokens", None),
         ("max_tokens is too large: 2048. This model supports at most 1096 completion tokens", None),
+        ("input length and `max_tokens` exceed context limit: 3000 + 2048 > 4096", None),
+        ("The prompt (length 3000) plus 2048 output tokens is longer than the maximum model length of 4096", None),
     ],
 )
-def test_a_reply_gets_the_room_that_the_context_leaves(ask, words, limit):
+@pytest.mark.parametrize("status", [400, 500])
+def test_a_reply_gets_the_room_that_the_context_leaves(ask, words, limit, status):
     def script(call):
-        return failure(400, words) if "Long" in call.text() and call.body.get("max_tokens", 0) > 1096 else "4"
+        return failure(status, words) if "Long" in call.text() and call.body.get("max_tokens", 0) > 1096 else "4"
 
     assert [reply.text for reply in ask(script, question("Long"), question())] == ["4", "4"]
     assert [body.get("max_tokens") for body in ask.bodies] == [2048, limit, 2048] and "room left" in ask.notes[0]
@@ -214,12 +217,14 @@ def test_a_prefill_is_continued_where_the_server_can(ask):
         (["word " * 9000], 4096, [TEXT_CUT]),
         (["字" * 30000], 4096, [TEXT_CUT]),
         (["word " * 3000], 4096, []),
+        (["| 12 | 34 |\n" * 500], 1500, []),
+        (["ภาษาไทย" * 1000], 1500, []),
         ([page((512, 256)), "Please follow the instruction in the image."], 27, [IMAGES_DROPPED]),
         ([page((512, 256)), "Please follow the instruction in the image."], 80, []),
         ([page((64, 32)), "Read."], 12, []),
         ([page((512, 256)), "Read."], 0, []),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_the_count_of_prompt_tokens_shows_what_the_server_left_out(ask, parts, counted, expected):
     assert ask(completion("4", prompt_tokens=counted), question(*parts)).text == "4" and ask.notes == expected

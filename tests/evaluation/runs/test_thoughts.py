@@ -22,6 +22,8 @@ NO_THINKING = 'chat_template_kwargs={"enable_thinking": false}'
         ("Qwen/Qwen3.5-9B", [], None, 0),
         ("Qwen/Qwen3.5-9B", [], "Answer: {}", 3),
         ("Qwen/Qwen3.5-9B", ["--request", NO_THINKING], None, 3),
+        ("Qwen/Qwen3.5-2B", [], None, 3),
+        ("served", ["--request", NO_THINKING.replace("false", "true")], None, 0),
     ],
 )
 def test_a_cut_off_thought_without_tags_is_no_answer(evaluate, tmp_path, model, flags, last, right):

@@ -208,6 +208,9 @@ def test_a_box_is_read_in_the_models_units(boxes, bbox):
     [
         ("<think>I could {} but no.</think>It is red.", False),
         ("Well. <|channel>thought\nI could {}<channel|>It is red.", False),
+        ("I could {} but no.</think>It is red.", False),
+        ("<|channel|>analysis<|message|>I could {}<|channel|>final<|message|>It is red.", False),
+        ("◁think▷I could {}◁/think▷It is red.", False),
         ("<think>I could {}", True),
         ("I could {} but then again", True),
     ],
