@@ -66,7 +66,7 @@ def test_inspect(sample_release, tmp_path):
     result = log.read_eval_log(str(next((tmp_path / "logs").glob("*.eval"))))
     assert result.status == "success", output
     totals = {name: metric.value for name, metric in result.results.scores[0].metrics.items()}
-    assert totals == pytest.approx({"score": 2 / 3, "unanswered": 1 / 3, "not_scored": 1})
+    assert totals == pytest.approx({"score": 2 / 3, "rouge_l": 2 / 3, "unanswered": 1 / 3, "not_scored": 1})
     assert [(call.text(), call.body["temperature"]) for call in server.calls] == [(rows[0]["prompt"], 0)] * 4
 
 
