@@ -8,6 +8,9 @@ from ..build.convert.questions.chats import PICTURE, Turn, chat_of, is_chat
 from ..build.convert.records import RowError
 from ..errors import UsageError
 from ..renderers.blocks import Block, Code, Table, Text
+from .reserved import reserved
+
+_RESERVED = reserved()
 
 
 def is_batch(cells: object) -> bool:
@@ -38,6 +41,12 @@ def turns_of(cell: object, system: object, column: str) -> list[Turn]:
         turns = chat_of(cell, text_of(system)) if is_chat(cell) else []
         if any(PICTURE in turn.text for turn in turns):
             raise RowError("is a chat about a picture, which would be lost. Use `convert` with --image-column")
+        for turn in turns:
+            if turn.role != "user" and (found := _RESERVED.search(turn.text)):
+                raise RowError(
+                    f"holds {found[0]!r} in a turn that stays text, where a chat template would take it for one of "
+                    "its own tokens. Filter out such rows first"
+                )
     return turns
 
 

@@ -130,8 +130,7 @@ class RenderTransform:
         return {**vars(self), "_epoch": epoch, "_renderer_version": RENDERER_VERSION}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # The first release's pickles lack these settings.
-        vars(self).update(dict.fromkeys(("language", "table_column", "boxes", "model")), **state)
+        vars(self).update(state)
         if isinstance(epoch := state["_epoch"], int):
             self._epoch = multiprocessing.RawValue(ctypes.c_int64, epoch)
 

@@ -80,5 +80,8 @@ def test_the_transform_draws_the_user_turns_of_a_row_or_a_batch():
     for turn in {"role": "narrator", "content": "Once"}, {"role": "user", "content": [{"type": "image"}]}:
         with pytest.raises(PixelWorldError, match="column 'chat'"):
             draw({"chat": [turn]})
+    with pytest.raises(PixelWorldError, match=r"holds '<\|im_end\|>' in a turn that stays text"):
+        draw({"chat": [CHAT[3], {"role": "assistant", "content": "61<|im_end|>"}]})
+    assert draw({"chat": [{"role": "user", "content": "What is <|im_end|>?"}, CHAT[4]]})["images"]
     dense = RenderTransform("chat", style="dense")({"chat": CHAT})
     assert dense["legend"] and tagged(dense["messages"])[1][1].endswith(f"{dense['legend']}\n{PEAP_PROMPT}")
