@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from ..errors import UsageError
 from ..renderers.style import Style, load_style
 from .options import Options
+from .planning.destination import check_name
 
 StyleChanges = Mapping[str, object] | Iterable[str] | str
 
@@ -29,9 +30,10 @@ def make_options(
     """`others` are fields of `Options`, which checks them."""
     if not isinstance(out, str | os.PathLike) or not os.fspath(out):
         raise UsageError(f"out must be the path of a folder, not {out!r}.")
+    check_name(out := Path(out).expanduser())
     engine = [f"table_engine={table_engine}"] if table_engine else []
     return Options(
-        out=Path(out).expanduser(),
+        out=out,
         splits=tuple(listed(splits)),
         style=load_style(style, [*assignments(set), *engine]),
         shard=None if shard is None else _share(shard),

@@ -3,6 +3,7 @@
 import difflib
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -29,6 +30,12 @@ class DamagedShardError(PixelWorldError):
             f"the shard {self.path} is damaged: its SHA-256 is not the one in the manifest. Delete it, and repeat "
             "the `pixelworld render` or `convert` command that built it, or download it again."
         )
+
+
+@contextmanager
+def open_shard(path: Path) -> Iterator[pq.ParquetFile]:
+    with pa.OSFile(os.fsencode(path)) as file:  # as bytes, since Arrow takes no other name that is not UTF-8
+        yield pq.ParquetFile(file)
 
 
 def unknown_config(name: str, known: Iterable[str], where: str) -> UsageError:
@@ -106,7 +113,7 @@ class Release:
         if self.checks_hashes:
             self.check(shard)
         try:
-            with pq.ParquetFile(path) as file:
+            with open_shard(path) as file:
                 for group in range(file.num_row_groups):
                     if ids is None:
                         yield from file.read_row_group(group, names, use_threads=False).to_pylist()

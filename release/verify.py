@@ -7,7 +7,6 @@ from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 import xxhash
 import yaml
 
@@ -15,7 +14,7 @@ from ..tasks.cache import file_sha256
 from .card import CARD, make_card
 from .manifest import Config, Section, Shard
 from .questions import QuestionSet, stored_hash
-from .reader import Release
+from .reader import Release, open_shard
 from .schema import SCHEMA, Row
 
 _REBUILD = "Repeat the command that built the release"
@@ -50,7 +49,7 @@ def _shard_problem(release: Release, shard: Shard) -> str | None:
     if file_sha256(path) != shard.sha256:
         return f"has changed: its SHA-256 is not the manifest's. {remedy}"
     try:
-        with pq.ParquetFile(path) as file:
+        with open_shard(path) as file:
             schema, rows = file.schema_arrow, file.metadata.num_rows
     except (OSError, pa.ArrowException) as error:
         return f"is not a Parquet file ({error}). {remedy}"

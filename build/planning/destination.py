@@ -10,16 +10,26 @@ from ...release.manifest import MANIFEST
 
 # What `load_dataset` takes for a pattern, a chain of file systems or a script. It expands variables too.
 _MISREAD = re.compile(r"[*?]|\[.+?\]|::|\.py$")
+# Its own loaders, which it prefers to a folder of the same name.
+_LOADERS = re.compile(r"arrow|csv|hdf5|json|pandas|parquet|text|webdataset|xml|(audio|image|pdf|video)folder")
+_LONGEST_NAME = 200  # bytes; it makes longer file names from the folder's
+
+
+def check_name(out: Path) -> None:
+    """Refuses a new release that could not be loaded. One that stands there already may be added to."""
+    if (fault := _fault(out)) and not any(map(os.path.isfile, (out, out / MANIFEST))):
+        raise UsageError(f"{fault} Name another folder with --out.")
 
 
 def check_destination(out: Path) -> list[str]:
-    """Refuses a folder that will not do. Returns a warning instead where the name is not the user's to choose."""
+    """Refuses a folder that cannot be written. Returns what the user must know to load from it."""
     if not ((folder := _nearest_existing(out)).is_dir() and os.access(folder, os.W_OK)):
         raise UsageError(f"{out} cannot be written: {folder} is no folder of yours. Name another with --out.")
-    if (fault := _fault(out)) and not (out / MANIFEST).exists():
-        raise UsageError(f"{fault} Name another folder with --out.")
-    fault = fault or _fault(out.resolve())
-    return [f"{fault} Move the release before you load it."] if fault else []
+    if fault := _fault(out) or _fault(out.resolve()):
+        return [f"{fault} Move the release before you load it."]
+    if _LOADERS.fullmatch(str(out)):
+        return [f'load_dataset takes "{out}" for one of its own loaders. Load this release as "./{out}".']
+    return []
 
 
 def free_bytes(out: Path) -> int:
@@ -31,9 +41,11 @@ def _fault(path: Path) -> str | None:
     if (shown := os.fsencode(name).decode(errors="backslashreplace")) != name:
         return f"load_dataset cannot open {shown}, since that name is not UTF-8."
     if found := _MISREAD.search(name):
-        return f"load_dataset cannot open {name}, since it gives {found[0]!r} in a name a meaning of its own."
+        return f"load_dataset would misread {name}, since it gives {found[0]!r} in a name a meaning of its own."
     if os.path.expandvars(name) != name:
         return f"load_dataset cannot open {name}, since it takes the $ for the start of a variable."
+    if len(path.name.encode()) > _LONGEST_NAME:
+        return f"load_dataset cannot open {name}, since the folder's name is over {_LONGEST_NAME} bytes long."
     return None
 
 

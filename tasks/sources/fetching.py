@@ -4,6 +4,7 @@ import functools
 import hashlib
 import importlib.util
 import logging
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -229,7 +230,9 @@ def open_source(spec: str | Path = "hub", revisions: Mapping[str, str] | None = 
             f"the source '{spec}' is not a folder. Give hub, sample, "
             "or a folder of <owner>/<name>/ copies of the Hub repositories."
         )
-    return FolderSource(root.resolve())
+    if (shown := os.fsencode(root := root.resolve()).decode(errors="backslashreplace")) != str(root):
+        raise UsageError(f"the source {shown} cannot be read, since that name is not UTF-8. Rename the folder.")
+    return FolderSource(root)
 
 
 def _require_extras(task: Task) -> None:
