@@ -4,7 +4,7 @@ import hashlib
 import re
 import sys
 import traceback
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -13,12 +13,13 @@ from typing import get_args
 
 from ..errors import UsageError
 from .base import Modality, Origin, PromptKind, Task
+from .cache import file_sha256
 
 # Names become config names, ids and paths.
 _NAME = re.compile(r"[a-z][a-z0-9_]*")
 _SUBSET = re.compile(r"[a-z0-9][a-z0-9_]*")
 
-_helpers: dict[Origin, str] = {}
+_helpers: dict[Origin, dict[Path, str | None]] = {}  # the modules that a task's file imported from beside it
 
 
 def load_tasks(path: Path, reserved: Collection[str]) -> list[Task]:
@@ -43,13 +44,18 @@ def load_tasks(path: Path, reserved: Collection[str]) -> list[Task]:
 
 def helpers_digest(origin: Origin) -> str | None:
     """Of the modules beside the task's file that it imported, as they were then."""
-    return _helpers.get(origin)
+    digests = list(_helpers.get(origin, {}).values())
+    return hashlib.sha256(repr(digests).encode()).hexdigest() if digests else None
+
+
+def _digests(files: Iterable[Path]) -> dict[Path, str | None]:
+    return {file: file_sha256(file) if file.is_file() else None for file in files}
 
 
 def _run(code: bytes, origin: Origin) -> ModuleType:
     # Compiled from the bytes that were hashed: Python's own cache misses an edit within the same second.
     name = "pixelworld_task_" + hashlib.sha256(bytes(origin.path) + code).hexdigest()[:16]
-    if name in sys.modules:
+    if name in sys.modules and (helpers := _helpers.get(origin, {})) == _digests(helpers):
         return sys.modules[name]
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(origin.path)
@@ -77,8 +83,7 @@ def _neighbours(origin: Origin) -> Iterator[None]:
         new = set(sys.modules) - known
         own = {name for name in new if "." not in name and _lies_in(sys.modules[name], folder)}
         helpers = [sys.modules.pop(name) for name in sorted(new) if name.partition(".")[0] in own]
-        if files := [file for module in helpers if (file := getattr(module, "__file__", None))]:
-            _helpers[origin] = hashlib.sha256(b"\0".join(Path(file).read_bytes() for file in files)).hexdigest()
+        _helpers[origin] = _digests(Path(file) for module in helpers if (file := getattr(module, "__file__", None)))
         if str(folder) in sys.path:
             sys.path.remove(str(folder))
 
