@@ -8,6 +8,7 @@ from ..errors import UsageError
 from ..renderers.style import Style
 from ..tasks.sources.fetching import open_source
 from ..tasks.wording import PromptName
+from ..vision.profiles.lookup import Model, load_profile
 from .environment import code_digest
 from .flags import StyleChanges, listed, make_options
 from .pipeline import build_release
@@ -30,6 +31,7 @@ def render(
     style: str | Path | Style = "paper",
     set: StyleChanges = (),
     table_engine: str | None = None,
+    model: Model | None = None,
     workers: int | None = None,
     shard: str | tuple[int, int] | None = None,
     executor: Literal["local", "ray"] = "local",
@@ -61,6 +63,7 @@ def render(
         style=style,
         set=set,
         table_engine=table_engine,
+        model=None if model is None else load_profile(model),
         workers=workers,
         shard=shard,
         executor=executor,

@@ -10,6 +10,7 @@ from ..release.manifest import SPLITS
 from ..renderers.style import Style, load_style
 from ..tasks.base import Part, Task
 from ..tasks.wording import PROMPTS, PromptName, Wording
+from ..vision.profiles.profile import ModelProfile
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +24,7 @@ class Options:
     style: Style = field(default_factory=lambda: load_style("paper"))
     prompt: PromptName | None = None  # each task's default if None
     instruction: str | None = None  # in place of each task's own
+    model: ModelProfile | None = None  # the pages are checked against it, and not shaped for it
     strict: bool = False
     workers: int | None = None  # as many as there are cores, and work for them, if None
     executor: Literal["local", "ray"] = "local"
@@ -43,6 +45,11 @@ class Options:
                 raise UsageError(f"{name} must be a whole number of 1 or more, not {value!r}.")
         if type(self.seed) is not int or not 0 <= self.seed < 2**63:
             raise UsageError(f"the seed must be a whole number from 0 to 2**63 - 1, not {self.seed!r}.")
+
+    @property
+    def reader(self) -> ModelProfile | None:
+        """The model that will read the pages, if it is known."""
+        return self.model or self.style.profile
 
     def asks_for(self, task: Task, part: Part) -> bool:
         return part.split in self.splits and part.subset in self.subsets.get(task.name, [part.subset])

@@ -1,6 +1,7 @@
 """Builds a release: check the sources, lay out the shards, build those that are missing, switch the manifest."""
 
 import errno
+import json
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -12,6 +13,7 @@ from ..release.gallery.file import GALLERY, is_gallery
 from ..release.locking import lock_job, lock_release
 from ..release.manifest import Config, Manifest, Shard, config_name, counted
 from ..release.reader import Release
+from ..release.schema import Row
 from ..release.store import SAMPLE_FOLDER, Store
 from ..release.verify import repeated_ids
 from ..renderers.fonts.loading import font_hashes
@@ -23,6 +25,7 @@ from .jobs import Blueprint, TaskLayout
 from .merge import merge_task, record_missing
 from .options import Options
 from .outdated import outdated
+from .planning.legibility import type_notes
 from .planning.plan import Plan, TaskPlan, make_plan
 from .progress import Progress, Recorder, Report
 from .shard import Job
@@ -90,6 +93,12 @@ def _no_rows(config: Config) -> SourceError:
             "damaged. --strict names the first; fetch or copy the files again."
         )
     return SourceError(f"{config.task}: the source has no labelled row that is left to build.")
+
+
+def _render_records(release: Release, configs: Sequence[Config]) -> Iterator[Row]:
+    sections = (section for config in configs if config.modality != "text" for section in config.sections)
+    for shard in (shard for section in sections for shard in section.shards):
+        yield from (json.loads(row["render"]) for row in release.shard_rows(shard, ["render"]))
 
 
 class _Build:
@@ -174,7 +183,7 @@ class _Build:
 
     def _commit(self) -> None:
         manifest = self.held
-        for task in (plan.task for plan in self.plan.tasks if plan.task.name in self.blueprints):
+        for task, tried in ((plan.task, plan.tried) for plan in self.plan.tasks if plan.task.name in self.blueprints):
             configs = [blueprint.finished(self.shards) for blueprint in self.blueprints[task.name]]
             if not any(section.rows for config in configs for section in config.sections):
                 self._fail(task, _no_rows(configs[0]))
@@ -189,7 +198,11 @@ class _Build:
                 own = manifest.configs.get(config_name(task.name, None, variant, config.modality))
                 self.report.configs.append(own or manifest.configs[config.name])
             self._check_counts(self.report.configs[-1])
-            for note in outdated(Release(self.store.root, manifest), task, self.report.configs[-1]):
+            release = Release(self.store.root, manifest)
+            unchecked = () if tried else _render_records(release, configs)
+            for note in chain(
+                outdated(release, task, self.report.configs[-1]), type_notes(task.name, unchecked, self.options, "rows")
+            ):
                 self.progress.note(note)
         if not self.report.configs:
             return

@@ -32,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--splits", type=comma_list, default=["test"], metavar="test,train", help="default: test")
     add("--prompt", choices=PROMPTS, help="ask for the answer, for reasoning first, or with no form to copy")
     add("--instruction", metavar="TEXT", help="replace the lines that say how to answer; {form} names the answer")
+    add("--model", metavar="NAME", help="warn if this model would shrink the type; --set model=NAME shapes the pages")
     add_build_arguments(parser)
 
 
@@ -39,7 +40,7 @@ def add_build_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--limit", type=positive, metavar="N", help="rows per subset")
     add("--seed", type=int, default=0, metavar="N", help="decides every row's look (default: 0)")
-    add("--style", default="paper", metavar="paper|clean|FILE", help="a preset or a TOML file (default: paper)")
+    add("--style", default="paper", metavar="paper|clean|dense|FILE", help="a preset or a TOML file (default: paper)")
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="change one value of the style")
     add("--table-engine", choices=TABLE_ENGINES, help="default: native")
     add("--workers", type=positive, metavar="N", help="processes (default: one a core)")

@@ -16,7 +16,6 @@ from .sizes import row_bytes
 
 TRIAL_ROWS = 8
 _TRIAL_CHARACTERS = 30_000
-_COSTLY_SHARD_ROWS = 50  # a task with shards this short decodes video or reads by OCR
 _COMPRESSED = 0.4  # what Parquet leaves of the text columns
 
 
@@ -31,11 +30,11 @@ def estimate_part(
 ) -> Estimate:
     """`held` are the release's configs that this build would replace or share."""
     sections = [s for config in held for s in config.sections if (s.subset, s.split) == (part.subset, part.split)]
-    shaped = options.style.profile is not None
-    if not shaped and len(sections) == len(task.modalities) and all(s.rows >= max(rows / 2, 1) for s in sections):
+    checked = options.reader is not None  # the drawn rows also show how large that model sees the type
+    if not checked and len(sections) == len(task.modalities) and all(s.rows >= max(rows / 2, 1) for s in sections):
         return Estimate(sum(sum(shard.bytes for shard in section.shards) // section.rows for section in sections))
-    costly = task.extras or task.shard_rows <= _COSTLY_SHARD_ROWS or options.style.table_engine != "native"
-    worth_it = shaped or (not sample and (task.row_bytes or rows > 2 * TRIAL_ROWS))
+    costly = task.extras or options.style.table_engine != "native"  # video, OCR or matplotlib
+    worth_it = checked or (not sample and (task.row_bytes or rows > 2 * TRIAL_ROWS))
     if files and worth_it and not costly and not options.shard:
         with suppress(PixelWorldError):  # the build reports it, with its row
             if entries := list(_trial_entries(task, part, files, rows, options)):

@@ -9,10 +9,10 @@ from ...release.schema import Row
 from ...tasks.base import AbsentPartError, Modality, Part, Task
 from ...tasks.sources.fetching import Check, Source
 from ...tasks.wording import PROMPTS
-from ...vision.profiles.cost import SMALLEST_LEGIBLE, shrunk_type
 from ..options import Options
 from .destination import check_destination, free_bytes
 from .estimate import estimate_part
+from .legibility import type_notes
 
 Place = tuple[str, str]  # a subset and a split
 Limits = Mapping[Place, int | None]  # what to build, each with its limit
@@ -28,6 +28,7 @@ class TaskPlan:
     rows: int | None = 0  # in the splits asked for; None if only a download tells
     download_bytes: int = 0
     output_bytes: int = 0
+    tried: bool = False  # whether a few rows were drawn for the plan
     notes: list[str] = field(default_factory=list)
 
 
@@ -73,7 +74,12 @@ def make_plan(tasks: Sequence[Task], source: Source, options: Options, present: 
         raise UsageError(f"there is nothing to build. {' '.join(plan.notes) or 'Name a task with --tasks.'}")
     for planned in plan.tasks:
         records = _add_estimates(planned, options, held, source.sample)
-        plan.notes += [*planned.notes, *_small_type(planned.task, records, options)]
+        planned.tried = bool(records)
+        plan.notes += [*planned.notes, *type_notes(planned.task.name, records, options, "rows tried")]
+    if options.model and (untried := [planned.task.name for planned in plan.tasks if not planned.tried]):
+        plan.notes.append(
+            f"How large {options.model.name} sees the type of {', '.join(untried)} is checked once built."
+        )
     return plan
 
 
@@ -156,19 +162,6 @@ def _add_estimates(plan: TaskPlan, options: Options, held: Manifest, sample: boo
         plan.output_bytes += (rows or 0) * estimate.row_bytes
         records += estimate.records
     return records
-
-
-def _small_type(task: Task, records: Sequence[Row], options: Options) -> list[str]:
-    """A style shapes its pages for its model, but cannot where a table is too wide or pictures come first."""
-    profile = options.style.profile
-    sizes = [size for record in records if profile and (size := shrunk_type(record, profile)) is not None]
-    if not profile or not sizes:
-        return []
-    return [
-        f"{profile.name} would shrink the type of {task.name} below {SMALLEST_LEGIBLE} px in {len(sizes)} of "
-        f"{len(records)} rows tried, at worst to {min(sizes):.1f} px, which is hard to read. "
-        "Use a larger font_size or a narrower width, or name a model that takes larger images."
-    ]
 
 
 def _own_configs(task: Task, options: Options, held: Manifest) -> list[Config]:
