@@ -107,6 +107,12 @@ def test_the_sample_is_labelled_everywhere(sample_release):
         assert row["id"].startswith("sample/") and json.loads(row["meta"])["sample"] is True
 
 
+def test_the_demos_plan_has_no_warning(cli, tmp_path):
+    flags = ["--source", "sample", "--tasks", "gsm8k,mmlu_pro", "--out", tmp_path, "--dry-run"]
+    assert cli("render", *flags, "--splits", "test,train").stderr == ""
+    assert "no train split of mmlu_pro" in cli("render", *flags, "--splits", "train").stderr
+
+
 def test_the_demo_writes_beside_a_real_release(toy, sample_release):
     assert demo_folder(str(toy.out)) == str(toy.out)
     assert demo_folder(str(sample_release)) == str(sample_release)

@@ -17,7 +17,8 @@ def stored(request, tmp_path):
 
 
 def test_a_stored_release_opens_whole(cli, stored):
-    assert cli("verify", stored / "release").returncode == 0
+    done = cli("verify", stored / "release", "--rerender", 4)
+    assert done.returncode == 0 and "Drew 4 rows again" in done.stdout
     rows = list(Release.open(stored / "release").rows("gsm8k_clean_peap"))
     assert [(len(row["images"]), grade(row, row["target"]).score) for row in rows] == [(1, 1), (1, 1)]
 

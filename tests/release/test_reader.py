@@ -110,6 +110,26 @@ def test_the_card_gives_true_counts_licences_and_surprises(release):
     assert is_our_card(card.encode())
 
 
+def with_licence(release, licence):
+    return replace(
+        release.manifest, tasks={name: replace(info, licence=licence) for name, info in release.manifest.tasks.items()}
+    )
+
+
+@pytest.mark.parametrize(
+    ("licence", "name"),
+    [("CC BY 4.0", "cc-by-4.0"), ("no", "no"), ("1.0", "1.0"), ("a\n---\nb: c", "as-stated-for-each-task")],
+)
+def test_the_cards_licence_has_a_name_that_the_hub_takes(release, licence, name):
+    header = yaml.safe_load(make_card(with_licence(release, licence)).split("---\n")[1])
+    assert (header["license"], header["license_name"]) == ("other", name)
+
+
+def test_a_licence_stays_text_in_the_card(release):
+    card = make_card(with_licence(release, "<script>x</script> | ![a](b)\n# *{{ 7 }}* &amp; \udce9"))
+    assert r"| &lt;script&gt;x&lt;/script&gt; \| !\[a\](b) # \*{{ 7 }}\* &amp;amp; \\udce9 |" in card
+
+
 def test_a_task_can_be_left_out(release):
     public = release.manifest.without(["other"])
     card = make_card(public)

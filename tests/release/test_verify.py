@@ -109,3 +109,15 @@ def test_a_newer_format_and_no_release_get_clear_messages(cli, toy, tmp_path):
     path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": 99}))
     assert "format version 99" in cli("verify", toy.out).stderr
     assert cli("verify", tmp_path).returncode == 2
+
+
+@pytest.mark.parametrize(("version", "status", "words"), [(1, 0, "only renderer 1 gives"), (999, 1, "renderer 999")])
+def test_rows_that_an_older_renderer_drew_otherwise_are_counted_and_are_no_fault(cli, toy, version, status, words):
+    record = json.loads(next(toy.release.rows("toy_peap"))["render"])
+    rewrite(toy, first_shard(toy), with_first("render", json.dumps(record | {"pixel_hash": "0"})))
+    manifest = json.loads((toy.out / "manifest.json").read_text())
+    manifest["configs"]["toy_peap"]["renderer_version"] = version
+    (toy.out / "manifest.json").write_text(json.dumps(manifest))
+    done = cli("verify", toy.out, "--rerender", 16)
+    assert done.returncode == status and words in done.stdout + done.stderr
+    assert ("15 have the same pixels" in done.stdout and "draws 1 of them" in done.stdout) == (version == 1)
