@@ -11,6 +11,8 @@ from PIL import Image
 
 from pixelworld import Style, render_text
 from pixelworld.renderers.encoding import encode
+from pixelworld.renderers.fonts.faces import FALLBACK_FACES
+from pixelworld.renderers.fonts.loading import load_face
 
 from .clock import Clock
 from .data import column, cut_into, prose
@@ -59,6 +61,8 @@ def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pages", type=int, default=50, help="dense pages, with 25 short ones for each")
     count = parser.parse_args(argv).pages
+    for font in FALLBACK_FACES:  # start-up; the peers have no fallback, and draw boxes
+        load_face(font)
     compare("Short pages", column("gsm8k", "main", "question")[: 25 * count], SHORT, 25)
     compare("Dense pages", cut_into(iter(" ".join(prose()).split()), DENSE_CHARACTERS, count), DENSE, 2)
     compare("Random identifiers", identifiers(count), DENSE, 2)

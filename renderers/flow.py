@@ -10,11 +10,12 @@ from .blocks import Code, Text
 from .geometry import Look
 from .style import Style
 from .text import ansi, code
-from .text.characters import LINE_END, RIGHT_TO_LEFT
+from .text.characters import LINE_END, RIGHT_TO_LEFT, beyond_ascii
 from .text.direction import Bidi, directions
 from .text.lines import NO_STOPS, Color, Formula, Line, Stops, break_lines, width_of
 from .text.lists import Items, is_marker
 from .text.passages import Passage, may_hold_code, passages
+from .text.phrases import phrase_lines
 from .text.shaping import shaper_for
 from .text.tabs import column_stops
 
@@ -110,7 +111,7 @@ def _prose_lines(part: _Part, look: Look, style: Style, notes: Counter[str]) -> 
     paragraphs, room, items = part.paragraphs, look.room, Items(part.paragraphs)
     whole = "".join(paragraphs)
     columns = _prose_stops(paragraphs, items, look) if "\t" in whole else {}
-    two_way = not whole.isascii() and RIGHT_TO_LEFT.search(whole)
+    two_way = not whole.isascii() and RIGHT_TO_LEFT.search(beyond_ascii(whole))
     bidis = directions(paragraphs, items.leads, look.locale) if two_way else itertools.repeat(Bidi())
     for index, (text, bidi) in enumerate(zip(paragraphs, bidis, strict=False)):
         shaper, hang, stops = look.shaper(look.font, text), 0, columns.get(index, NO_STOPS)
@@ -126,7 +127,10 @@ def _prose_lines(part: _Part, look: Look, style: Style, notes: Counter[str]) -> 
 
             formulas = typeset(text, look, room - hang, notes)
         settings = (shaper, room, part.colors[index] if part.colors else (), formulas, hang, bidi, stops)
-        lines = list(break_lines(text, *settings))
-        if items.leads and any(line.runs and is_marker(line.runs[0].text) for line in lines[1:]):
+        unadorned = not (formulas or bidi.base or (part.colors and part.colors[index]))
+        lines = (unadorned and phrase_lines(text, shaper, room, hang, bidi.levels)) or list(
+            break_lines(text, *settings)
+        )
+        if items.leads and any(line.runs and is_marker(line.runs[0].text.partition(" ")[0]) for line in lines[1:]):
             lines = list(break_lines(items.tied(text), *settings))
         yield from lines

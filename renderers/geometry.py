@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..vision.limits import check_limit
-from .fonts.loading import EM
+from .fonts.loading import EM, OVERHANG
 from .text.lines import Line
 from .text.locales import han_forms
-from .text.shaping import OVERHANG, Shaper, Substitution, shaper_for
+from .text.shaping import Shaper, Substitution, shaper_for
 
 Box = tuple[int, int, int, int]
 _TOP, _BOTTOM = attrgetter("top"), attrgetter("bottom")

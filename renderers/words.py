@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from .fonts.loading import EM
 from .geometry import Box, PlacedLine, Sheet
+from .text.phrases import word_runs
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,10 +28,10 @@ def sheet_words(sheet: Sheet, page: int, size: int) -> Iterator[Word]:
 
 
 def _line_words(placed: PlacedLine, page: int, size: int) -> Iterator[Word]:
-    line = placed.line
-    starts = [index for index in range(len(line.runs)) if not (line.joined and line.joined[index])]
-    for start, end in itertools.pairwise([*starts, len(line.runs)]):
-        runs = list(zip(line.runs[start:end], line.xs[start:end], strict=True))
+    joined, all_runs = placed.line.joined, word_runs(placed.line)
+    starts = [index for index in range(len(all_runs)) if not (joined and joined[index])]
+    for start, end in itertools.pairwise([*starts, len(all_runs)]):
+        runs = all_runs[start:end]
         # A direction mark may be placed far from the word that it is typed in.
         visible = [(run, x) for run, x in runs if run.right > run.left] or runs
         left, right = min(x + run.left for run, x in visible), max(x + run.right for run, x in visible)

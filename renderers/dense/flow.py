@@ -5,11 +5,11 @@ import itertools
 import re
 from collections.abc import Iterator, Sequence
 
-from ..fonts.loading import EM
+from ..fonts.loading import EM, OVERHANG
 from ..text import characters
 from ..text.direction import bidi_of, runs_right_to_left
 from ..text.lines import LONGEST_WORD, Color, Line
-from ..text.shaping import OVERHANG, Run
+from ..text.shaping import Run
 from .letters import DenseShaper
 from .marks import BLANKS, CUT, TOKEN
 

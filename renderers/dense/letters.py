@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import regex
 
 from ..fonts.glyphs import OWN_SIZE_SHIFT
-from ..fonts.loading import EM
-from ..text.shaping import OVERHANG, Run, Shaper, escape, shaper_for
+from ..fonts.loading import EM, OVERHANG
+from ..text.shaping import Run, Shaper, escape, shaper_for
 from .marks import LITERAL, MARK_LIKE, UNSEEN
 
 # Whatever the style's face: a dotted zero, a capital I with bars, an l with a tail, a 1 with no foot.

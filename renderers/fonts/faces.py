@@ -157,6 +157,8 @@ FONT_FILES = {
 
 TEXT_FACES = ("dejavu-sans", "noto-sans", "fira-sans", "ubuntu", "dejavu-serif", "noto-serif", "pt-serif")
 CODE_FACES = ("dejavu-mono", "fira-mono", "cascadia-mono")
+# In these, no rule for ASCII looks further than a pair of characters.
+PAIRWISE_FACES = TEXT_FACES
 
 # Each of these scripts is drawn in the face made for it, so that no word of it is split between two faces.
 SCRIPTS = (

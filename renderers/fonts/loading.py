@@ -15,6 +15,10 @@ from ...errors import RenderError
 from .faces import FONT_FILES
 
 EM = 2048  # text is shaped in integer units of this em, once for all sizes
+# Ink may pass a line's ends by this much; margins are never narrower.
+OVERHANG = EM * 15 // 100
+# One glyph for each typed character: "fi" and "->" stay two.
+NO_LIGATURES = {"liga": False, "clig": False, "calt": False}
 FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
 _REINSTALL = "Reinstall the pinned fonts: pip install --force-reinstall -r requirements.txt"
 _LARGEST_EMBEDDED = 8_000_000
@@ -28,9 +32,12 @@ class Inks(dict[int, tuple[int, int, int, int, int] | None]):
         super().__init__()
         self._font, self._face_bits = font, face_index << 16
 
+    def key(self, glyph: int) -> int:
+        return self._face_bits | glyph
+
     def __missing__(self, glyph: int) -> tuple[int, int, int, int, int] | None:
         left, top, width, height = self._font.get_glyph_extents(glyph) or (0, 0, 0, 0)
-        self[glyph] = (self._face_bits | glyph, left, left + width, top, -top - height) if width and height else None
+        self[glyph] = (self.key(glyph), left, left + width, top, -top - height) if width and height else None
         return self[glyph]
 
 

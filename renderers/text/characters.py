@@ -39,11 +39,20 @@ SCRIPT = regex.compile(
 
 # These are drawn as escapes. The libraries refuse surrogates, and would end a line or a paragraph at some controls.
 _ESCAPED = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff]")
+_LATIN_OR_OTHER = re.compile(r"[A-Za-z][ -'*-Z\\^-z|~]*[A-Za-z]|.", re.DOTALL)  # the first holds no bracket
+_ASCII = bytes(range(128))
 _NEEDS_WORD_LIST = regex.compile(r"\p{lb=SA}")
 # Thai and Lao vowels that are written before or after their consonant as letters of their own.
 _TIED_TO_NEXT = regex.compile(
     r"\p{Logical_Order_Exception}(?=[\p{InSC=Consonant}])|[\p{InSC=Consonant}\p{Mn}](?=[ะาๅๆະາໆ])"
 )
+
+
+def beyond_ascii(text: str) -> str:
+    """The other characters. Searching these for a Unicode property is many times quicker than searching the text."""
+    if text.isascii():
+        return ""
+    return text.encode("utf-8", "surrogatepass").translate(None, _ASCII).decode("utf-8", "surrogatepass")
 
 
 def segmentable(text: str) -> str:
@@ -75,14 +84,19 @@ def bidi_levels(paragraph: str, base: int | None = None) -> tuple[int, list[int]
 
     Odd levels run from right to left.
     """
-    text = segmentable(paragraph)
+    # The library is slow, and a stretch of Latin text has one level throughout, so one letter stands for each.
+    pieces = _LATIN_OR_OTHER.findall(segmentable(paragraph))
+    text = "".join(piece[0] for piece in pieces)
     base = get_base_level(text) if base is None else base
     # The library gives levels only in its debugging text, one for each UTF-8 byte.
     dump = str(get_display(text, base_dir="LR"[base], debug=True))
     start = dump.rindex("levels: [")
     by_byte = re.findall(r"\d+", dump[start : dump.index("]", start)])
     offsets = itertools.accumulate((len(character.encode()) for character in text[:-1]), initial=0)
-    return base, [int(by_byte[offset]) for offset in offsets]
+    levels: list[int] = []
+    for piece, offset in zip(pieces, offsets, strict=False):
+        levels += [int(by_byte[offset])] * len(piece)
+    return base, levels
 
 
 def display_order(items: Sequence[_Piece], levels: Sequence[int]) -> list[_Piece]:
@@ -99,4 +113,4 @@ def without_invisibles(text: str) -> str:
 
 
 def visible_length(paragraph: str) -> int:
-    return len(paragraph) if paragraph.isascii() else len(INVISIBLE.sub("", paragraph))
+    return len(paragraph) - (0 if paragraph.isascii() else len(INVISIBLE.findall(beyond_ascii(paragraph))))

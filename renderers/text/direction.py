@@ -7,7 +7,7 @@ from typing import NamedTuple
 import regex
 from bidi import get_base_level
 
-from .characters import RIGHT_TO_LEFT, bidi_levels, segmentable
+from .characters import RIGHT_TO_LEFT, beyond_ascii, bidi_levels, segmentable
 from .locales import is_right_to_left
 
 _WORD = regex.compile(r"(\p{bc=L}[\p{bc=L}\p{M}]*)|[\p{bc=R}\p{bc=AL}][\p{bc=R}\p{bc=AL}\p{M}\u200c]*")
@@ -29,7 +29,7 @@ def starts_right_to_left(text: str) -> bool:
 
 def runs_right_to_left(text: str, expected: bool = False) -> bool:
     """Whether it starts that way, or is mostly so. `expected` is what the locale or the text before suggests."""
-    if text.isascii() or not RIGHT_TO_LEFT.search(text):
+    if not RIGHT_TO_LEFT.search(beyond_ascii(text)):
         return False
     if (by_first_letter := starts_right_to_left(text)) or _EXPLICIT.search(text):
         return by_first_letter
@@ -41,10 +41,12 @@ def runs_right_to_left(text: str, expected: bool = False) -> bool:
 
 
 def bidi_of(text: str, right_to_left: bool) -> Bidi:
-    if not right_to_left and (text.isascii() or not RIGHT_TO_LEFT.search(text)):
+    if not right_to_left and not RIGHT_TO_LEFT.search(beyond_ascii(text)):
         return Bidi()
     base, levels = bidi_levels(text, int(right_to_left))
-    return Bidi(base, [base if character == "\t" else level for character, level in zip(text, levels, strict=False)])
+    for tab in re.finditer("\t", text):
+        levels[tab.start()] = base
+    return Bidi(base, levels)
 
 
 def directions(paragraphs: Sequence[str], leads: Mapping[int, str], locale: str) -> Iterator[Bidi]:

@@ -7,10 +7,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..fonts.loading import OVERHANG
 from . import characters
 from .characters import BREAKING_SPACES, GLUING_SPACES
 from .direction import Bidi, bidi_of, runs_right_to_left
-from .shaping import OVERHANG, Run, Shaper
+from .shaping import Run, Shaper
 
 Color = tuple[int, ...]
 Stops = Mapping[int, int]  # for a tab's place in the text, the x that it leads to
@@ -22,7 +23,7 @@ _TOKEN = re.compile(f"[^{BREAKING_SPACES}]+")
 _SPACES = BREAKING_SPACES + GLUING_SPACES
 _PIECE = re.compile(f"[^{_SPACES}]+|.")
 _GLUE = re.compile(f"[{GLUING_SPACES}]")
-_UNUSUAL_SPACE = re.compile(f"[{BREAKING_SPACES[1:]}{GLUING_SPACES}]")
+UNUSUAL_SPACE = re.compile(f"[{BREAKING_SPACES[1:]}{GLUING_SPACES}]")
 
 
 @dataclass(slots=True)
@@ -112,9 +113,8 @@ def plain_lines(text: str, shaper: Shaper, room: int, hang: int = 0) -> list[Lin
 
 
 def _is_plain(text: str) -> bool:
-    return not (
-        _UNUSUAL_SPACE.search(text) or characters.UNSPACED.search(text) or characters.RIGHT_TO_LEFT.search(text)
-    )
+    rest = characters.beyond_ascii(text)
+    return not (UNUSUAL_SPACE.search(rest) or characters.UNSPACED.search(rest) or characters.RIGHT_TO_LEFT.search(rest))
 
 
 class Paragraph:
@@ -154,6 +154,10 @@ class Paragraph:
             yield from self._place(gap_start, *token.span())
             gap_start = token.end()
         yield self._finish_line()
+
+    def advance(self) -> int:
+        """Of a text that is one word."""
+        return _width(self._items(0, len(self.text)))
 
     def _place(self, gap_start: int, start: int, end: int) -> Iterator[Line]:
         gap = self._gap(gap_start, start)

@@ -2,6 +2,8 @@
 
 import regex
 
+from .characters import beyond_ascii
+
 _RIGHT_TO_LEFT = {"ar", "ary", "arz", "ckb", "dv", "fa", "he", "iw", "prs", "ps", "sd", "ug", "ur", "yi"}
 _CHINESE = {"zh", "zho", "cmn", "yue"}
 _HAN, _KANA, _HANGUL = (regex.compile(each) for each in (r"\p{Han}", r"[\p{Hiragana}\p{Katakana}]", r"\p{Hangul}"))
@@ -23,7 +25,7 @@ def han_forms(text: str, locale: str = "", around: str = "") -> str:
     """
     if text.isascii():
         return ""
-    if not (han := "".join(_HAN.findall(text))):
+    if not (han := "".join(_HAN.findall(beyond_ascii(text)))):
         return around
     language, *others = locale.lower().split("-")
     if named := _named_forms(language, set(others)):

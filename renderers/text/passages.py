@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from .characters import beyond_ascii
 from .lists import Items
 
 # An opening fence may follow a label, as in "Question: ```python".
@@ -28,7 +29,7 @@ def may_hold_code(text: str) -> bool:
     """A quick test that ordinary prose fails."""
     if "```" in text or "~~~" in text or ("\n" in text and ("  " in text or "|" in text)):
         return True
-    return not text.isascii() and bool(_BOX_DRAWING.search(text))
+    return not text.isascii() and bool(_BOX_DRAWING.search(beyond_ascii(text)))
 
 
 def passages(paragraphs: Sequence[str]) -> list[Passage]:

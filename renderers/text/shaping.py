@@ -14,15 +14,11 @@ import uharfbuzz as hb
 from numpy.typing import NDArray
 
 from ..fonts.faces import FALLBACK_FACES
-from ..fonts.loading import EM, Face, load_face
+from ..fonts.loading import EM, NO_LIGATURES, OVERHANG, Face, load_face
 from . import characters, emoji_names
 
-# Ink may pass a line's ends by this much; margins are never narrower.
-OVERHANG = EM * 15 // 100
 # A raised or lowered glyph is placed on a whole pixel, which can move it by up to half a pixel of the smallest size.
 _ROUNDING_ROOM = EM // 11
-# One glyph for each typed character: "fi" and "->" stay two.
-_NO_LIGATURES = {"liga": False, "clig": False, "calt": False}
 _CACHED_WORDS, _CACHED_LENGTH = 20_000, 40
 _LONGEST_CLUSTER = 64
 
@@ -143,12 +139,12 @@ class Shaper(dict[str, Run]):
 
     def shape(self, text: str, right_to_left: bool = False) -> Run:
         if self._has_ascii and text.isascii() and text.isprintable():
-            return _shaped(self.face, text, right_to_left, _NO_LIGATURES)
+            return _shaped(self.face, text, right_to_left, NO_LIGATURES)
         segments = self._segments(text)
         glyphs = array("i")
         pen = left = right = top = bottom = 0
         for face, part, substitution in reversed(segments) if right_to_left else segments:
-            features = None if face.name == "noto-emoji" or characters.SCRIPT.search(part) else _NO_LIGATURES
+            features = None if face.name == "noto-emoji" or characters.SCRIPT.search(part) else NO_LIGATURES
             forms = self.forms if face.from_user or face.name == "noto-cjk" else ""
             run = _shaped(face, part, right_to_left and substitution is None, features, forms)
             moved = array("i", run.glyphs)
@@ -163,7 +159,7 @@ class Shaper(dict[str, Run]):
     def escaped(self, character: str) -> Run:
         """A character that would otherwise look like a space, or like nothing."""
         shown, substitution = escape(character)
-        run = _shaped(load_face("dejavu-sans"), shown, False, _NO_LIGATURES)
+        run = _shaped(load_face("dejavu-sans"), shown, False, NO_LIGATURES)
         run.text, run.substitutions = character, (substitution._replace(reason="invisible"),)
         return run
 

@@ -63,6 +63,7 @@ def test_the_fast_path_gives_the_general_ones_lines(text, face, room):
 def test_the_fast_path_gives_the_general_ones_pixels(monkeypatch):
     text = "  The quick (brown) fox,  naïvely, jumps over 1,234 lazy dogs. " * 9
     assert plain_lines(text, shaping.shaper_for("noto-sans"), 50_000)
+    monkeypatch.setattr("pixelworld.renderers.flow.phrase_lines", lambda *args: None)
     fast = np.asarray(render_text(text).pages[0])
     monkeypatch.setattr("pixelworld.renderers.text.lines.plain_lines", lambda *args: None)
     assert np.array_equal(fast, np.asarray(render_text(text).pages[0]))

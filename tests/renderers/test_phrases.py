@@ -1,0 +1,67 @@
+import random
+from array import array
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pixelworld import Style, render_text
+from pixelworld.renderers.fonts.faces import PAIRWISE_FACES
+from pixelworld.renderers.text.characters import bidi_levels
+from pixelworld.renderers.text.direction import bidi_of
+from pixelworld.renderers.text.lines import Paragraph
+from pixelworld.renderers.text.phrases import phrase_lines, word_runs
+from pixelworld.renderers.text.shaping import shaper_for
+
+PIECES = [*"jfTAV`.,()-1é中\x07\u00ad\u0301\ud800", "word", "m" * 9, "שלום", "١٢", "   ", *" " * 8]
+
+
+def drawn(line):
+    """Each glyph's key, x and y, without the spaces', and how far the line's ink reaches."""
+    placed = [(array("i", run.glyphs), x) for run, x in zip(line.runs, line.xs, strict=True)]
+    glyphs = [(each[at], x + each[at + 1], each[at + 2]) for each, x in placed for at in range(0, len(each), 3)]
+    return glyphs, line.width, max(run.top for run in line.runs), max(run.bottom for run in line.runs)
+
+
+def assert_as_the_general_path(lines, text, shaper, room, hang=0, bidi=None):
+    space = shaper.face.inks.key(shaper.face.font.get_nominal_glyph(ord(" ")))
+    for quick, general in zip(lines, Paragraph(text, shaper, room, hang=hang, bidi=bidi).lines(), strict=True):
+        glyphs, *reach = drawn(quick)
+        assert ([glyph for glyph in glyphs if glyph[0] != space], *reach) == drawn(general)
+        assert word_runs(quick) == word_runs(general)
+
+
+@pytest.mark.parametrize("face", PAIRWISE_FACES)
+def test_any_ascii_word_is_spaced_as_harfbuzz_spaces_it(face):
+    chance, shaper = random.Random(face), shaper_for(face)
+    alphabets = [bytes(range(33, 127)).decode(), bytes(range(33, 65)).decode()]
+    text = " ".join("".join(chance.choices(chance.choice(alphabets), k=chance.randint(1, 9))) for _ in range(1500))
+    assert_as_the_general_path(phrase_lines(text, shaper, 90_000), text, shaper, 90_000)
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(st.sampled_from(PIECES), min_size=50, max_size=90).map("".join),
+    st.sampled_from(PAIRWISE_FACES),
+    st.integers(25_000, 90_000),
+    st.sampled_from([0, 3000]),
+)
+def test_mixed_text_gives_the_general_paths_lines(text, face, room, hang):
+    shaper, bidi = shaper_for(face), bidi_of(text, False)
+    if lines := phrase_lines(text, shaper, room, hang, bidi.levels):
+        assert_as_the_general_path(lines, text, shaper, room, hang, bidi)
+
+
+def test_pixels_and_boxes_are_the_general_paths(monkeypatch):
+    text = "  The quick (brown) fox,  naïvely, jumps over 1,234 lazy dogs (Hebrew: כלבים 12 עצלים). " * 9
+    assert phrase_lines(text, shaper_for("noto-sans"), 50_000, 0, bidi_of(text, False).levels)
+    quick = render_text(text, style=Style(fonts="noto-sans"))
+    monkeypatch.setattr("pixelworld.renderers.flow.phrase_lines", lambda *args: None)
+    general = render_text(text, style=Style(fonts="noto-sans"))
+    assert (quick.record(), quick.words) == (general.record(), general.words)
+
+
+@given(st.text("ab 1,+([{}])אב١\u202e\u202c", min_size=1, max_size=40), st.sampled_from([0, 1]))
+def test_shortening_latin_stretches_changes_no_level(text, base):
+    # Greek letters have the same direction, and are not shortened.
+    assert bidi_levels(text, base) == bidi_levels(text.replace("a", "λ").replace("b", "λ"), base)
