@@ -9,6 +9,7 @@ import pixelworld
 
 from ..errors import UsageError
 from ..release.reader import Config, Release
+from ..scoring.extraction.thoughts import template_opens_thoughts, visible, within_thought
 from ..scoring.grading import COLUMNS, grade_many, package_notes
 from ..scoring.measures import Sheet, mark
 from ..scoring.sandbox.runner import missing_guards
@@ -25,6 +26,7 @@ class Scores:
     sheet: Sheet
     missing: list[str]  # ids without a reply
     problems: list[Problem]
+    cut_off_thinking: int = 0  # replies that never close the thought which the model's template opened
 
     def of(self, subset: str | None = None) -> dict[str, Any]:
         """The score and the counts of one subset, or of the whole config."""
@@ -64,6 +66,11 @@ class Scores:
             cause = failed[0].grade.detail.removeprefix("not scored: ")
             rows = f"{len(failed):,} of {self.config.count(SPLIT):,} rows"
             notes.append(f"Partial: {rows} could not be graded and are left out: {cause}. Free memory and score again.")
+        if self.cut_off_thinking:
+            notes.append(
+                "Most replies close a thought that the chat template opened. Replies that were cut off while "
+                f"thinking, and so hold no answer: {self.cut_off_thinking:,}."
+            )
         notes += caveats(self.config, self.sample)
         notes += package_notes(one.grade for one in self.sheet.marks)
         if any(one.runs_code and one.grade.extracted for one in self.sheet.marks) and missing_guards():
@@ -111,8 +118,12 @@ def score_file(release: Release, config_name: str, path: Path, run_code: bool = 
         first = "".join(f" (line {problem.line}: {problem.message})" for problem in replies.problems[:1])
         example = f'{{"id": "{ids[0] if ids else "..."}", "response": "..."}}'
         raise UsageError(f"{path} holds no reply to a row of {config.name}{first}. Its lines look like {example}.")
-    rows, again = tee(release.rows(config.name, SPLIT, COLUMNS, replies.responses))
-    grades = grade_many(((row, replies.responses[row["id"]]) for row in again), run_code)
+    responses, cut_off = replies.responses, 0
+    if template_opens_thoughts(responses.values()):
+        cut_off = sum(not visible(within_thought(response)).strip() for response in responses.values())
+        responses = {row_id: within_thought(response) for row_id, response in responses.items()}
+    rows, again = tee(release.rows(config.name, SPLIT, COLUMNS, responses))
+    grades = grade_many(((row, responses[row["id"]]) for row in again), run_code)
     sheet = Sheet(map(mark, rows, grades), config.average)
-    missing = [row_id for row_id in ids if row_id not in replies.responses]
-    return Scores(config, release.sample, sheet, missing, replies.problems)
+    missing = [row_id for row_id in ids if row_id not in responses]
+    return Scores(config, release.sample, sheet, missing, replies.problems, cut_off)

@@ -8,7 +8,8 @@ _OPENS = (
     rf"<{_THOUGHT}>|\[THINK\]|◁think▷|<\|begin_of_thought\|>|<\|channel>|<\|tool_call>"
     # gpt-oss names its channels, and the names run into the text where special tokens are dropped.
     r"|<\|channel\|>(?:analysis|commentary)"
-    r"|(?-i:\A\s{0,4}analysis(?=[^\sa-z.,:;)\]\"'*_-])|assistant(?:analysis|commentary))"
+    r"|(?-i:\A\s{0,4}analysis(?=[^\sa-z.,:;)\]\"'*_-]|\s(?:We|The|User|Need|Let)\b)"
+    r"|assistant(?:analysis|commentary))"
 )
 _CLOSES = (
     rf"</{_THOUGHT}>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<channel\|>|<tool_call\|>"
@@ -51,5 +52,15 @@ def visible(response: str) -> str:
 
 def template_opens_thoughts(responses: Iterable[str]) -> bool:
     """Whether most of one model's replies close a thought that they never opened. The others were then cut off."""
-    closing = ["</think>" in response and "<think>" not in response for response in responses if response.strip()]
+    closing = [closes_unopened_thought(response) for response in responses if response.strip()]
     return 2 * sum(closing) > len(closing)
+
+
+def closes_unopened_thought(response: str) -> bool:
+    first = next((tag for tag in _TAG.finditer(response) if not tag["answer"]), None)
+    return bool(first and not first["open"] and "final" not in first[0])  # gpt-oss may answer without a thought
+
+
+def within_thought(response: str) -> str:
+    """The reply as it reads after a template that opened a thought."""
+    return f"<think>{response}"

@@ -123,3 +123,18 @@ def test_unusable_input_is_refused(cli, score, lines, sample_release, tmp_path):
     ):
         assert (done.returncode, done.stdout) == (2, "")
         assert message in done.stderr
+
+
+def test_a_reply_that_never_closes_the_templates_thought_holds_no_answer(score, lines):
+    cut_off, *others = lines("gsm8k_text")
+    closed = [reply(line, "Hm.</think>" + json.loads(line)["response"]) for line in others]
+    result = json.loads(score("gsm8k_text", [cut_off, *closed], "--json").stdout)
+    assert (result["unanswered"], result["score"]) == (1, pytest.approx(len(closed) / (len(closed) + 1)))
+    assert "cut off while thinking" in result["notes"][0]
+
+
+def test_a_rows_language_reaches_the_grader(score, sample_release):
+    rows = [row for row in Release.open(sample_release).rows("mgsm_de_text") if len(row["answer"]) <= 3]
+    # In German this is a thousand times the gold, and in English it is the gold.
+    replies = [json.dumps({"id": row["id"], "response": f"{row['answer']}.000"}).encode() for row in rows]
+    assert json.loads(score("mgsm_de_text", replies, "--json").stdout)["score"] == 0
