@@ -37,6 +37,7 @@ CODE_METRICS = ("python", "chart")
 NOT_RUN = "not scored: code runs only with --run-code (run_code=True)"
 TOO_SLOW = "the answer could not be shown equal to the gold within the limit of time"
 
+_EITHER_END = 30_000  # characters of a reply that a short answer is looked for in
 _ROWS_AHEAD = 256
 _SECONDS_BEFORE_RETRY = 0.2
 
@@ -89,6 +90,8 @@ def grade(row: Row, response: str | None, run_code: bool = False) -> Grade:
     reply = visible(response or "")
     may_quote = metric in CODE_METRICS or "\n" in answer
     if not may_quote:
+        if len(reply) > 2 * _EITHER_END + len(answer):  # a model caught in a loop
+            reply = f"{reply[:_EITHER_END]}\n{reply[-_EITHER_END:]}"
         reply = without_run_on(without_echo(reply, question), question)
     if metric not in CODE_METRICS and is_unfinished_thought(reply):
         reply = ""

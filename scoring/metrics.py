@@ -11,6 +11,7 @@ from rapidfuzz.distance import LCSseq, Levenshtein
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ANLS_THRESHOLD = 0.5
 FULL_STOPS = ".。।۔։።။។"
+_TYPOGRAPHY = str.maketrans("’‘“”−–", "''\"\"--")
 # Unicode would also fold these into plain digits and letters, and so make 10² equal 102.
 _MEANINGFUL_FORMS = ("<super>", "<sub>", "<fraction>")
 
@@ -53,13 +54,13 @@ def recipe_anls(answer: str, gold: str) -> float:
 
 
 def folded(text: str) -> str:
-    """In lower case, and in one form of the several that Unicode has for an accent, a wide letter or a ligature."""
+    """In lower case, and in one form of the several that Unicode has for an accent, a wide letter or a quote."""
     if not text.isascii():
         kept = (
             c if unicodedata.decomposition(c).startswith(_MEANINGFUL_FORMS) else unicodedata.normalize("NFKC", c)
             for c in text
         )
-        text = unicodedata.normalize("NFC", "".join(kept).lower())
+        text = unicodedata.normalize("NFC", "".join(kept).lower()).translate(_TYPOGRAPHY)
     return text.strip().lower()
 
 

@@ -4,14 +4,15 @@ import re
 from collections.abc import Callable, Sequence
 from string import ascii_uppercase
 
-from .languages import AND, ARTICLE, CLOSING_VERB, NOT_AFTER, NOT_BEFORE, OPTION, OR, UNSPACED, WRONG
+from .languages import AND, ARTICLE, CLOSING_VERB, NOT_AFTER, NOT_BEFORE, OPTION, OR, RIGHT, UNSPACED, WRONG
 from .listings import LISTED, is_listing, last_is_chosen, marked_right, singled_out, without_options
 from .markup import plain
 from .numbers import with_digits
 from .statements import CONCLUDING, PIECE, Statement, declines, is_cut_off, sentences, stated
 
 _PREAMBLE = re.compile(
-    rf"(?:[-\s$\"'*_,:{{：「【«]|(?:(?:{ARTICLE}) ?)?(?:{OPTION})(?![a-z])|(?:{ARTICLE}) (?=(?-i:[A-Z])\b)"
+    rf"(?:[-\s$\"'*_,:{{：「【«→⇒]|=>|(?:(?:{ARTICLE}) ?)?(?:{OPTION})(?![a-z])"
+    rf"|(?:{ARTICLE}) (?=(?-i:[A-Z])\b)"
     r"|(?:therefore|thus|then|most likely|likely|probably|clearly|indeed|the|choice|letter|answer)\b)*",
     re.I,
 )
@@ -28,6 +29,7 @@ _MARKED = re.compile(
     rf"(?<![A-Za-z\d)}}])\(([A-Z])\)|(?<![A-Za-z])(?i:{OPTION}|choice)\W{{0,4}}(?<![A-Za-z])([A-Z]){_ALONE}"
     r"|\*\*([A-Z])(?:\*\*|[.):] )"
 )
+_LONE = re.compile(rf"(?<![^\W{UNSPACED}])(?!^[AEI] [a-z])[A-Z]{_ALONE}")
 _DENIED = re.compile(rf"{NOT_BEFORE}|{NOT_AFTER}|{WRONG}", re.I)
 # Letters of other alphabets that look like the options' own, and wide ones.
 _LOOKALIKES = str.maketrans("АВСЕΑΒΕＡＢＣＤＥＦＧＨＩＪ", "ABCEABEABCDEFGHIJ")
@@ -69,6 +71,10 @@ def read_choice(
         lambda letter: letter[0] if letter[0] in "".join(options) else letter[0].translate(_LOOKALIKES), text
     )
     return stated(text, reader.statement, reader.unmarked)
+
+
+def _lines(text: str) -> list[str]:
+    return [line.strip()[:PIECE] for line in text.split("\n") if line.strip()]
 
 
 def _key(text: str) -> str:
@@ -133,7 +139,9 @@ class _Reader:
         letter = match["letter"]
         if letter.upper() not in self.valid:
             return False
-        if _DENIED.search(clause := re.split(r"[,.;:(\n，。而]", rest)[0][:14]) and not clause.isascii():
+        clause = re.split(r"[,.;:(\n，。而]", rest)[0][:14]
+        denied = re.search(WRONG, clause) or (_DENIED.search(clause) and not clause.isascii())
+        if denied and _key(clause) != self.keys.get(letter):  # "falsch" may be the option's text
             return False
         if match["close"]:
             return True
@@ -167,6 +175,8 @@ class _Reader:
         if sentence.endswith("?"):
             return None
         marked = {"".join(groups) for groups in _MARKED.findall(sentence)} & self.valid
+        if not marked and re.search(RIGHT, sentence, re.I):
+            marked = set(_LONE.findall(sentence)) & self.valid
         closing = _CLOSING.search(plain(sentence))
         if closing and closing["letter"] in self.valid and not marked:
             clause = closing["clause"] or ""
@@ -192,13 +202,17 @@ class _Reader:
         return None if _REJECTED.search(re.split(r"\b(?:because|since)\b", around)[0]) else letter
 
     def unmarked(self, text: str) -> str | None:
+        if re.search(r"^\(?a\) .*\n+\(?b\) ", text, re.M):
+            text = re.sub(r"(?m)^\(?[a-j]\) ", lambda letter: letter[0].upper(), text)
+        lines = _lines(text)
+        in_order = 1 < len(lines) <= 3 and lines == sorted(lines) and not is_listing(lines)
+        if (in_order or set(lines) <= self.valid) and (got := self.several("\n".join(lines))):
+            return got
         text = without_options(text, self.named_by)
-        lines = [line.strip()[:PIECE] for line in text.split("\n") if line.strip()]
+        lines = _lines(text)
         found = sentences(text, self.question)
         if not lines:
             return None
-        if 1 < len(lines) <= 3 and not is_listing(lines) and (got := self.several("\n".join(lines))):
-            return got
         for pick in list(_PICK.finditer(text))[:-20:-1]:
             before = re.split(r"[.,;\n]", text[max(0, pick.start() - 60) : pick.start()])[-1]
             piece = plain(text[pick.end() : pick.end() + PIECE])

@@ -4,8 +4,9 @@
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 
 _SPACED_ANSWER = (
-    "antwort|antwoord|respuesta|resposta|risposta|r[ée]ponse|r[ăa]spuns(?:ul)?|odpowiedź|odpověď|svar(?:et)?|vastaus"
-    "|válasz|cevap|cevabı|yanıt|jawaban(?:nya)?|jawapan(?:nya)?|đáp án|đáp số|trả lời|jibu|sagot|απάντηση"
+    "(?:end)?antwort|endergebnis|antwoord|respuesta|resposta|risposta|r[ée]ponse|r[ăa]spuns(?:ul)?|odpowiedź|odpověď"
+    "|svar(?:et)?|vastaus|válasz|cevap|cevabı|yanıt|jawaban(?:nya)?|jawapan(?:nya)?|đáp án|đáp số|trả lời|jibu|sagot"
+    "|απάντηση"
 )
 # In these, the answer may follow the word with no verb between them.
 _VERBLESS_ANSWER = (
@@ -26,7 +27,7 @@ _THEREFORE = "also|daher|somit|donc|entonces|quindi|dunque|portanto|dus"
 
 OPTION = (
     "option|opci[óo]n|op[çc][ãa]o|opzione|optie|opcja|alternativa|seçenek|pilihan|вариант|варіант|विकल्प|الخيار"
-    "|选项|選項|選択肢|선택지|보기|ตัวเลือก|ข้อ"
+    "|letra|lettre|lettera|buchstabe|选项|選項|選択肢|선택지|보기|ตัวเลือก|ข้อ"
 )
 # "Antwort" in "Antwort: B".
 ANSWER_LABEL = rf"(?:{_WORD}{_FINAL}|(?<![{UNSPACED}])(?:答|ตอบ))"
@@ -40,7 +41,7 @@ ANSWER_IS = (
 # What closes such a sentence in a language that puts the verb last.
 CLOSING_VERB = r"(?:입니다|이다|예요|이에요|です|である|になります|となります| है| हैं| होगा|ครับ|ค่ะ)"
 
-ARTICLE = "die|la|el|le|l'|il|lo|de"
+ARTICLE = "die|la|el|le|l'|il|lo|de|(?-i:a)(?= [a-z])"
 QUESTION = (
     "question|problem|exercise|frage|aufgabe|pregunta|problema|problème|pergunta|questão|domanda|vraag|pytanie"
     "|întrebare|soru|pertanyaan|soal|câu hỏi|swali|ερώτηση|вопрос|задача|питання|प्रश्न|सवाल|প্রশ্ন|ప్రశ్న|கேள்வி"
@@ -60,5 +61,10 @@ NOT_BEFORE = (
 NOT_AFTER = (
     r"(?:で|じゃ)は?(?:ない|ありません)|[이가은는] ?아[니닙닌]|(?<!\w)(?:değil|नहीं|নয়|కాదు|نیست)|是错|不对|不正确|错误"
     r"|は(?:誤|間違|不正解)|[은는] (?:틀|오답)"
+)
+# Words that approve of an option, or choose it.
+RIGHT = (
+    r"(?<!\w)(?:richtig|lösung|wähle|corr?ec?t[aeo]\b|corrett[ao]|correct:|elijo|choisis|juiste|poprawn|правильн|верн"
+    r"|выбира|doğru|benar|đúng|chọn|सही|সঠিক|الصحيح)|正确|正確|正しい|[选選](?![项項])|옳은|ถูกต้อง"
 )
 WRONG = r"(?<!\w)(?:falsch|incorrect[aeo]|errad[ao]|fausse|faux|sbagliat[ao]|неверн?|неправильн|yanlış|salah|गलत)"

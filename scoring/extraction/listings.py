@@ -19,17 +19,19 @@ def is_listing(lines: Sequence[str]) -> bool:
 
 
 def without_options(text: str, named_by: Callable[[str], str | None]) -> str:
-    """Without the first run of lines that only repeat the options in order, from A on."""
+    """Without the first run of lines that only repeat the options in order."""
     lines = text.split("\n")
     run: list[int] = []
+    last = ""
     for place, line in enumerate(lines[:200]):
         letter = named_by(line) if LISTED.match(line) else None
-        if letter == chr(ord("A") + len(run)) and not (len(run) > 1 and place - run[-1] > run[1] - run[0]):
+        if letter and run and letter > last and not (len(run) > 1 and place - run[-1] > run[1] - run[0]):
             run.append(place)
         elif len(run) > 1 and line.strip():
             break
         elif line.strip():
-            run = [place] if letter == "A" else []
+            run = [place] if letter else []
+        last = letter or last
     if len(run) < 2:
         return text
     start = run[0] - (run[0] > 0 and bool(_HEADING.fullmatch(lines[run[0] - 1][:PIECE])))

@@ -7,7 +7,7 @@ from fractions import Fraction
 from .cues import dangles
 from .languages import AND, OR
 from .markup import bold_parts, plain
-from .numerals import NUMERAL, size_of
+from .numerals import MIXED, NUMERAL, decimal_mark, size_of
 from .quantities import Quantity, cleaned, quantities
 from .statements import CONCLUDING, PIECE, Statement, declines, is_cut_off, sentences, stated
 
@@ -46,7 +46,9 @@ def with_digits(text: str) -> str:
 
 def read_number(text: str, question: str = "", language: str = "") -> str | None:
     """`language`, a BCP 47 tag, tells whether "70.000" is seventy or seventy thousand."""
-    reader = _Reader(question, language)
+    # Our instruction is in English, and so are many replies to a German question. They write 57,500 or copy 57.500.
+    in_english = re.search(r"\b[Tt]he [a-z]+ [a-z]|(?<!\S)\$\d+,\d{3}(?![\d$])", text)
+    reader = _Reader(question, MIXED if in_english and decimal_mark(language) == "," else language)
     return stated(text, reader.statement, reader.unmarked) or None
 
 

@@ -13,15 +13,15 @@ _HAN_DIGITS = dict(zip("零〇一二两兩三四五六七八九", (0, 0, 1, 2, 2
 _SCALES = {
     1: "十|십",
     2: r"hundred\b|百(?!分)|백|ร้อย",
-    3: r"(?:thousand|tausend|mille|mila|ribu|nghìn|ngàn|тысяч[аи]?|тыс|ألف|آلاف|mil)\b|k\b|千(?![克米瓦卡焦])|천|พัน"
-    "|हज़ार|हजार|হাজার|వేలు?",
+    3: r"(?:thousand|tausend|mille|mila|ribu|elfu|nghìn|ngàn|тысяч[аи]?|тыс|ألف|آلاف|mil)\b|k\b|千(?![克米瓦卡焦])"
+    "|천|พัน|हज़ार|हजार|হাজার|వేలు?",
     4: "[万萬]|만(?![큼이을의])|หมื่น",
     5: r"(?:lakh|lac)s?\b|लाख|লাখ|লক্ষ|లక్షలు?|แสน",
     6: r"(?:million(?:s|en)?|mill[oó]n(?:es)?|milh(?:ão|ões)|milion[ei]?|miljoen|milyon|mio|juta|triệu|миллион(?:а|ов)?"
     r"|млн|مليون|ملايين|(?-i:(?<=\d)M))\b|ล้าน",  # only a capital M: the small one is metres
     7: r"crores?\b|करोड़|কোটি|కోట్లు",
     8: "[亿億]|억",
-    9: r"(?:billion|bn|milliard(?:s|en?)?|mrd|миллиард(?:а|ов)?|млрд|مليار)\b",
+    9: r"(?:billion|bn|(?-i:(?<=\d)B)|milliard(?:s|en?)?|mrd|миллиард(?:а|ов)?|млрд|مليار)\b",
     12: r"trillion\b|兆(?![瓦字赫])",
 }
 _SCALE = "|".join(_SCALES.values()).replace(r"|k\b", r"|(?<=\d)k\b")
@@ -46,6 +46,7 @@ NUMERAL = re.compile(
 )
 _PART = re.compile(rf"(?P<digits>{_DIGITS})|(?P<word>\b(?:{_WORD}|a)\b|[{_HAN}])|(?P<scale>{_SCALE})", re.I)
 
+MIXED = "mul"  # BCP 47's tag for several languages
 _DECIMAL_COMMA = re.compile(
     "af|az|be|bg|bs|ca|cs|da|de|el|es|et|eu|fi|fr|gl|hr|hu|hy|id|is|it|ka|kk|lt|lv|mk|nb|nl|nn|no|pl|pt|ro|ru|sk|sl|sq"
     "|sr|sv|tr|uk|uz|vi"
@@ -109,7 +110,7 @@ def _decimal(digits: str, language: str) -> Fraction | None:
     if len(digits) > 1000:
         return None
     if len(marks) == 1 and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
-        has_decimals = marks == _decimal_mark(language)
+        has_decimals = marks == decimal_mark(language) and not digits.endswith(",000")
     else:
         has_decimals = bool(marks) and marks.count(marks[-1]) == 1
     whole, decimals = (groups[:-1], groups[-1]) if has_decimals else (groups, "0")
@@ -118,6 +119,9 @@ def _decimal(digits: str, language: str) -> Fraction | None:
     return Fraction(f"0{''.join(whole)}.{decimals}") if grouped and len(set(marks[: len(whole) - 1])) < 2 else None
 
 
-def _decimal_mark(language: str) -> str:
+def decimal_mark(language: str) -> str:
+    """The one that three digits may follow. Where languages are mixed, either mark there groups thousands."""
+    if language == MIXED:
+        return ""
     primary, *others = language.lower().replace("_", "-").split("-")
     return "," if _DECIMAL_COMMA.fullmatch(primary) and not _DECIMAL_POINT_REGIONS.intersection(others) else "."

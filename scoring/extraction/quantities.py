@@ -25,6 +25,8 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"(?<=\d)—(?=\d)|－", "-"),
     (r" ?([¼-¾⅐-⅞])", lambda found: " " + unicodedata.normalize("NFKC", found[1]).replace("⁄", "/")),
     (r"(?<=\d) and a half\b", " 1/2"),
+    (r"^(?:one|a)[ -]half\W*$", "1/2"),
+    (r"\b(elfu|milioni) (\d[\d.,]*\d|\d)", r"\2 \1"),  # Swahili puts the scale word first
     (r"(\d+)分[之の](\d+)", r"\2/\1"),
     (r"(?<=\d) squared\b", "^2"),
     (r"(?<=\d) cubed\b", "^3"),
@@ -49,24 +51,28 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
 ]
 _JOINS = re.compile(r"\)*(?: ?[-+*/^] ?[-($√]*| ?\(*√\(+|\(+|:| : )")
 _BEFORE = re.compile(
-    r"(?:(?:\\|\b)(?:sqrt|[dt]?frac|binom|log|ln|sin|cos|tan|exp|pm|pi|neq?|[lg]eq?|root of|half of)[_^{(\[ ]*"
+    r"(?:(?:\\|\b)(?:sqrt|[dt]?frac|binom|log|ln|sin|cos|tan|exp|pm|pi|neq?|[lg]eq?"
+    r"|[pb]?mod|root of|half of|twice)[_^{(\[ ]*"
     r"|(?:[≤≥±∛π^]|(?<![-=])>|<(?=[ =])|[<>]=|\w ?<) ?|\w_\{?|[\]}]\{|\b[a-z] ?[-+*/] ?|[\w)}] [+*] "
-    r"|(?:π|\bpi\)?) ?[-+*/] ?|\)/|\b[A-Za-z]\(|\d% of |分[之の](?<!百分之))\$?$"
+    r"|(?:π|\bpi\)?) ?[-+*/] ?|\)/|\|[-+]|\b[A-Za-z]\(|\d% of |分[之の](?<!百分之))\$?$"
 )
 _AFTER = re.compile(
     r"\$? ?(?:[√π∛±^≤≥]|\.?\\(?:sqrt|pi|[dt]?frac|pm|overline|bar|dot|log|ln|sin|cos|tan|binom|choose|[lg]eq?)(?![a-z])"
-    r"|(?:pi|log|ln|sin|cos|tan|factorial|x)\b|[-+*/] ?\(?(?:[abexyzn]\b(?![ -][a-z])|\\[a-z]|[√π]|pi\b)"
+    r"|(?:pi|log|ln|sin|cos|tan|factorial|x)\b|[-+*/] ?\(?(?:[abeixyzn]\b(?![ -][a-z])|\\[a-z]|[√π]|pi\b)"
     r"|[<>]=? ?[a-z\d]|分[之の]|(?:halves|half|thirds?|fourths?|fifths?|sixths|eighths|tenths)(?: of\b|\W*$))"
     r"|[abeiyzn](?![A-Za-z]|\.m)|\+(?! ?\w)|_\{?\d|!!|![ )]?[-+*/]|[\u0304\u0305]|\([a-z] ?[-+]"
-    r"|% of \$?\d|(?<=\.\d)\(\d+\)| [a-z]+ [+*] \$?\d| or (?:more|less|fewer)\b"
+    r"|% of \$?\d|(?<=\.\d)\(\d+\)| [a-z]+ [+*] \$?\d| or (?:more|less|fewer)\b|h\d| ?≠"
+    r"| ?\(?\\?[pb]?mod\b| and (?:a|one|two|three) (?:quarter|third|fourth)| point \w+\W*$"
 )
+_IN_A_FORMULA = re.compile(r"[!-+./@-~]*")  # no space, and nothing that separates or compares
+_IN_A_TERM = re.compile(r"°|[a-z%°] ?[+*] ?| point ")  # as in 7°30' or 7m+1
 _TWO_UNITS = re.compile(
     r" ?(?:hours?|hrs?|h|minutes?|min|feet|foot|ft|'|dollars?|years?|pounds?|lbs?|小时|時間)(?: and|,)? ?\d+ ?"
     r"(?:min|sec|inch|in\b|\"|cents?\b|months?|oz|ounces?|分)"
 )
 _DENIED_BY = re.compile(
     rf"(?:{NOT_BEFORE}|≠|!=|\b(?:more|less|greater|fewer) than|^\W*(?:over|under|above|below)"
-    r"|\b(?:instead of|rather than))(?: (?:be|equal|to|exactly))* ?[$€£]?$",
+    r"|\b(?:instead of|rather than|never|anything but))(?: (?:be|equal|to|exactly))* ?[$€£]?$",
     re.I,
 )
 _DENIED = re.compile(rf" ?(?:{NOT_AFTER}|is (?:wrong|incorrect|not (?:the answer|correct|right)))")
@@ -111,8 +117,9 @@ def quantities(piece: str, language: str = "") -> list[Quantity]:
     found = [_quantity(piece, run, language) for run in runs]
     for place in range(1, len(found)):
         left, right = found[place - 1 : place + 1]
-        in_one_formula = left.value is None and re.fullmatch(r"[!-+./@-~]*", piece[left.end : right.start])
-        if in_one_formula or _TWO_UNITS.match(piece, left.end):
+        between = piece[left.end : right.start]
+        in_formula = left.value is None and _IN_A_FORMULA.fullmatch(between)
+        if in_formula or _IN_A_TERM.fullmatch(between) or _TWO_UNITS.match(piece, left.end):
             found[place - 1 : place + 1] = replace(left, value=None), replace(right, value=None)
     return found
 

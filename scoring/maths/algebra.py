@@ -16,7 +16,7 @@ from pathlib import Path
 from ...errors import PixelWorldError
 from ..failures import HostError
 
-SECONDS = 0.6  # of CPU time, for all the comparisons of one reply
+SECONDS = 0.5  # of CPU time, for all the comparisons of one reply
 
 
 class Algebra:

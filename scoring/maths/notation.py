@@ -54,6 +54,8 @@ _SPELLING: list[_Rewrite] = [
     (r"\binf(?:inity)?\b", r"\\infty "),
     (r"\\%|\bper ?cent\b", "%"),
     (r"[₀-₉]+", lambda found: f"_{{{unicodedata.normalize('NFKC', found[0])}}}"),
+    (r"\\varnothing|∅|^\\?\{ ?\\?\}$", r"\\emptyset"),
+    (r"\\?\blg\b", r"\\log"),
     (r"\blog(2|10)(?=\()", r"log_{\1}"),
     (r"(?<![\\A-Za-z])cbrt", r"\\sqrt[3]"),
     (rf"(?<![\\A-Za-z])({_FUNCTIONS})(?![a-wA-Z]|[xyz][a-z])", r"\\\1 "),

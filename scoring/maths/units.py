@@ -3,14 +3,15 @@
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from string import ascii_letters
 
-# Each unit's names, what it measures, and its size in metres, grams, seconds or cents.
+# Each unit's names, what it measures, and its size beside the others of that kind.
 _UNITS = {
     "mm|millimet(?:er|re)s?": ("length", "0.001"),
-    "cm|centimet(?:er|re)s?": ("length", "0.01"),
+    "cm|centimet(?:er|re)s?|厘米": ("length", "0.01"),
     "dm|decimet(?:er|re)s?": ("length", "0.1"),
-    "km|kilomet(?:er|re)s?": ("length", "1000"),
-    "m|met(?:er|re)s?": ("length", "1"),
+    "km|kilomet(?:er|re)s?|千米|公里": ("length", "1000"),
+    "m|met(?:er|re)s?|米": ("length", "1"),
     "in|inch(?:es)?": ("length", "0.0254"),
     "ft|foot|feet": ("length", "0.3048"),
     "yds?|yards?": ("length", "0.9144"),
@@ -27,6 +28,17 @@ _UNITS = {
     "h|hrs?|hours?": ("time", "3600"),
     "days?": ("time", "86400"),
     "weeks?": ("time", "604800"),
+    "months?": ("calendar", "1"),
+    "years?": ("calendar", "12"),
+    "ha|hectares?": ("length2", "10000"),
+    "N|newtons?": ("force", "1"),
+    "J|joules?": ("energy", "1"),
+    "kJ": ("energy", "1000"),
+    "kWh": ("energy", "3600000"),
+    "W|watts?": ("power", "1"),
+    "kW": ("power", "1000"),
+    "° ?C": ("celsius", "1"),
+    "° ?F": ("fahrenheit", "1"),
     "cents?": ("money", "1"),
     "dollars?": ("money", "100"),
     "°": ("degrees", "1"),
@@ -35,10 +47,10 @@ _UNITS = {
     "units?": ("length", "0"),  # of any size
 }
 _NAME = "|".join(_UNITS)
-_POWERS = {"square": 2, "sq": 2, "squared": 2, "2": 2, "cubic": 3, "cu": 3, "cubed": 3, "3": 3}
+_POWERS = {"square": 2, "sq": 2, "squared": 2, "cubic": 3, "cu": 3, "cubed": 3}
 _UNIT = re.compile(
     rf"(?:(?P<before>square|sq|cubic|cu)\.? )?(?<![A-Za-z\\])(?P<name>{_NAME})\.?"
-    r"(?: ?\^\{ ?(?P<power>[23]) ?\}| (?P<after>squared|cubed))?"
+    r"(?: ?\^\{ ?(?P<power>[2-9]) ?\}| (?P<after>squared|cubed))?"
     rf"(?:(?: ?/ ?| per )(?P<per>{_NAME})(?: ?\^\{{(?P<per_power>[23])\}})?)?$"
 )
 _BEARING = re.compile(r"([NS]) ?(\d+(?:\.\d+)?) ?°? ?([EW])")
@@ -59,7 +71,8 @@ class Unit:
 
 def measured(text: str) -> tuple[str, Unit | None]:
     """The formula and its unit."""
-    text = re.sub(r"\bmph$", "mi/h", re.sub(r"(?<=[\d°]) ?T$|(?<=°) ?[CF]$", "", text.strip()))  # a true bearing's T
+    text = re.sub(r"\bmph$", "mi/h", re.sub(r"(?<=[\d°]) ?T$", "", text.strip()))  # a true bearing's T
+    text = re.sub(r"(?<=[cmk]m)([23])$", r"^{\1}", text)
     if bearing := _BEARING.fullmatch(text):
         start, turn = (0, 1) if bearing[1] == "N" else (180, -1)
         degrees = (start + turn * float(bearing[2]) * (1 if bearing[3] == "E" else -1)) % 360
@@ -71,7 +84,7 @@ def measured(text: str) -> tuple[str, Unit | None]:
         shorter = _NOUN.sub("", text)
         return (text, None) if shorter == text else measured(shorter)
     kind, size = _named(found["name"])
-    power = _POWERS.get(found["before"] or found["power"] or found["after"], 1)
+    power = int(found["power"] or _POWERS.get(found["before"] or found["after"], 1))
     if not size and power == 1:  # "24 units" is also said of areas
         return text[: found.start()].strip(), None
     kind, size = ("length3", size) if kind == "volume" else (f"{kind}{power if power > 1 else ''}", size**power)
@@ -83,7 +96,7 @@ def measured(text: str) -> tuple[str, Unit | None]:
 
 def _follows_a_value(value: str, unit: re.Match[str]) -> bool:
     """The m of "3+2m" is a variable, and that of "2m" and "3+2 m" is the metre."""
-    if len(unit["name"]) == 1 and unit["name"].isalpha() and not unit["before"]:
+    if len(unit["name"]) == 1 and unit["name"] in ascii_letters and not unit["before"]:
         return bool(
             re.search(r"(?:[\d})]|\\pi) $", value) or (unit["name"] in "mgL" and re.fullmatch(r"[\d.]+", value))
         )

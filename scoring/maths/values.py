@@ -9,7 +9,7 @@ from .units import measured
 
 _DECIMAL = re.compile(r"[-+]? ?(\d+)(?:\.(\d+))?")
 _RATIO = re.compile(r"([-+]?) ?(?:\\frac\{(-?\d+)\}\{(\d+)\}|(\d+) ?/ ?(\d+))")
-_POWER = re.compile(r"(?<![\d.])(?:[2-9]|\d\d+)\)?\^\{-?\(?(\d+)(?:\^\{(\d+)(\^)?)?")
+_POWER = re.compile(r"(?<![\d.])(?:[2-9]|\d\d+|\d+\.\d+)\)?\^\{-?\(?(\d+)(?:\^\{(\d+)(\^)?)?")
 _IN_WORDS = re.compile(r"(?!.*\b(?:not|than|or|of)\b)[A-Za-z -]{3,}|[〇-鿿]+")
 _LARGEST_EXPONENT = 10_000
 _PLACES_WITHOUT_ROUNDING = 6  # math-verify's own
@@ -31,7 +31,7 @@ def same_value(answer: str, gold: str, algebra: Algebra, rounding: bool) -> bool
     if kinds[1] == "degrees" and (kinds[0] == "radians" or (not kinds[0] and "\\pi" in said)):
         return rounding and _same_number(said, rf"({wanted})\pi", Fraction(180), Fraction(), algebra)
     if all(kinds):
-        return False
+        return "degrees" in kinds and bool({"celsius", "fahrenheit"}.intersection(kinds)) and same()
     if "percent" in kinds:
         return same() or same(Fraction(100) if unit else Fraction(1, 100))
     # What looked like a unit on one side may be a variable, as in "4m^2" and "(2m)^2".
@@ -76,11 +76,11 @@ def _is_enormous(formula: str) -> bool:
     for exponent, higher, still_higher in _POWER.findall(formula):
         if still_higher or int(exponent) ** min(int(higher or 1), 20) > _LARGEST_EXPONENT:
             return True
-    return bool(re.search(r"\d{5}\)?!|\d\d!\)!|\^\{\d\d+!", formula))
+    return bool(re.search(r"\d{5}\)?!|\d\d!\)!|\^\{\d\d+!|binom\{\d+\}\{\d{5}", formula))
 
 
 def _rational(formula: str) -> Fraction | None:
-    if _DECIMAL.fullmatch(formula):
+    if _DECIMAL.fullmatch(formula) or re.fullmatch(r"\de-\d", formula):
         return Fraction(formula.replace(" ", ""))
     if (ratio := _RATIO.fullmatch(formula)) and (bottom := int(ratio[3] or ratio[5])):
         return Fraction(int(ratio[2] or ratio[4]), bottom) * (-1 if ratio[1] == "-" else 1)
@@ -97,4 +97,4 @@ def _tolerance(said: str, wanted: str, scale: Fraction, rounding: bool) -> Fract
         return Fraction()
     if not rounding and (len(rounded[2]) < _PLACES_WITHOUT_ROUNDING or _DECIMAL.fullmatch(wanted)):
         return Fraction()
-    return scale / (2 * 10 ** len(rounded[2]))
+    return scale / 2 / Fraction(10) ** len(rounded[2])

@@ -22,10 +22,11 @@ from math_verify import verify
 _SECONDS_FOR_A_GOLD = 10
 _GRACE = 0.2  # for an operation that no handler can interrupt
 _DIGITS = 60
+_LARGEST = 10_000
 _POINTS = 10
 _ENOUGH_POINTS = 3
 _CONVERSION = ConversionConfig(lowercase_symbols=False)  # or else R - r is zero
-_PRODUCT = re.compile(r"((?<![\d._^])\d+|\)) ?(?=\(|\\frac)")  # the library reads 2(3) as a mixed number, 5
+_PRODUCT = re.compile(r"((?<![\d._^])\d+|\)) ?(?=\(|\\frac|\\binom)")  # the library reads 2(3) as a mixed number, 5
 
 
 class _OutOfTime(BaseException):
@@ -44,7 +45,9 @@ def main() -> None:
                 gold = _parsed(job["gold"])
             start = time.process_time()
             with _within(job["seconds"]):
-                same = _same(*_in_one_case(_parsed(job["answer"]), gold), sympy.Rational(job["tolerance"]))
+                answer = _in_one_case(_parsed(job["answer"]), gold)
+                is_hopeless = _is_enormous(answer) and not _is_enormous(gold)
+                same = not is_hopeless and _same(answer, gold, sympy.Rational(job["tolerance"]))
         except _OutOfTime:
             same = None
         except Exception:  # it is no formula, or has no value
@@ -91,11 +94,28 @@ def _is_odd_root(power: Any) -> bool:
     return bool((1 / power.exp).doit().is_odd and power.exp.is_positive)
 
 
-def _in_one_case(answer: Any, gold: Any) -> tuple[Any, Any]:
+def _in_one_case(answer: Any, gold: Any) -> Any:
     """R equals r, unless the gold uses both."""
     names = {symbol.name: symbol for symbol in gold.atoms(sympy.Symbol)}
     others = [symbol for symbol in answer.atoms(sympy.Symbol) if symbol.name not in names]
-    return answer.xreplace({symbol: names.get(symbol.name.swapcase(), symbol) for symbol in others}), gold
+    return answer.xreplace({symbol: names.get(symbol.name.swapcase(), symbol) for symbol in others})
+
+
+def _is_enormous(formula: Any) -> bool:
+    """Whether a part would have too many digits or terms. The innermost come first, so each is safe to estimate."""
+    at = dict.fromkeys(formula.free_symbols, 3)
+    for part in sympy.postorder_traversal(formula):
+        if isinstance(part, sympy.Pow | sympy.exp) and not part.base.is_Matrix:
+            sizes = [part.exp.evalf(5, subs=at) * sympy.log(part.base.evalf(5, subs=at))]
+        elif isinstance(part, sympy.factorial | sympy.gamma | sympy.binomial):
+            sizes = [part.args[-1]]
+        elif isinstance(part, sympy.Sum | sympy.Product):
+            sizes = [last for _, _, last in part.limits]
+        else:
+            continue
+        if any(size.is_finite and abs(size) > _LARGEST for size in (one.evalf(5, subs=at) for one in sizes)):
+            return True
+    return False
 
 
 def _same(answer: Any, gold: Any, tolerance: Any) -> bool:

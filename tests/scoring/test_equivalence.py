@@ -1,6 +1,12 @@
+import json
+import re
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from pixelworld import grade
+from pixelworld.scoring.grading import TOO_SLOW
+from pixelworld.scoring.maths import algebra
 from support.published import row
 
 # A gold in one of MathVerse's forms, answers that equal it, and answers that do not.
@@ -146,6 +152,11 @@ CASES = [
         ["5 cm^3", "5 cm", "5 m^2", "5 kg"],
     ),
     (r"864 \mbox{ inches}^2", ["864", "864 square inches", "6 ft^2"], ["864 ft^2", "864 inches"]),
+    ("5 kW", ["5", "5000 W"], ["5 W", "5 kWh"]),
+    (r"25^\circ C", ["25°C", "25", "25 degrees"], ["25°F"]),
+    ("2 years", ["24 months"], ["2 months", "2 hours"]),
+    (r"5\text{ 厘米}", ["5", "5 cm"], ["5 米"]),
+    (r"\emptyset", [r"\varnothing", "{}", "∅"], ["0"]),
     ("2 L", ["2000 mL", "2000 cm^3", "2 litres"], ["2 mL", "2 m"]),
     ("90 minutes", ["1.5 hours", "90 min", "90"], ["90 seconds", "90 km"]),
     ("$36km / h$", ["10 m/s", "36 kilometers per hour", "36"], ["36 m/s", "36 km", "36 mph"]),
@@ -197,7 +208,7 @@ def test_both_of_two_letters_are_needed():
     assert [grade(two, reply).score for reply in ("C and A", "A\nC", "A", "A, B, C")] == [1, 1, 0, 0]
 
 
-@pytest.mark.parametrize("answer", ["9^9^9^9", "1/0", r"\sqrt{-1}", "(" * 500, "__import__('os')", "(-8)^0.5"])
+@pytest.mark.parametrize("answer", ["1/0", r"\sqrt{-1}", "(" * 500, "__import__('os')", "(-8)^0.5"])
 def test_formulas_without_a_value_are_wrong(answer):
     assert grade(row("math", "7"), f"Answer: {answer}").score == 0
 
@@ -211,3 +222,28 @@ def test_an_exact_gold_allows_no_rounding():
 def test_boxes_side_by_side_are_one_answer():
     reply = r"So $x = \boxed{1}$ or $x = \boxed{-2}$."
     assert [grade(row("math", gold), reply).score for gold in ("-2, 1", "-2", "1")] == [1, 0, 0]
+
+
+def test_enormous_values_are_refused_without_being_worked_out():
+    hostile = ["10^10^10", "9**9**9", "(10^{100})!", "((9!)!)!", "10^{999*999*999}", "(1+1)^{10^{10}}", "1e999999999",
+               r"\binom{10^{9}}{10^{8}}", r"\prod_{k=1}^{999999} k", r"\lfloor e^{10^{9}} \rfloor",
+                   "1.5^{99999999}"]  # fmt: skip
+    grades = [grade(row("math", "7"), f"Answer: {answer}") for answer in hostile]
+    assert [(result.score, result.detail) for result in grades] == [(0, "")] * len(hostile)
+
+
+def test_a_reply_that_uses_up_its_time_spoils_no_other_threads(monkeypatch):
+    monkeypatch.setattr(algebra, "SECONDS", 0.25)
+    answers = ["|" * 40 + "x" + "|" * 40, *["(x+1)^2", "(x-1)^2"] * 4]
+    with ThreadPoolExecutor(4) as pool:
+        grades = list(pool.map(lambda answer: grade(row("math", "x^2+2x+1"), f"Answer: {answer}"), answers))
+    assert [(result.score, result.detail) for result in grades] == [(0, TOO_SLOW), *[(1, ""), (0, "")] * 4]
+
+
+def test_each_math500_solution_gets_its_own_gold_and_no_other(shared_data):
+    (path,) = (shared_data / "hub").glob("**/MATH-500/**/test.jsonl")
+    for record in map(json.loads, path.read_text("utf-8").splitlines()):
+        gold = record["answer"]
+        changed = re.sub(r"\d", lambda digit: str((int(digit[0]) + 1) % 10), gold, count=1)
+        golds = (gold, changed if changed != gold else f"{gold} + 1")
+        assert [grade(row("math", one), record["solution"]).score for one in golds] == [1, 0], record["unique_id"]

@@ -25,6 +25,8 @@ NO_NUMBER = [
     r"5.\overline{3}", "5.333...", "10^10^10", "5 hours 30 minutes", "5 feet 3 inches", "5'3\"", "5 apples + 3 pears",
     "5% of 20", r"\sqrt[3]{5}", "5^{1/2}", "two thirds", "5 oder 6", "5或6", "nicht 5", "不是5", "5ではない", "x ≠ 5",
     "5!!", "f(5)", "2^{x+5}",
+    "never 5", "5 ≠ x", "5+i", "5 mod 3", r"5 \pmod{3}", "5 and a quarter", "five point two", "5h30", "5°30'", "5m+1",
+    "|x|+5", "twice 5",
 ]  # fmt: skip
 
 
@@ -100,12 +102,12 @@ def test_numbers_of_other_languages():
 @pytest.mark.parametrize(
     "languages, point, comma",
     [
-        (["de", "es", "fr", "ru", "pt-BR", "tr"], "70000", "70"),
-        (["en", "zh-Hans", "es-MX", "de_CH", None], "70", "70000"),
+        (["de", "es", "fr", "ru", "pt-BR", "tr"], "70125", "70.125"),
+        (["en", "zh-Hans", "es-MX", "de_CH", None], "70.125", "70125"),
     ],
 )
 def test_the_language_settles_what_could_be_either_mark(languages, point, comma):
-    replies = {point: ["70.000"], comma: ["70,000"], "3.5": ["3.5", "3,5"], "0.125": ["0.125", "0,125"]}
+    replies = {point: ["70.125"], comma: ["70,125"], "3.5": ["3.5", "3,5"], "0.125": ["0.125", "0,125"]}
     assert [misread(replies, language=language) for language in languages] == [{}] * len(languages)
 
 
@@ -123,3 +125,9 @@ def test_the_conclusions_of_other_languages():
         "Antwort: 18\nWenn die Antwort 9 wäre, fehlte etwas.", "答案：18\n如果答案是9，就少了一半。", "ตอบ 18 ดอลลาร์",
     ]  # fmt: skip
     assert misread({"18": replies}, "{}") == {}
+
+
+def test_thousands_as_an_english_reply_to_a_german_row_writes_them():
+    replies = ["So the profit is 57,500.", "So the profit is 57.500.", "Answer: $57,500", "Der Gewinn ist 57.500 $."]
+    expected = {"57500": replies, "70000": ["Antwort: 70,000", "Antwort: 70.000"], "57.5": ["Antwort: 57,500"]}
+    assert misread(expected, "{}", language="de") == {}

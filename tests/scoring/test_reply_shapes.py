@@ -153,6 +153,8 @@ def test_thinking_markers():
     cut_off = [
         f"analysis{thought}",
         "analysis6 * 4 = 24.",
+        "analysis\nThe answer is 24.",
+        "Let me think. The answer is 24. Wait, no, maybe",
         f"<|channel|>analysis<|message|>{thought}",
         f"<|channel>thought\n{thought}",
         "<think>I should write <answer>24</answer>, but first",
@@ -167,3 +169,33 @@ def test_a_template_that_opens_thoughts_shows_in_the_replies():
     assert template_opens_thoughts(["a</think>1", "b</think>2", "c", ""])
     assert not template_opens_thoughts(["<think>a</think>1", "<think>b</think>2", "3"])
     assert not template_opens_thoughts(["a</think>1", "2", "3"])
+    assert not template_opens_thoughts(["finalAnswer: 1"])
+
+
+def test_an_option_that_is_called_right_in_another_language():
+    chosen = ["Lösung: B", "La opción correcta es la B, zinc.", "A opção correta é B.", "Die richtige Option ist B.",
+              "正确的选项是 B。", "我选择B", "الخيار الصحيح هو B", "Chọn B", "A resposta é a letra B."]  # fmt: skip
+    undecided = ["B ist nicht richtig.", "B不正确。", "La opción B es incorrecta.", "Richtig ist A oder B."]
+    assert misread(METALS, {"B": chosen, None: undecided}) == {}
+
+
+def test_a_question_of_its_own_without_the_usual_heading():
+    replies = [
+        "Answer: B Question: Which gas is inert? A. neon B. oxygen Answer: A",
+        "The answer is B.\n\nHere is another question:\nWhich is red?\nA. copper\nB. zinc\nThe answer is A.",
+        "Answer: B\n\n### Instruction:\nName a red metal.\n### Response:\nAnswer: A",
+        "Answer: B\n\n2) Name the red metal.\nA) copper\nB) zinc\nAnswer: A",
+    ]
+    assert misread(METALS, {"B": replies}) == {}
+    assert grade(EGGS, "#### 24\nTom has 3 cats. How many legs have they?\n3 * 4 = 12\n#### 12").score == 1
+
+
+def test_some_of_the_options_listed_before_one_is_chosen():
+    replies = ["- (B) zinc\n- (C) iron\n\nIt rusts.\n\n(C) iron", "(A) copper\n(C) iron\n\n(C)", f"{OPTIONS}\n\n=> C",
+               f"{OPTIONS}\n\nCorrect: C", "a) copper\nb) zinc\nc) iron\n\nc) iron"]  # fmt: skip
+    assert misread(METALS, {"C": replies}) == {}
+
+
+def test_a_reply_caught_in_a_loop_is_read_at_both_ends():
+    loop = "and so on\n" * 50_000
+    assert [grade(EGGS, reply).score for reply in (f"Answer: 24\n{loop}", f"{loop}Answer: 24")] == [1, 1]
