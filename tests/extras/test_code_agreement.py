@@ -1,8 +1,10 @@
 """Published programs and upstream's reference solutions, all run in the sandbox."""
 
 from pixelworld.release.reader import Release
-from pixelworld.scoring.grading import grade_many
-from support.published import official, published
+from pixelworld.scoring.grading import grade_many, read_meta
+from pixelworld.tasks.registry import TASKS
+from pixelworld.tasks.sources.fetching import open_source
+from support.published import official, published, source_rows
 
 
 def agreement(pairs):
@@ -28,3 +30,11 @@ def test_charts(shared_data, request):
 def test_chart_targets_score_full_marks(sample_release):
     rows = list(Release.open(sample_release).rows("tablebench_visualization_text"))
     assert [result.score for result in grade_many(((row, row["target"]) for row in rows), True)] == [1] * len(rows)
+
+
+def test_every_humaneval_solution_passes_whole_or_as_a_body(shared_data):
+    rows = list(source_rows(open_source(shared_data / "hub"), TASKS["humaneval"], "direct"))
+    bodies = [row["answer"].removeprefix(read_meta(row)["stub"].strip("\n")) for row in rows]
+    replies = [*((row, row["target"]) for row in rows), *zip(rows, bodies, strict=True)]
+    assert not any(f"def {read_meta(row)['entry_point']}(" in body for row, body in zip(rows, bodies, strict=True))
+    assert [result.score for result in grade_many(replies, run_code=True)] == [1] * 2 * 164

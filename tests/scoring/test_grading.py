@@ -87,6 +87,17 @@ def test_agreement_with_official_verdicts(shared_data, name):
     assert sum(agreed) / len(agreed) >= (0.93 if name == "mathvista" else 0.97)
 
 
+def test_agreement_with_tablebenchs_leaderboard(shared_data):
+    records = [record for record, _ in published(shared_data, "tablebench") if "chart_type" not in record["extra"]]
+    agreed = [
+        grade(row("tablebench", one["gold"], qsubtype=one["extra"]["qsubtype"]), one["response"]).score
+        == pytest.approx(one["extra"]["score_2025"], abs=1e-4)
+        for one in records
+    ]
+    print(f"tablebench, leaderboard: {sum(agreed)} of {len(agreed)}")
+    assert sum(agreed) / len(agreed) >= 0.99
+
+
 def test_every_docvqa_score_is_reproduced(shared_data):
     records, rows = zip(*published(shared_data, "docvqa"), strict=True)
     grades = [grade(one, record["response"]) for record, one in zip(records, rows, strict=True)]

@@ -54,3 +54,60 @@ def test_an_entity_scores_the_mean_of_exact_match_and_f1():
     assert grade(entity, "Answer: US").metrics == {"em": 1, "f1": 1}
     partly = grade(entity, "Answer: Obama")
     assert (partly.score, partly.metrics) == (pytest.approx(1 / 3), pytest.approx({"em": 0, "f1": 2 / 3}))
+
+
+@pytest.mark.parametrize(
+    "gold, same, other",
+    [
+        ("10", ["10.", "10。", "１０", "**10**."], ["10.5", "1.0", "10²", "100"]),
+        ("U.S.", ["u.s", "U.S."], ["US"]),
+        ("한국", ["\u1112\u1161\u11ab\u1100\u116e\u11a8"], ["한"]),
+        ("l’eau", ["L'eau.", "Answer: L’eau."], ["leau"]),
+        ("1990–1995", ["Answer: 1990–1995."], ["1990"]),
+        ("नमस्ते", ["नमस्ते।"], ["नमस्त"]),
+    ],
+)
+def test_exact_ignores_a_closing_full_stop_and_unicode_form(gold, same, other):
+    assert [reply for reply in (*same, *other) if grade(row("exact", gold), reply).correct] == same
+
+
+@pytest.mark.parametrize(
+    "language, gold, reply, em, f1",
+    [
+        ("en", "the Denver Broncos", "Denver Broncos.", 1, 1),
+        ("en", "Denver Broncos", "Broncos", 0, 2 / 3),
+        ("de", "die Broncos", "Broncos", 1, 1),
+        ("en", "die hard", "hard", 0, 2 / 3),
+        ("es", "¿Los Broncos?", "«broncos»", 1, 1),
+        ("zh-Hans", "丹佛野马队", "答案：野马队。", 0, 0.75),
+        ("zh-Hans", "308分", "308 分", 1, 1),
+        ("zh-Hans", "308分", "380分", 0, 0.5),
+        ("th", "ปี 1999", "ปี1999", 1, 1),
+        ("th", "แมวดำ", "แมว", 0, 0.75),
+        ("ar", "القاهرة", "قاهرة", 1, 1),
+        ("tr", "İstanbul", "istanbul", 1, 1),
+        ("hi", "नई दिल्ली", "दिल्ली।", 0, 2 / 3),
+        ("en", "A", "a", 1, 1),
+        ("en", "Denver", "", 0, 0),
+    ],
+)
+def test_a_span_has_exact_match_and_f1_in_any_script(language, gold, reply, em, f1):
+    result = grade(row("span", gold, language=language), reply)
+    assert (result.score, result.metrics) == (pytest.approx(f1), pytest.approx({"em": em, "f1": f1}))
+
+
+@pytest.mark.parametrize("metric", ["tablebench", "rouge_l"], ids=["today's rows", "rows of the first release"])
+@pytest.mark.parametrize(
+    "kind, gold, reply, score, rouge",
+    [
+        ("MatchBased", "New York", "new york.", 1, 1),
+        ("MatchBased", "New York", "York", 0, 2 / 3),
+        ("Counting", "100", "105", 0, 0),
+        ("TrendForecasting", "100", "110", 1, 0),
+        ("TrendForecasting", "100", "111", 0, 0),
+        ("CausalAnalysis", "New York", "York", 2 / 3, 2 / 3),
+    ],
+)
+def test_tablebench_has_its_leaderboards_score_with_rouge_l_beside_it(metric, kind, gold, reply, score, rouge):
+    result = grade(row(metric, gold, qsubtype=kind), f"Final Answer: {reply}")
+    assert (result.score, result.metrics["rouge_l"]) == pytest.approx((score, rouge))

@@ -1,5 +1,7 @@
 import os
+import signal
 import socket
+import subprocess
 import sys
 
 import pytest
@@ -96,6 +98,31 @@ def test_waiting_for_a_core_does_not_count(monkeypatch):
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits memory")
 def test_memory_is_limited():
     assert run(ADD + "x = bytearray(3 * 2**30)").detail == "MemoryError"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits memory")
+def test_a_machine_with_less_memory_than_the_limit_fails_and_gives_no_verdict(monkeypatch):
+    start = subprocess.Popen
+    scarce = ["sh", "-c", 'ulimit -v 400000; exec "$@"', "sh"]
+    monkeypatch.setattr(subprocess, "Popen", lambda command, **options: start([*scarce, *command], **options))
+    starved = run(ADD + "x = bytearray(2**29)")
+    assert (starved.score, starved.failed) == (None, True)
+    assert "memory" in starved.detail
+    assert [run(code).score for code in (ADD, ADD.replace("+", "-"))] == [1, 0]
+
+
+@pytest.mark.parametrize("kills, score", [(1, 1), (2, None)])
+def test_a_program_that_is_killed_from_outside_is_tried_once_more(monkeypatch, kills, score):
+    wait, left = runner._wait, [signal.SIGKILL] * kills
+
+    def killed(process, seconds):
+        if left:
+            process.send_signal(left.pop())
+        return wait(process, seconds)
+
+    monkeypatch.setattr(runner, "_wait", killed)
+    result = run(ADD)
+    assert (result.score, result.failed) == (score, score is None)
 
 
 @pytest.mark.parametrize("code", ["while True: print('x' * 9999)", "open('f', 'wb').write(bytes(2**25))"])
