@@ -12,6 +12,7 @@ from ...tasks.base import Task
 from ...tasks.registry import GROUPS, TASKS
 from ..options import Options
 from ..pipeline import build_release
+from ..planning.destination import check_destination
 from ..progress import Progress, Report
 from .drawing_check import check_drawing
 from .questions.fields import spelled
@@ -27,6 +28,7 @@ def convert_data(
 ) -> Report:
     """`origin` is a path or "hub:OWNER/NAME"."""
     _check_name(name)
+    check_destination(options.out)  # before a long file is read in vain
     [split] = options.splits
     manifest = Store(options.out).manifest()
     held = [config for config in manifest.configs.values() if config.task == name] if manifest else []

@@ -75,7 +75,8 @@ def _letter(answer: str, choices: Choices, spelling: str | None) -> str:
     readings = _readings(answer, choices)
     places = {place for way in ([spelling] if spelling else ["letter", "text"]) for place in readings[way]}
     if not places:
-        advice = "Mend it, or say how answers are written with --answer-is " + "|".join(SPELLINGS)
+        advice = f"Mend it, say how answers are written with --answer-is {'|'.join(SPELLINGS)}, or pass "
+        advice += "--choices-column '' if those are no choices"
         if not spelling and (readings["index0"] or readings["index1"]):
             advice = "If it is a position, say what the first choice is called with --answer-is index0 or index1"
         raise RowError(f"holds {answer!r:.60}, which names none of the choices {listed(choices.texts)}. {advice}")

@@ -49,7 +49,8 @@ def choice_columns(columns: Mapping[Field, Sequence[Any]], answers: Sequence[Any
         run = max(([marks[mark] for mark in takewhile(marks.__contains__, count)] for count in COUNTS), key=len)
         if len(run) < 2:
             continue
-        if stem.startswith(("op", "choice")) or (answers is None and stem == "" and len(run) > 2):
+        is_lettered = stem == "" and len(run) > 2 and (answers is None or str(run[0][-1]).isupper())
+        if stem.startswith(("op", "choice")) or is_lettered:
             return run
         # Columns a and b may as well be the numbers of a sum, so the answers must bear it out.
         texts = {str(cell).strip() for field in run for cell in columns[field]} | set(NUMBERS[: len(run) + 1])

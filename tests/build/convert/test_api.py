@@ -143,3 +143,15 @@ def test_a_table_that_is_left_out_is_pointed_at(run, tmp_path):
     notes = "\n".join(run(file, dry_run=True).notes)
     assert "show it with --table-column" in notes and "--answer-column" in notes
     assert "--table-column" not in "\n".join(run(file, dry_run=True, table_column="").notes)
+
+
+@pytest.mark.parametrize("folder", ["set [1]", "caf\udce9"])
+def test_a_folder_that_could_not_be_loaded_is_refused_before_the_file_is_read(run, tmp_path, folder):
+    with pytest.raises(UsageError, match=r"load_dataset|UTF-8"):
+        run(write(tmp_path, "a.jsonl", "{"), out=tmp_path / folder)
+
+
+def test_converting_a_name_again_names_the_variants_with_old_rows(run, tmp_path):
+    run(write(tmp_path, "a.csv", "text\nold\n"), style="clean")
+    notes = run(write(tmp_path, "a.csv", "text\nnew\n")).notes
+    assert any("still hold the old rows: mine_clean_peap, mine_clean_text." in note for note in notes)

@@ -166,3 +166,8 @@ def test_several_right_choices_are_asked_for_in_every_row_and_graded_as_a_set(tm
     assert one["text"] == two["text"] and one["text"].endswith("<the letters of all right options>")
     assert [grade(two, f"Answer: {reply}").score for reply in ("C, A", "A", "A, B, C")] == [1, 0, 0]
     assert [grade(one, f"Answer: {reply}").score for reply in ("B", "A, B")] == [1, 0]
+
+
+def test_columns_a_to_d_are_not_dropped_because_the_gold_is_wrong(tmp_path):
+    with pytest.raises(UsageError, match=r"line 2: .*names none of the choices.*--choices-column ''"):
+        staged(write(tmp_path, "a.csv", "question,A,B,C,answer\nRusts?,gold,iron,tin,steel\n"))
