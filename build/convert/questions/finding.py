@@ -60,8 +60,9 @@ class ColumnFinder:
             answers = fields.values.get(answer, []) if answer else None
             chosen["choices"] = choice_columns({field: fields.values[field] for field in free}, answers)
         places |= {spelled(field): field for found in chosen.values() for field in found}
-        roles: dict[str, Any] = {role: [spelled(field) for field in found] for role, found in chosen.items()}
-        columns = replace(given, **{role: one if role == "choices" else "".join(one) for role, one in roles.items()})
+        named = {role: [spelled(field) for field in found] for role, found in chosen.items()}
+        roles: dict[str, Any] = {role: one if role == "choices" else "".join(one) for role, one in named.items()}
+        columns = replace(given, **roles)
         return Layout(given, columns, {name: places[name] for name in columns.names}, question, chats, fields)
 
     def _text(self, fields: Fields) -> list[Field]:
