@@ -5,17 +5,20 @@ OUT ?= pixelworld
 SEED ?= 0
 BENCH ?= speed scaling masks ocr
 
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
+
 BIN := .venv/bin
 UV_INSTALL := $(BIN)/uv pip install --quiet
 SOURCES := errors.py vision renderers scoring tasks release build training evaluation cli
 
-.PHONY: help install demo render-all test test-all test-extras lint style package-tree imports typecheck wheel-check bench
+.PHONY: help install demo render-all test test-all test-extras test-lowest lint style package-tree imports typecheck wheel-check bench
 
 help:
 	@echo "make demo        render the built-in sample and its gallery; needs no network after the install"
 	@echo "make render-all  build the release [SOURCE=hub|DIR TASKS=a,b OUT=DIR SEED=N ARGS='--limit 5']"
 	@echo "make test        the core tests"
 	@echo "make test-all    those, and the tests of the extras; installs several GB"
+	@echo "make test-lowest the core tests on the oldest versions that pyproject.toml allows"
 	@echo "make lint        ruff, the import rules and mypy"
 	@echo "make bench       speed, memory, masks and OCR errors on real rows [BENCH='speed scaling']"
 
@@ -36,6 +39,9 @@ test-all: test test-extras
 
 test-extras: .venv-all/.installed .venv-datasets3/.installed .venv-datasets4/.installed .venv-lmms/.installed
 	.venv-all/bin/pytest -q tests/extras
+
+test-lowest: .venv-lowest/.installed
+	.venv-lowest/bin/pytest -q -n auto --maxprocesses 4 --dist worksteal --ignore tests/extras $(ARGS)
 
 lint: style imports typecheck
 
@@ -91,6 +97,13 @@ bench: .venv-all/.installed
 .venv-datasets4/.installed: .venv/.dev
 	$(BIN)/uv venv --quiet --clear -p $(BIN)/python .venv-datasets4
 	$(UV_INSTALL) -p .venv-datasets4 'datasets>=4,<5' pillow
+	@touch $@
+
+# The test tools keep their pins; av and openai are extras of ours, and so take their lowest versions.
+.venv-lowest/.installed: .venv/.dev
+	$(BIN)/uv venv --quiet --clear -p $(BIN)/python .venv-lowest
+	grep -vE '^(av|openai|import-linter|mypy|ruff|uv)=' requirements-dev.txt > .venv-lowest/tools.txt
+	$(UV_INSTALL) -p .venv-lowest --resolution lowest-direct -r .venv-lowest/tools.txt -e '.[api,video]'
 	@touch $@
 
 # lmms-eval pins versions that the other extras do not accept. It gets its own, and borrows the rest.
