@@ -1,24 +1,15 @@
 """`pixelworld render`, and the flags that `convert` shares with it."""
 
 import argparse
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from ..build.api import render
-from ..build.flags import make_options
-from ..build.options import Options
-from ..build.pipeline import build_release
 from ..errors import UsageError
 from ..release.store import Store
 from ..renderers.style import TABLE_ENGINES
-from ..tasks.base import Task
-from ..tasks.sources.fetching import Source
 from ..tasks.wording import PROMPTS
 from .arguments import comma_list, positive, user_path
 from .build_output import BuildPrinter
-
-BUILD_FLAGS = ("limit", "seed", "style", "set", "table_engine", "workers", "shard", "executor", "strict", "dry_run")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,18 +45,6 @@ def run(args: argparse.Namespace) -> int:
     flags = {name: value for name, value in vars(args).items() if name not in ("command", "run")}
     with BuildPrinter() as printer:
         report = render(**flags, progress=printer)
-    printer.summary(report)
-    return report.exit_status
-
-
-def options_from(args: argparse.Namespace, **others: Any) -> Options:
-    """`others` are the fields of `Options` that `add_build_arguments` has no flag for."""
-    return make_options(**{name: getattr(args, name) for name in BUILD_FLAGS}, **others)
-
-
-def build_and_print(tasks: Sequence[Task], source: Source, options: Options) -> int:
-    with BuildPrinter() as printer:
-        report = build_release(tasks, source, options, printer)
     printer.summary(report)
     return report.exit_status
 
