@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from ..errors import UsageError
 from ..renderers.style import Style, load_style
@@ -13,8 +13,6 @@ from .options import Options
 from .planning.destination import check_name
 
 StyleChanges = Mapping[str, object] | Iterable[str] | str
-
-Item = TypeVar("Item")
 
 
 def make_options(
@@ -41,11 +39,11 @@ def make_options(
     )
 
 
-def listed(values: Item | Iterable[Item] | None) -> list[Item]:
+def listed(values: object) -> list[Any]:
     """One value where a list is wanted is a list of one."""
     if values is None:
         return []
-    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]  # type: ignore[list-item]
+    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
 
 
 def assignments(changes: StyleChanges) -> list[str]:

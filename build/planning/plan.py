@@ -166,7 +166,7 @@ def _add_estimates(plan: TaskPlan, options: Options, held: Manifest, sample: boo
 
 def _own_configs(task: Task, options: Options, held: Manifest) -> list[Config]:
     """What this build replaces. A text config is among them only if nothing is drawn, since styles may share it."""
-    drawn = [modality for modality in task.modalities if modality != "text"] or ["text"]
+    drawn: list[Modality] = [modality for modality in task.modalities if modality != "text"] or ["text"]
     names = [config_name(task.name, None, options.variant(task, modality), modality) for modality in drawn]
     return [held.configs[name] for name in names if name in held.configs]
 

@@ -16,8 +16,9 @@ from datetime import datetime, timedelta
 from itertools import chain, repeat
 from typing import TypeVar
 
-from huggingface_hub import constants, utils
+from huggingface_hub import constants, get_token
 from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
+from huggingface_hub.utils.tqdm import are_progress_bars_disabled, disable_progress_bars, enable_progress_bars
 
 FAILURE_PAUSES = (2, 10)  # seconds
 LIMIT_PAUSES = (5, 30, 120, 300)  # where a 429 does not say how long to wait; the last is repeated
@@ -49,18 +50,18 @@ class Waiter(logging.Handler):
         bars = bars and sys.stderr.isatty()
         logger = logging.getLogger("huggingface_hub")
         handlers, level, propagate = logger.handlers, logger.level, logger.propagate
-        hide = not bars and constants.HF_HUB_DISABLE_PROGRESS_BARS is None and not utils.are_progress_bars_disabled()
+        hide = not bars and constants.HF_HUB_DISABLE_PROGRESS_BARS is None and not are_progress_bars_disabled()
         logger.handlers, logger.propagate = [self, *handlers] if level < logging.WARNING else [self], False
         logger.setLevel(min(level, logging.WARNING))
         if hide:
-            utils.disable_progress_bars()
+            disable_progress_bars()
         try:
             yield
         finally:
             logger.handlers, logger.propagate = handlers, propagate
             logger.setLevel(level)
             if hide:
-                utils.enable_progress_bars()
+                enable_progress_bars()
 
     def emit(self, record: logging.LogRecord) -> None:
         message = record.getMessage()
@@ -161,4 +162,4 @@ def describe_error(error: Exception) -> str:
         text = f"HTTP {status}: {detail.splitlines()[0][:200]}" if detail else f"HTTP {status}"
     else:
         text = ": ".join([type(cause).__name__, *str(cause).strip().splitlines()[:1]])
-    return text.rstrip(".").replace(utils.get_token() or "\0", "<token>")
+    return text.rstrip(".").replace(get_token() or "\0", "<token>")
