@@ -60,7 +60,7 @@ def add_asking_arguments(parser: argparse.ArgumentParser) -> None:
     add("--base-url", metavar="URL", help=f"an OpenAI-compatible API; its key is read from {KEY_VARIABLE}")
     add("--concurrency", metavar="N", type=positive, help="requests at once (default: 8)")
     add("--retries", metavar="N", type=_whole, help="further tries of a request, with back-off (default: 5)")
-    add("--timeout", metavar="SECONDS", type=positive, help="of one try (default: 600)")
+    add("--timeout", metavar="SECONDS", type=float, help="of one try (default: 600)")
     add = parser.add_argument_group("with transformers, on this machine").add_argument
     add("--fast", action="store_true", help="PEAP-Fast: prune blank patches")
     add("--prune-random", action="store_true", help="the control of --fast: prune as many patches, at random")

@@ -87,7 +87,7 @@ def result(column: Column) -> Result:
         mode=arm.mode,
         asked={name: getattr(arm, name) for name in _ASKED},
         sample=arm.sample,
-        partial=len(replies) < len(column.rows),
+        partial=len(replies) < len(column.rows) or bool(column.sheet.failed),
         caveats=caveats(column),
         planned=len(column.rows),
         answered=len(replies),
@@ -100,7 +100,7 @@ def result(column: Column) -> Result:
         subsets={name: scores[name] for name in arm.subsets},
         cost=Cost.of(replies),
         tools=_tool_use(column) if arm.tools else None,
-        type_size=_type_size(column),
+        type_size=type_size(column),
     )
 
 
@@ -137,7 +137,7 @@ def _tool_use(column: Column) -> ToolUse:
     )
 
 
-def _type_size(column: Column) -> TypeSize | None:
+def type_size(column: Column) -> TypeSize | None:
     if not (sizes := [row["type_size"] for row in column.rows.values() if row.get("type_size")]):
         return None
     budgets = [row["budget"] for row in column.rows.values() if row.get("budget")]

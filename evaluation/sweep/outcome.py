@@ -9,6 +9,7 @@ from ..report.chance import chance_levels, majority_levels
 from ..report.columns import Column
 from ..report.comparisons import compare
 from ..report.layout.formats import points
+from ..report.results import TypeSize, type_size
 from ..report.statistics import Interval, score_intervals
 from .grid import label
 
@@ -27,6 +28,7 @@ class Point:
     image_tokens: float
     prompt_tokens: float | None
     seconds: float | None
+    type_size: TypeSize | None
     gap: float | None = None  # this score minus the baseline's, on the rows that both have
     gap_interval: Interval | None = None
     p: float | None = None
@@ -117,6 +119,7 @@ def _point(one: Measured, baseline: Measured, margin: float) -> Point:
         image_tokens=one.image_tokens,
         prompt_tokens=mean("prompt_tokens"),
         seconds=mean("seconds"),
+        type_size=type_size(column),
         gap=gap.gap if gap else None,
         gap_interval=gap.interval if gap else None,
         p=gap.p if gap else None,
@@ -166,7 +169,7 @@ def _doubt(chosen: Point, settings: Sequence[Point]) -> Iterator[str]:
     rows = f"{counted(chosen.rows, 'row')} {'is' if chosen.rows == 1 else 'are'} too few"
     worst = f" It may lose as many as {points(-chosen.gap_interval[0])} points." if chosen.gap_interval else ""
     if all(one.verdict in ("unclear", "baseline") for one in settings):
-        yield f"{rows} to show anything at this margin, either way, for any setting.{worst} Ask more rows."
+        yield f"{rows} to show anything at this margin, for any setting.{worst} Sweep more rows into a new folder."
     else:
         yield f"{rows} to show that it stays within the margin.{worst}"
     if safe := _cheapest(settings, ["within"]):

@@ -1,9 +1,10 @@
 """A sweep's figures as a table to read, and as records to compute with."""
 
-from ..report.layout.formats import NOTHING, Table, between, ends, points
+from ..report.layout.formats import NOTHING, Table, between, ends, points, without_empty
 from .outcome import Outcome, Point
 
 _VERDICTS = {"within": "within the margin", "unclear": "not shown", "loses": "loses more", "baseline": "baseline"}
+_SIZE = "Type (px)"  # the median that a budget gave
 
 
 def table(outcome: Outcome) -> Table:
@@ -13,6 +14,7 @@ def table(outcome: Outcome) -> Table:
             *(one.values.values() or ["text", *[""] * (len(keys) - 1)]),
             f"{one.rows:,}",
             f"{one.image_tokens:,.0f}",
+            f"{size.median:g}" if (size := one.type_size) and size.budget else NOTHING,
             points(one.score),
             between(one.interval),
             points(one.gap, "+"),
@@ -21,7 +23,7 @@ def table(outcome: Outcome) -> Table:
         ]
         for one in _all(outcome)
     ]
-    header = [*keys, "Rows", "Image tokens", "Score", "95% interval", "Gap", "95% interval", "Loss"]
+    header = [*keys, "Rows", "Image tokens", _SIZE, "Score", "95% interval", "Gap", "95% interval", "Loss"]
     levels = {"Chance": outcome.chance, "The commonest answer": outcome.majority}
     legend = [
         f"Image tokens are a row's mean, counted by {outcome.tokens_from}.",
@@ -29,7 +31,7 @@ def table(outcome: Outcome) -> Table:
         *(f"{name} scores {points(level)}." for name, level in levels.items() if level is not None),
     ]
     title = f"{outcome.model} on {outcome.task}, {outcome.modality}{outcome.mode}"
-    return Table("sweep", title, header, rows, " ".join(legend), (*range(len(keys)), -1))
+    return without_empty(Table("sweep", title, header, rows, " ".join(legend), (*range(len(keys)), -1)), [_SIZE])
 
 
 def records(outcome: Outcome) -> list[dict[str, object]]:
@@ -45,6 +47,7 @@ def records(outcome: Outcome) -> list[dict[str, object]]:
             "image_tokens": one.image_tokens,
             "prompt_tokens": one.prompt_tokens,
             "seconds": one.seconds,
+            "type_size": one.type_size.median if one.type_size else None,
             "score": one.score,
             **ends("score", one.interval),
             "gap": one.gap,

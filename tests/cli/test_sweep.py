@@ -92,6 +92,12 @@ class TestWithoutPlot:
         assert "3 rows are too few to show anything" in str(result) and "no profile for mine" in str(result)
         assert result.outcome.task == "sums_odd" and {one.verdict for one in result.points} == {"unclear"}
 
+    def test_a_budget_shows_the_type_size_that_it_gave(self, sweep):
+        result = sweep("token_budget=6,60", limit=1, set={"model": "qwen2.5-vl"})
+        small, large = (one.type_size for one in result.points)
+        assert small.median < large.median and small.used <= small.budget == 6
+        assert "Type (px)" in str(result) and "Type size under a token budget" in str(result.report)
+
     @pytest.mark.parametrize(
         ("vary", "keywords", "message"),
         [
