@@ -11,12 +11,21 @@ from ...errors import UsageError
 _KINDS: dict[type, str] = {bool: "true or false", int: "a whole number", dict: "a JSON object"}
 # Keywords about the form of the result, which the back end decides.
 _NOT_OPTIONS = ("return_tensors", "device", "data_format", "input_data_format", "disable_grouping", "image_seq_length")
+_FIXED_BY_THE_WEIGHTS = ("patch_size", "temporal_patch_size", "merge_size", "max_image_size")
+# Options, by the start of their names, that do nothing while a switch is off.
+_SWITCHES = {
+    "do_resize": ("size", "min_pixels", "max_pixels"),
+    "do_center_crop": ("crop_size",),
+    "do_pad": ("pad_size",),
+    "do_pan_and_scan": ("pan_and_scan",),
+    "crop_to_patches": ("min_patches", "max_patches"),
+}
 
 
 def set_options(processor: Any, options: Sequence[str]) -> None:
     images = processor.image_processor
     stored = images.to_dict()
-    names = [name for name in images.valid_kwargs.__annotations__ if name not in _NOT_OPTIONS]
+    names = [name for name in images.valid_kwargs.__annotations__ if name not in _NOT_OPTIONS + _FIXED_BY_THE_WEIGHTS]
     settings = {name: stored.get(name) for name in names}
     for option in options:
         _set_option(settings, option)
@@ -28,6 +37,10 @@ def set_options(processor: Any, options: Sequence[str]) -> None:
     except Exception as error:  # each image processor raises its own
         gist = " ".join(str(error).split())[:300].rstrip(".")
         raise UsageError(f"the image processor refuses {' '.join(options)}: {gist}. Change --processor.") from error
+    for switch, starts in _SWITCHES.items():
+        idle = [option for option in options if option.startswith(starts)]
+        if idle and switch in settings and not keywords.get(switch, getattr(processor.image_processor, switch, None)):
+            raise UsageError(f"{idle[0]} does nothing while {switch} is off. Add --processor {switch}=true.")
 
 
 def call_options(processor: Any, options: Sequence[str]) -> dict[str, Any]:

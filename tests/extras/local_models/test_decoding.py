@@ -107,7 +107,16 @@ def test_options_that_act_only_at_call_time_take_effect(tiny_model, family, opti
     assert [before, count([option])] == tiles
 
 
-@pytest.mark.parametrize("option", ["image_processor_type=x", "crop_to_patches=false", "resample=sharp"])
+@pytest.mark.parametrize(
+    "option",
+    [
+        "image_processor_type=x",
+        "crop_to_patches=false",
+        "resample=sharp",
+        "max_image_size.longest_edge=32",
+        "crop_size=10",
+    ],
+)
 def test_an_option_that_would_do_nothing_is_refused(tiny_model, option):
     with pytest.raises(UsageError, match=option):
         LocalBackend(tiny_model("idefics3"), processor_options=[option])
