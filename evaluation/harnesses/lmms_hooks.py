@@ -18,8 +18,8 @@ TOTALS = {
     "failed_requests": False,
 }
 
-# What lmms-eval puts in place of the reply when a server fails. That is no wrong answer.
-_FAILED = "[LMMS_EVAL_REQUEST_FAILED"
+# What lmms-eval puts in place of the reply when a server fails, or its budget is spent. That is no wrong answer.
+_FAILED = ("[LMMS_EVAL_REQUEST_FAILED", "[LMMS_EVAL_BUDGET_EXCEEDED")
 
 
 def images(doc: Row) -> list[Any]:
@@ -30,12 +30,13 @@ def prompt(doc: Row, lmms_eval_specific_kwargs: object = None) -> str:
     return str(doc["prompt"])
 
 
-def results(doc: Row, replies: Sequence[str], run_code: bool = False) -> dict[str, Record]:
-    record = {} if replies[0].startswith(_FAILED) else graded(doc, replies[0], run_code)
+def results(doc: Row, replies: Sequence[str | None], run_code: bool = False) -> dict[str, Record]:
+    reply = replies[0]  # None if the server sent no content, as after a filter
+    record = {} if reply is None or reply.startswith(_FAILED) else graded(doc, reply, run_code)
     return dict.fromkeys(TOTALS, record)
 
 
-def results_running_code(doc: Row, replies: Sequence[str]) -> dict[str, Record]:
+def results_running_code(doc: Row, replies: Sequence[str | None]) -> dict[str, Record]:
     return results(doc, replies, run_code=True)
 
 

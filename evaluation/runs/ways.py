@@ -11,6 +11,7 @@ from .arm import ANSWER, Arm
 from .journal import Record
 
 _LETTERED = ("choice", "math")
+_OPEN_ENDED = ("exact", "number", "span")
 
 
 def options(row: Mapping[str, Any]) -> list[str]:
@@ -48,7 +49,7 @@ def way_notes(arm: Arm, rows: Sequence[Record]) -> Iterator[str]:
     """What is allowed, but may not be what the user takes it for."""
     if arm.prompt.startswith("cot") and (arm.likelihood or arm.prefill == ANSWER):
         yield f"{arm.name}: the prompt asks for reasoning, and an answer that is begun for the model leaves no room."
-    if arm.likelihood and any(json.loads(row["meta"]).get("metric") == "exact" for row in rows):
+    if arm.likelihood and any(json.loads(row["meta"]).get("metric") in _OPEN_ENDED for row in rows):
         yield f"{arm.name}: the prompt offers no options, so choosing among the row's `choices` is an easier task."
 
 

@@ -64,9 +64,12 @@ def test_a_rows_language_decides_how_a_number_is_read(written):
     assert [totals(task, [rows[language]], ["Answer: 70.000"])["score"] for language in ("de", "en")] == [1, 0]
 
 
-def test_a_failed_request_is_no_wrong_answer(written):
+@pytest.mark.parametrize(
+    "failure", ["[LMMS_EVAL_REQUEST_FAILED after 5 retries] 429", "[LMMS_EVAL_BUDGET_EXCEEDED]", None]
+)
+def test_a_failed_request_is_no_wrong_answer(written, failure):
     task, rows = written("vstar_semi")
-    result = totals(task, rows[:2], [rows[0]["target"], "[LMMS_EVAL_REQUEST_FAILED after 5 retries] 429"])
+    result = totals(task, rows[:2], [rows[0]["target"], failure])
     assert (result["score"], result["recipe_acc"], result["failed_requests"]) == (1, 100, 1)
 
 
