@@ -88,6 +88,18 @@ def test_trl_grpo_shows_no_answer_and_takes_every_shape_of_reply(release, tmp_pa
     assert scores == [1, 1, 1, 0, 0]
 
 
+def test_a_guess_inside_a_thought_that_the_template_opened_earns_nothing(source):
+    truth = records.easyr1(solve(source)[0], 0)["answer"]
+    cut, whole = "Maybe the answer is 100", "I add.</think>Answer: 100"
+    assert [verl_reward("", reply, truth, thought_opened=True) for reply in (cut, whole)] == [0, 1]
+    assert trl_reward(["Assistant: <think>\n"], [cut], ground_truth=[truth]) == [0]
+    assert trl_reward(["Assistant:"], [cut], ground_truth=[truth]) == [1]
+    parsed = [{"role": "assistant", "reasoning_content": "I add.", "content": "Answer: 100"}]
+    assert trl_reward([], [parsed], ground_truth=[truth], thought_opened=True) == [1]
+    batch = [{"response": reply, "ground_truth": truth} for reply in (whole, cut, whole)]
+    assert [score["overall"] for score in easyr1_reward(batch)] == [1, 0, 1]
+
+
 def test_a_transcript_is_rewarded_by_its_errors(release, source, tmp_path):
     row = rows_of(export(release, "own_clean_peap", format="easyr1", objective="transcribe", out=tmp_path))[0]
     whole, half = (verl_reward("", text, row["answer"]) for text in (source["text"], source["text"][::2]))
