@@ -1,11 +1,13 @@
 """Marks as plain JSON, which is what a harness hands from its rows to its totals."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from typing import Any
 
 from ...release.reader import Config, Release
+from ...scoring.extraction.thoughts import closes_unopened_thought
 from ...scoring.grading import CODE_METRICS, COLUMNS, Grade, Row, grade, read_meta
 from ...scoring.measures import Mark, Sheet, mark
 from ..config_scores import SPLIT
@@ -14,18 +16,30 @@ Record = Mapping[str, Any]
 
 
 def graded(row: Row, response: str, run_code: bool) -> dict[str, Any]:
-    return asdict(mark(row, grade(row, response, run_code)))
+    """A thought that the template opened and the limit cut looks like an answer. Only `totals` sees enough to tell."""
+    return asdict(mark(row, grade(row, response, run_code))) | {
+        "closes_thought": closes_unopened_thought(response) if response.strip() else None,
+        "grade_if_cut_off": asdict(grade(row, "", run_code)),
+    }
 
 
 def totals(records: Iterable[Record], average: str) -> dict[str, float]:
     """The task's score and figures, the share of rows without an answer, and the count of rows left out."""
-    sheet = Sheet((Mark(**{**record, "grade": Grade(**record["grade"])}) for record in records), average)
+    records = list(records)
+    closing = Counter(record.get("closes_thought") for record in records)
+    sheet = Sheet((_mark(record, closing[True] > closing[False]) for record in records), average)
     return {
         "score": math.nan,
         **sheet.figures(),
         "unanswered": sheet.unanswered() / len(sheet.marks) if sheet.marks else math.nan,
         "not_scored": len(sheet.unscored) + len(sheet.failed),
     }
+
+
+def _mark(record: Record, thoughts_are_opened: bool) -> Mark:
+    cut_off = thoughts_are_opened and not record["closes_thought"]
+    own = {field.name: record[field.name] for field in fields(Mark)}
+    return Mark(**own | {"grade": Grade(**record["grade_if_cut_off" if cut_off else "grade"])})
 
 
 def first_rows(release: Release, config: Config) -> list[Row]:

@@ -17,6 +17,7 @@ from ..runs import journal
 from ..runs.folder import CODE_GRADES, ROWS, Arm, Run
 from ..runs.journal import Record
 from ..runs.sample import question
+from ..runs.thoughts import with_old_thoughts
 from .costs import with_image_tokens
 
 
@@ -97,7 +98,8 @@ def _load(run: Run, arm: Arm, run_code: bool) -> Column:
             "it writes the file again, and asks nothing twice."
         )
     profile = find_profile(run.model)
-    replies = {i: with_image_tokens(reply, rows[i], arm, profile) for i, reply in run.replies(arm).items() if i in rows}
+    saved = with_old_thoughts(run.replies(arm))
+    replies = {i: with_image_tokens(reply, rows[i], arm, profile) for i, reply in saved.items() if i in rows}
     answered = [(rows[row_id], reply["response"]) for row_id, reply in replies.items()]
     if arm.transcribe:
         grades, old_verdicts = {row["id"]: grade_transcript(row, response) for row, response in answered}, 0

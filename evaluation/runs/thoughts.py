@@ -3,6 +3,7 @@
 import json
 import re
 
+from ...scoring.extraction.thoughts import closes_unopened_thought, template_opens_thoughts
 from . import journal
 from .arm import Arm
 from .folder import REPLIES, Run
@@ -17,11 +18,22 @@ def settle_thoughts(run: Run, arm: Arm) -> None:
     if run.server is None or arm.prefill is not None:
         return
     replies = run.replies(arm)
-    doubtful = [reply for reply in replies.values() if reply.get("cut_off") and "reasoning" not in reply]
+    doubtful = [reply for reply in replies.values() if _is_doubtful(reply)]
     if doubtful and _template_opens_thoughts(run, arm):
         for reply in doubtful:
             reply.update(_as_thought(reply))
         journal.replace(run.path(arm, REPLIES), map(json.dumps, replies.values()))
+
+
+def with_old_thoughts(replies: dict[str, Record]) -> dict[str, Record]:
+    """Format 1 kept the thinking inside the response, so its finished replies still show the closing tag."""
+    if not template_opens_thoughts(reply["response"] for reply in replies.values() if not reply.get("cut_off")):
+        return replies
+    return {row_id: reply | _as_thought(reply) if _is_doubtful(reply) else reply for row_id, reply in replies.items()}
+
+
+def _is_doubtful(reply: Record) -> bool:
+    return bool(reply.get("cut_off")) and "reasoning" not in reply and not closes_unopened_thought(reply["response"])
 
 
 def _template_opens_thoughts(run: Run, arm: Arm) -> bool:

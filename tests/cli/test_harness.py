@@ -73,6 +73,13 @@ def test_a_failed_request_is_no_wrong_answer(written, failure):
     assert (result["score"], result["recipe_acc"], result["failed_requests"]) == (1, 100, 1)
 
 
+def test_a_cut_off_thought_is_no_answer_where_most_replies_show_that_the_template_opens_them(written):
+    task, rows = written("gsm8k_text")
+    first, second, guess = (row["target"] for row in rows[:3])
+    assert totals(task, rows[:3], [f"Hm.</think>{first}", f"Hm.</think>{second}", guess])["score"] == 2 / 3
+    assert totals(task, rows[:3], [f"Hm.</think>{first}", second, guess])["score"] == 1
+
+
 def test_code_runs_only_with_the_flag(cli, written, sample_release, tmp_path):
     done = cli("harness", sample_release, "mbpp_text", "--out", tmp_path / "none")
     assert (done.returncode, "--run-code" in done.stderr, (tmp_path / "none").exists()) == (2, True, False)

@@ -1,7 +1,10 @@
 """`--request`, and thinking models behind a server that does not parse their thoughts."""
 
+import json
+
 import pytest
 
+import pixelworld
 from pixelworld.errors import UsageError
 from pixelworld.evaluation.runs.folder import Run
 from pixelworld.evaluation.runs.settings import Settings
@@ -35,6 +38,17 @@ def test_a_cut_off_thought_without_tags_is_no_answer(evaluate, tmp_path, model, 
     assert read_report(tmp_path / "run")["results"][0]["overall"]["score"] == pytest.approx(right / 3)
     first = read_lines(tmp_path / "run" / "sums_text" / "replies.jsonl")[0]
     assert first.get("cut_off_thinking", False) == (right < 3) == ("Wait" in first.get("reasoning", ""))
+
+
+def test_a_run_that_kept_thoughts_in_its_responses_is_graded_alike(evaluate, tmp_path):
+    evaluate(lambda call: f"Answer: {number({'text': call.text()}) + 100}", "sums_odd_text", "--limit=3")
+    path = tmp_path / "run" / "sums_text" / "replies.jsonl"
+    replies = read_lines(path)
+    for reply, start, cut_off in zip(replies, ["Hm.</think>", "Hm.</think>", ""], [False, True, True], strict=True):
+        reply.update(response=start + reply["response"], cut_off=cut_off)
+    path.write_text("".join(f"{json.dumps(reply)}\n" for reply in replies))
+    [result] = pixelworld.report(tmp_path / "run").results
+    assert (result.overall.score, result.cut_off_thinking) == (pytest.approx(2 / 3), 1)
 
 
 def test_request_fields_are_sent_recorded_and_kept_to(evaluate, tmp_path):
