@@ -21,7 +21,6 @@ def continuations(tokenizer: Any, prefill: str, options: Sequence[str]) -> list[
     ]
 
 
-@torch.inference_mode()
 def log_likelihoods(model: Any, inputs: Mapping[str, Any], options: Sequence[Sequence[int]]) -> list[float]:
     """The sum over each option's tokens, after one unpadded prompt, which is read only once."""
     # `generate` knows each architecture's positions and cache, which a bare forward pass would leave to us.

@@ -165,7 +165,8 @@ class LocalBackend:
         from .likelihood import continuations, log_likelihoods
 
         options = continuations(self.processor.tokenizer, request.prefill, request.options)
-        scores = log_likelihoods(self.model, inputs, options)
+        with self._torch.inference_mode():
+            scores = log_likelihoods(self.model, inputs, options)
         if not all(map(math.isfinite, scores)):
             raise RequestError("the model's probabilities are not numbers. Try --dtype float32.")
         return Reply("", 0, completion_tokens=0, log_likelihoods=scores)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from ...release.chats import asked_turns
-from ...scoring.extraction.statements import visible
+from ...scoring.extraction.thoughts import visible
 from ...tasks.prompts import TRANSCRIBE
 from ..backends.base import Message, Reply, Request
 from ..tools.loop import ToolLoop
@@ -94,7 +94,7 @@ def _cost(replies: Sequence[Reply]) -> Record:
     prompt_tokens = _total([one.prompt_tokens for one in replies])
     image_tokens = _total([one.image_tokens for one in replies])
     cpu_seconds = [one.cpu_seconds for one in replies if one.cpu_seconds is not None]
-    record = {
+    record: Record = {
         "seconds": round(sum(one.seconds for one in replies), 4),
         "cpu_seconds": round(sum(cpu_seconds), 4) if cpu_seconds else None,
         "prompt_tokens": prompt_tokens,

@@ -68,7 +68,8 @@ class Plan:
 
 def make_plan(release: Release, configs: Sequence[Config], settings: Settings, run: Run) -> Plan:
     """Writes nothing."""
-    work, skipped, notes = [], [], []
+    work, skipped = [], []
+    notes: list[str] = []
     profile = find_profile(str(settings.model))
     for config in configs:
         rows = list(_chosen_rows(release, config, settings))

@@ -172,7 +172,7 @@ def _listed(name: str, given: object) -> list[str]:
     items = [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
     if not all(isinstance(item, str) for item in items):
         raise UsageError(f"{flag(name)} is {given!r}. Give KEY=VALUE, a list of those, or a dict.")
-    return items
+    return list(map(str, items))
 
 
 def _request_field(pair: str) -> tuple[str, Any]:

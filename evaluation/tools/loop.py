@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...scoring.extraction.statements import statements, visible
+from ...scoring.extraction.statements import statements
+from ...scoring.extraction.thoughts import visible
 from ..backends.base import Message, Reply, Request
 from ..backends.thinking import without_thoughts
 from .calls import last_call, mentions_calls, split_after_call, without_calls
