@@ -39,7 +39,8 @@ def totals(records: Iterable[Record], average: str) -> dict[str, float]:
 def _mark(record: Record, thoughts_are_opened: bool) -> Mark:
     cut_off = thoughts_are_opened and not record["closes_thought"]
     own = {field.name: record[field.name] for field in fields(Mark)}
-    return Mark(**own | {"grade": Grade(**record["grade_if_cut_off" if cut_off else "grade"])})
+    own["grade"] = Grade(**record["grade_if_cut_off" if cut_off else "grade"])
+    return Mark(**own)
 
 
 def first_rows(release: Release, config: Config) -> list[Row]:
