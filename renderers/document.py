@@ -78,7 +78,8 @@ class Rendering:
         self._ahead: dict[int, Pixels] = {}
 
     def _laid_out(self, groups: Groups, look: Look) -> Layout:
-        style, notes = self._style, Counter[str]()
+        style = self._style
+        notes: Counter[str] = Counter()
         look = look if look.first_renderer else fit_look(groups, look, style)
         if style.token_budget:
             look = fit_budget(groups, look, style)

@@ -6,8 +6,8 @@ import itertools
 from collections import Counter
 from collections.abc import Sequence
 
-from .blocks import Table
-from .flow import rigid_widths
+from .blocks import Table, Text
+from .flow import is_all_prose, rigid_widths
 from .geometry import Look
 from .layout import Drawable, sheets_of
 from .style import Style
@@ -17,6 +17,8 @@ _WIDTH_STEP = 16
 
 def fit_look(groups: Sequence[Sequence[Drawable]], look: Look, style: Style) -> Look:
     """Prose keeps its look."""
+    if all(isinstance(block, Text) and is_all_prose(block.text) for group in groups for block in group):
+        return look
     return _for_tables(groups, _for_code(groups, look, style), style)
 
 

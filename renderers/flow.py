@@ -20,6 +20,7 @@ from .text.shaping import shaper_for
 from .text.tabs import column_stops
 
 Colors = Sequence[Color | None]
+_LEFT_TO_RIGHT = Bidi()
 
 
 class _Part(NamedTuple):
@@ -40,6 +41,11 @@ def holds_code(block: object) -> bool:
     return isinstance(block, Code)
 
 
+def is_all_prose(text: str) -> bool:
+    """A quick test, which a text that holds code or columns fails."""
+    return "\t" not in text and not may_hold_code(text)
+
+
 def block_lines(block: Text | Code, look: Look, style: Style, notes: Counter[str]) -> Iterator[Line]:
     """`notes` counts the formulas that were, and were not, typeset."""
     for part in _parts(block, style):
@@ -51,7 +57,7 @@ def block_lines(block: Text | Code, look: Look, style: Style, notes: Counter[str
 
 def rigid_widths(block: Text | Code, look: Look, style: Style) -> Iterator[int]:
     """The widths of the lines that had better not wrap: code, and rows of columns."""
-    if isinstance(block, Text) and "\t" not in block.text and not may_hold_code(block.text):
+    if isinstance(block, Text) and is_all_prose(block.text):
         return
     for paragraphs, language, _ in _parts(block, style):
         if language is None:
@@ -112,7 +118,7 @@ def _prose_lines(part: _Part, look: Look, style: Style, notes: Counter[str]) -> 
     whole = "".join(paragraphs)
     columns = _prose_stops(paragraphs, items, look) if "\t" in whole else {}
     two_way = not whole.isascii() and RIGHT_TO_LEFT.search(beyond_ascii(whole))
-    bidis = directions(paragraphs, items.leads, look.locale) if two_way else itertools.repeat(Bidi())
+    bidis = directions(paragraphs, items.leads, look.locale) if two_way else itertools.repeat(_LEFT_TO_RIGHT)
     for index, (text, bidi) in enumerate(zip(paragraphs, bidis, strict=False)):
         shaper, hang, stops = look.shaper(look.font, text), 0, columns.get(index, NO_STOPS)
         if stops and (last_column := max(stops.values())) < room:
@@ -128,9 +134,12 @@ def _prose_lines(part: _Part, look: Look, style: Style, notes: Counter[str]) -> 
             formulas = typeset(text, look, room - hang, notes)
         settings = (shaper, room, part.colors[index] if part.colors else (), formulas, hang, bidi, stops)
         unadorned = not (formulas or bidi.base or (part.colors and part.colors[index]))
-        lines = (unadorned and phrase_lines(text, shaper, room, hang, bidi.levels)) or list(
-            break_lines(text, *settings)
-        )
-        if items.leads and any(line.runs and is_marker(line.runs[0].text.partition(" ")[0]) for line in lines[1:]):
+        quick = unadorned and phrase_lines(text, shaper, room, hang, bidi.levels)
+        lines = quick or list(break_lines(text, *settings))
+        if items.leads and len(lines) > 1 and any(map(_opens_like_an_item, lines[1:])):
             lines = list(break_lines(items.tied(text), *settings))
         yield from lines
+
+
+def _opens_like_an_item(line: Line) -> bool:
+    return bool(line.runs) and is_marker(line.runs[0].text.partition(" ")[0])

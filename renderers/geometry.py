@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +14,11 @@ from .text.locales import han_forms
 from .text.shaping import Shaper, Substitution, shaper_for
 
 Box = tuple[int, int, int, int]
-_TOP, _BOTTOM = attrgetter("top"), attrgetter("bottom")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Look:
-    """A style's ranges, settled for one row."""
+    """A style's ranges, settled for one row. Never changed in place, but a frozen class is slow to make."""
 
     font: str
     code_font: str
@@ -110,13 +108,18 @@ class Sheet:
 
 def line_strip(line: Line, look: Look) -> Strip:
     """A line grows where its ink is taller than the line height, so lines never overlap or get cut."""
-    ascent = (look.line_height * 10 + look.size * 6) // 20
-    descent = look.line_height - ascent
-    if line.runs:
-        ascent = max(ascent, look.pixels(max(map(_TOP, line.runs)) + 2))
-        descent = max(descent, look.pixels(max(map(_BOTTOM, line.runs)) + 2))
-    items: list[PlacedLine | Stamp] = [PlacedLine(line, 0, 0, ascent, ascent + descent)] if line.runs else []
-    return Strip(look.pixels(line.width), ascent + descent, items)
+    if not line.runs:
+        return Strip(look.pixels(line.width), look.line_height, [])
+    top = bottom = 0
+    for run in line.runs:
+        if run.top > top:
+            top = run.top
+        if run.bottom > bottom:
+            bottom = run.bottom
+    usual = (look.line_height * 10 + look.size * 6) // 20
+    ascent = max(usual, look.pixels(top + 2))
+    height = ascent + max(look.line_height - usual, look.pixels(bottom + 2))
+    return Strip(look.pixels(line.width), height, [PlacedLine(line, 0, 0, ascent, height)])
 
 
 def moved(items: Iterable[PlacedLine | Stamp], right: int, down: int) -> list[PlacedLine | Stamp]:

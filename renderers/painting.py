@@ -72,21 +72,27 @@ def _stamp_formulas(page: Pixels, placed: PlacedLine, size: int) -> None:
 
 
 def _paint_lines(page: Pixels, lines: Sequence[PlacedLine], size: int) -> None:
-    width = page.shape[1]
+    """Each step is one pass over all glyphs or all inked pixels, in place where it can be."""
+    width, scale = page.shape[1], size << PHASE_BITS
     shaped: list[bytes] = []
-    xs: list[int] = []
-    corners: list[int] = []
-    for line, x, _, baseline, _ in lines:
+    origins: list[int] = []  # places in the flat page, in phases times `EM`
+    for line, left, _, baseline, _ in lines:
+        corner = (baseline * width + left - COLUMN_BIAS << PHASE_BITS) * EM + EM // 2
         shaped += [run.glyphs for run in line.runs]
-        xs += line.xs
-        corners += [baseline * width + x - COLUMN_BIAS] * len(line.xs)
-    glyphs = np.frombuffer(b"".join(shaped), np.int32).reshape(-1, 3)
-    origins = np.array((xs, corners)).repeat(np.array(list(map(len, shaped))) // 12, axis=1)
-    steps = ((origins[0] + glyphs[:, 1]) * (size << PHASE_BITS) + EM // 2) // EM
-    starts = origins[1] + (steps >> PHASE_BITS) - (glyphs[:, 2] * size + EM // 2) // EM * width
-    keys = glyphs[:, 0] << PHASE_BITS | steps & (1 << PHASE_BITS) - 1
+        origins += [corner + x * scale for x in line.xs]
+    keys, xs, ys = np.frombuffer(b"".join(shaped), np.int32).reshape(-1, 3).T.astype(np.int64, order="C")
+    xs *= scale
+    xs += np.array(origins, np.int64).repeat([len(glyphs) // 12 for glyphs in shaped])
+    xs //= EM
+    keys <<= PHASE_BITS
+    keys |= xs & (1 << PHASE_BITS) - 1
+    xs >>= PHASE_BITS
+    if np.count_nonzero(ys):
+        xs -= (ys * size + EM // 2) // EM * width
     bitmaps = list(map(atlas_for(size).__getitem__, keys.tolist()))
     inked = np.frombuffer(b"".join(bitmaps), np.int32)
-    places = starts.repeat(np.array(list(map(len, bitmaps)), np.intp) >> 2)
-    places += (inked >> 20) * (width - 4096) + (inked >> 8)  # row * width + column
+    places = inked >> 20
+    places *= width - 4096
+    places += inked >> 8  # row * width + column
+    places += xs.astype(np.int32).repeat(np.fromiter(map(len, bitmaps), np.intp, len(bitmaps)) >> 2)
     np.minimum.at(page.reshape(-1), places, inked.astype(np.uint8))

@@ -148,6 +148,8 @@ def load_style(style: "str | Path | Style" = "paper", overrides: Iterable[str] =
     """A preset, a TOML file or a `Style`, with `KEY=VALUE` changes."""
     changes: dict[str, Any] = {}
     if isinstance(style, Style):
+        if overrides == ():
+            return style
         base = style
     elif not isinstance(style, str | Path):
         raise RenderError(f"A style is 'paper', 'clean', 'dense', the path of a TOML file or a Style, not {style!r}.")
@@ -160,7 +162,7 @@ def load_style(style: "str | Path | Style" = "paper", overrides: Iterable[str] =
     changed = _changed(base, changes) if changes else base
     if changed.name != base.name and changed.name in PRESETS:
         _refuse("name", changed.name, "no preset's name; choose a preset with --style")
-    if changed != base and changed.name == base.name and base.name not in PRESETS:
+    if base.name not in PRESETS and changed.name == base.name and changed != base:
         # Or each step of a sweep over one file would replace the last.
         return dataclasses.replace(changed, name=base.name + _digest(changed._changes()))
     return changed

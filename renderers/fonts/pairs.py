@@ -38,7 +38,7 @@ class Pairs:
         _, lefts, rights, _, _ = np.array(list(inks.values())).T
         advances[(lefts < -OVERHANG) | (rights > advances + OVERHANG) | (advances <= 0)] = IRREGULAR
 
-        table = np.full((128, 256), IRREGULAR, np.int32)
+        table = np.full((128, 256), IRREGULAR, np.int64)
         table[np.vstack([seconds, [ord(" ")]]), firsts] = advances
         table[:, ord(" ")] = face.font.get_glyph_h_advance(space)
         self.advances = table.reshape(-1)

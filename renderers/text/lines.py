@@ -2,6 +2,7 @@
 
 import bisect
 import itertools
+import operator
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -139,25 +140,26 @@ class Paragraph:
         edges = {edge for glue in _GLUE.finditer(text) for edge in glue.span()}
         edges.update(edge for formula in formulas for edge in formula[:2])
         for values in (self.levels, colors):
-            edges.update(at for at in range(1, len(values)) if values[at] != values[at - 1])
+            edges.update(itertools.compress(itertools.count(1), map(operator.ne, values, values[1:])))
         self.edges = sorted(edges)
         self.items: list[Item] = []
         self.indent = self.pen = 0
+        self.wrapped_at: int | None = None  # where the line after the last wrap between words starts
 
-    def lines(self) -> Iterator[Line]:
-        # Spaces inside a formula do not part tokens.
-        masked = list(self.text)
-        for start, end, _ in self.formulas.values():
-            masked[start:end] = "x" * (end - start)
-        gap_start = 0
-        for token in _TOKEN.finditer("".join(masked)):
-            yield from self._place(gap_start, *token.span())
-            gap_start = token.end()
+    def lines(self, start: int = 0) -> Iterator[Line]:
+        """`start` is 0, or where a line starts after a wrap between words."""
+        self.items, self.wrapped_at = [], None
+        self.indent = self.pen = self.hang if start else 0
+        masked = self.text
+        if self.formulas:  # spaces inside one do not part tokens
+            letters = list(masked)
+            for first, last, _ in self.formulas.values():
+                letters[first:last] = "x" * (last - first)
+            masked = "".join(letters)
+        for token in _TOKEN.finditer(masked, start):
+            yield from self._place(start, *token.span())
+            start = token.end()
         yield self._finish_line()
-
-    def advance(self) -> int:
-        """Of a text that is one word."""
-        return _width(self._items(0, len(self.text)))
 
     def _place(self, gap_start: int, start: int, end: int) -> Iterator[Line]:
         gap = self._gap(gap_start, start)
@@ -166,6 +168,7 @@ class Paragraph:
         if self.items and self.pen + _width(gap) + width > self.room:
             moves_whole = width <= self.room - self.hang and not characters.UNSPACED.search(self.text, start, end)
             if moves_whole or self.pen + _width(gap) >= self.room:
+                self.wrapped_at = gap_start + 1
                 yield self._finish_line()
                 gap = self._gap(gap_start + 1, start)
         for item in gap:

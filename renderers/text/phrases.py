@@ -1,4 +1,7 @@
-"""The quickest way to set prose: a whole paragraph is spaced from a table of pairs, with no work for each word."""
+"""The quickest way to set prose: a whole paragraph is spaced from a table of pairs, with no work for each word.
+
+Words that the table does not cover are shaped one by one, and lines that need more than that go to `Paragraph`.
+"""
 
 import bisect
 import itertools
@@ -16,6 +19,7 @@ from .lines import LONGEST_WORD, UNUSUAL_SPACE, Line, Paragraph
 from .shaping import Run, Shaper
 
 _SHORTEST = 60  # characters; the words of a shorter text are looked up sooner one by one
+_MOST_FOREIGN = 0.2  # of the characters
 _BEYOND_ASCII = re.compile("[^\x00-\x7f]")
 _WORD = re.compile("[^ ]+")
 
@@ -41,83 +45,101 @@ def word_runs(line: Line) -> list[tuple[Run, int]]:
 
 
 def phrase_lines(text: str, shaper: Shaper, room: int, hang: int = 0, levels: Sequence[int] = ()) -> list[Line] | None:
-    """What `Paragraph` gives for a left-to-right paragraph in which no word is broken. Otherwise None."""
-    text = text.rstrip(" ")
+    """What `Paragraph` gives for a left-to-right paragraph. None for one that gains nothing from the table."""
     if len(text) < _SHORTEST or "\t" in text or not (pairs := pairs_of(shaper.face.name)):
         return None
-    if (foreign := characters.beyond_ascii(text)) and UNUSUAL_SPACE.search(foreign):
+    foreign, length = characters.beyond_ascii(text), len(text.rstrip(" "))
+    if len(foreign) > _MOST_FOREIGN * length or not length:
         return None
-    spaced, lines, start = _Spaced(text, shaper, pairs, levels), list[Line](), 0
-    while start < len(text):
-        indent = hang if lines else 0
+    spaced, hard = _Spaced(text, shaper, pairs), _hard_places(text, foreign, levels)
+    lines: list[Line] = []
+    start, general = 0, None
+    while start < length:
+        indent = hang if start else 0
         last = bisect.bisect_right(spaced.pens, spaced.pens[start] - indent + room) - 1
-        words = text[start : last if last == len(text) else max(text.rfind(" ", start, last + 1), 0)].rstrip(" ")
-        if not words or (len(words) > LONGEST_WORD and max(map(len, words.split(" "))) > LONGEST_WORD):
-            return None
-        lines.append(spaced.line(start, start + len(words), indent))
-        start += len(words) + 1
-        # A word in a script without spaces would have started on the line before.
-        if foreign and (word := _WORD.search(text, start)) and characters.UNSPACED.search(word[0]):
-            return None
+        words = text[start : length if last >= length else max(text.rfind(" ", start, last + 1), 0)].rstrip(" ")
+        # The word that does not fit counts too, as a part of it might.
+        end = length if last >= length else _word_end(text, last)
+        is_hard = (hard and bisect.bisect_left(hard, start) < bisect.bisect_left(hard, end)) or _has_long_word(words)
+        if words and not is_hard and (last >= length or spaced.fits(end, room - hang)):
+            lines.append(spaced.line(start, start + len(words), indent))
+            start += len(words) + 1
+            continue
+        general = general or Paragraph(text, shaper, room, hang=hang, bidi=Bidi(0, levels))
+        for line in general.lines(start):
+            lines.append(line)
+            if general.wrapped_at and text[general.wrapped_at - 1] == " ":
+                start = general.wrapped_at
+                break
+        else:
+            break
     return lines
+
+
+def _word_end(text: str, at: int) -> int:
+    return word.end() if (word := _WORD.search(text, at)) else len(text)
+
+
+def _has_long_word(words: str) -> bool:
+    return len(words) > LONGEST_WORD and max(map(len, words.split(" "))) > LONGEST_WORD
+
+
+def _hard_places(text: str, foreign: str, levels: Sequence[int]) -> list[int]:
+    """Those of right-to-left text, of unusual spaces, and of scripts that break without spaces."""
+    if not foreign:
+        return []
+    places = list(itertools.compress(itertools.count(), levels))
+    if hard := {*UNUSUAL_SPACE.findall(foreign), *characters.UNSPACED.findall(foreign)}:
+        places += [found.start() for found in _BEYOND_ASCII.finditer(text) if found[0] in hard]
+    return sorted(places)
 
 
 class _Spaced:
     """`pens[at]` is where that character would stand if the paragraph were one line."""
 
-    def __init__(self, text: str, shaper: Shaper, pairs: Pairs, levels: Sequence[int]) -> None:
-        self._text, self._shaper, self._pairs, self._levels = text, shaper, pairs, levels
+    def __init__(self, text: str, shaper: Shaper, pairs: Pairs) -> None:
+        self._text, self._shaper, self._pairs = text, shaper, pairs
         codes = f" {text if text.isascii() else _BEYOND_ASCII.sub(chr(0), text)} ".encode()
         overlapping = np.ndarray((len(text) + 1,), "<u2", codes, strides=(1,))
         advances = pairs.advances.take(overlapping)
-        if levels:
-            advances[[at + 1 for at in itertools.compress(range(len(text)), levels) if text[at] != " "]] = IRREGULAR
-        self._pens = advances.cumsum()
+        advances[0] = 0
+        self._pens = np.add.accumulate(advances)
+        self.pens = self._pens.data
         # The start and end of each word that the table does not cover, the last one first.
         self._shaped: list[tuple[int, int]] = []
-        if self._pens[-1] >= IRREGULAR:
+        if self.pens[-1] >= IRREGULAR:
             for at in reversed(np.flatnonzero(advances[1:] == IRREGULAR).tolist()):
                 if not self._shaped or at < self._shaped[-1][0]:
                     start, end = text.rfind(" ", 0, at) + 1, codes.index(b" ", at + 1) - 1
                     advances[start + 1 : end + 1] = 0
-                    advances[end] = self._advance(start, end) if end - start <= LONGEST_WORD else IRREGULAR
+                    advances[end] = shaper[text[start:end]].advance if end - start <= LONGEST_WORD else IRREGULAR
                     self._shaped.append((start, end))
-            self._pens = advances.cumsum()
-        self.pens = self._pens.data
+            np.add.accumulate(advances, out=self._pens)
         self._glyphs = pairs.glyphs.take(np.frombuffer(codes, np.uint8, offset=1), axis=0)
+
+    def fits(self, end: int, room: int) -> bool:
+        """Whether the word that ends there can move whole to a line with this much room."""
+        start = self._text.rfind(" ", 0, end) + 1
+        return end - start <= LONGEST_WORD and self.pens[end] - self.pens[start] <= room
 
     def line(self, start: int, end: int, indent: int) -> Line:
         """Lines are asked for in order."""
         origin = self.pens[start] - indent
-        line = Line([], [], self.pens[end] - origin)
-        if self._levels and any(self._levels[start:end]):
-            self._shaped = [word for word in self._shaped if word[0] >= end]
-            paragraph = self._two_way(start, end)
-            paragraph.indent = paragraph.pen = indent
-            return next(paragraph.lines())
+        line, plain = Line([], [], self.pens[end] - origin), True
         while self._shaped and self._shaped[-1][0] < end:
             first, last = self._shaped.pop()
-            self._add_phrase(line, start, first, origin)
-            line.runs.append(self._shaper[self._text[first:last]])
-            line.xs.append(self.pens[first] - origin)
-            start = last
+            if first >= start:
+                self._add_phrase(line, start, first, origin)
+                line.runs.append(run := self._shaper[self._text[first:last]])
+                line.xs.append(self.pens[first] - origin)
+                start, plain = last, plain and run.plain
         self._add_phrase(line, start, end, origin)
-        if not all(run.plain for run in line.runs):
+        if not plain:
             shift = max(0, *(-OVERHANG - x - run.left for x, run in zip(line.xs, line.runs, strict=True)))
             line.xs = [x + shift for x in line.xs]
-            line.width = max(
-                line.width + shift, *(x + run.right - OVERHANG for x, run in zip(line.xs, line.runs, strict=True))
-            )
+            rights = (x + run.right - OVERHANG for x, run in zip(line.xs, line.runs, strict=True))
+            line.width = max(line.width + shift, *rights)
         return line
-
-    def _advance(self, start: int, end: int) -> int:
-        if any(self._levels[start:end]):
-            return self._two_way(start, end).advance()
-        return self._shaper[self._text[start:end]].advance
-
-    def _two_way(self, start: int, end: int) -> Paragraph:
-        """A word or a line that holds right-to-left text."""
-        return Paragraph(self._text[start:end], self._shaper, IRREGULAR, bidi=Bidi(0, self._levels[start:end]))
 
     def _add_phrase(self, line: Line, start: int, end: int, origin: int) -> None:
         if not (text := self._text[start:end].lstrip(" ")):
@@ -126,7 +148,5 @@ class _Spaced:
         glyphs, pen = self._glyphs[start:end], self.pens[start]
         glyphs[:, 1] = self._pens[start:end] - pen
         advance, (top, bottom) = self.pens[end] - pen, self._pairs.heights(text)
-        line.runs.append(
-            Phrase(text, advance, glyphs.tobytes(), 0, advance, top, bottom, (), True, shaper=self._shaper)
-        )
+        line.runs.append(Phrase(text, advance, glyphs.tobytes(), 0, advance, top, bottom, shaper=self._shaper))
         line.xs.append(pen - origin)

@@ -2,7 +2,7 @@ import random
 from array import array
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from pixelworld import Style, render_text
@@ -13,14 +13,23 @@ from pixelworld.renderers.text.lines import Paragraph
 from pixelworld.renderers.text.phrases import phrase_lines, word_runs
 from pixelworld.renderers.text.shaping import shaper_for
 
-PIECES = [*"jfTAV`.,()-1é中\x07\u00ad\u0301\ud800", "word", "m" * 9, "שלום", "١٢", "   ", *" " * 8]
+PIECES = [
+    *"jfTAV`.,()-1é中\x07\u00ad\u0301\ud800",
+    "\u00a0",
+    "\u2003",
+    *["word", "m" * 9] * 4,
+    "שלום",
+    "١٢",
+    "   ",
+    *" " * 8,
+]
 
 
 def drawn(line):
     """Each glyph's key, x and y, without the spaces', and how far the line's ink reaches."""
     placed = [(array("i", run.glyphs), x) for run, x in zip(line.runs, line.xs, strict=True)]
     glyphs = [(each[at], x + each[at + 1], each[at + 2]) for each, x in placed for at in range(0, len(each), 3)]
-    return glyphs, line.width, max(run.top for run in line.runs), max(run.bottom for run in line.runs)
+    return glyphs, line.width, [max((getattr(run, side) for run in line.runs), default=0) for side in ("top", "bottom")]
 
 
 def assert_as_the_general_path(lines, text, shaper, room, hang=0, bidi=None):
@@ -39,17 +48,14 @@ def test_any_ascii_word_is_spaced_as_harfbuzz_spaces_it(face):
     assert_as_the_general_path(phrase_lines(text, shaper, 90_000), text, shaper, 90_000)
 
 
-@settings(max_examples=150)
-@given(
-    st.lists(st.sampled_from(PIECES), min_size=50, max_size=90).map("".join),
-    st.sampled_from(PAIRWISE_FACES),
-    st.integers(25_000, 90_000),
-    st.sampled_from([0, 3000]),
-)
-def test_mixed_text_gives_the_general_paths_lines(text, face, room, hang):
-    shaper, bidi = shaper_for(face), bidi_of(text, False)
-    if lines := phrase_lines(text, shaper, room, hang, bidi.levels):
-        assert_as_the_general_path(lines, text, shaper, room, hang, bidi)
+@pytest.mark.parametrize("face", PAIRWISE_FACES)
+def test_mixed_text_gives_the_general_paths_lines(face):
+    chance, shaper = random.Random(face), shaper_for(face)
+    for _ in range(25):
+        text = "".join(chance.choices(PIECES, k=chance.randint(50, 90)))
+        room, hang, bidi = chance.randint(9000, 60_000), chance.choice([0, 3000]), bidi_of(text, False)
+        if lines := phrase_lines(text, shaper, room, hang, bidi.levels):
+            assert_as_the_general_path(lines, text, shaper, room, hang, bidi)
 
 
 def test_pixels_and_boxes_are_the_general_paths(monkeypatch):
