@@ -10,8 +10,10 @@ from rapidfuzz.distance import Levenshtein
 from pixelworld.renderers.document import render
 from pixelworld.renderers.fonts.faces import CODE_FACES, TEXT_FACES
 from pixelworld.renderers.style import Style
+from pixelworld.tasks.base import Entry
 
 from .data import real_rows
+from .printing import print_table
 
 
 def tesseract(page: bytes) -> list[str]:
@@ -19,23 +21,27 @@ def tesseract(page: bytes) -> list[str]:
     return subprocess.run(command, input=page, env=environment, capture_output=True, check=True).stdout.decode().split()
 
 
+def error_rate(entries: list[Entry], face: str) -> float:
+    errors = characters = 0
+    for entry in entries:
+        pages = render(entry.example.blocks, Style(fonts=(face,)), seed=0, key=entry.id).encoded()
+        text = " ".join(entry.example.text.split())
+        errors += Levenshtein.distance(" ".join(word for page in pages for word in tesseract(page)), text)
+        characters += len(text)
+    return errors / characters
+
+
 def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=200)
+    parser.add_argument("--rows", type=int, default=40)
     parser.add_argument("--faces", nargs="+", default=TEXT_FACES + CODE_FACES)
     args = parser.parse_args(argv)
     if not shutil.which("tesseract"):
         print("OCR: skipped, as tesseract is not on PATH")
         return
     entries = real_rows("gsm8k").entries(0, args.rows)
-    for face in args.faces:
-        errors = characters = 0
-        for entry in entries:
-            pages = render(entry.example.blocks, Style(fonts=(face,)), seed=0, key=entry.id).encoded()
-            text = " ".join(entry.example.text.split())
-            errors += Levenshtein.distance(" ".join(word for page in pages for word in tesseract(page)), text)
-            characters += len(text)
-        print(f"OCR, {face}: {errors / characters:.2%} character errors on {len(entries)} rows", flush=True)
+    rows = ([f"`{face}`", f"{error_rate(entries, face):.2%}"] for face in args.faces)
+    print_table("Legibility", ["Face", f"Character errors on {len(entries)} rows"], rows)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 import argparse
 import io
-import itertools
 import random
 from collections.abc import Sequence
 
@@ -17,6 +16,7 @@ from pixelworld.renderers.fonts.loading import load_face
 from .clock import Clock
 from .data import column, cut_into, prose
 from .engines import FONT, Pango, Skia
+from .printing import print_table
 
 PADDING, DENSE_CHARACTERS = 10, 18_000
 PLAIN = {"fonts": (FONT,), "padding": PADDING, "noises": (), "format": "png"}
@@ -34,7 +34,7 @@ def last_inked_row(png: bytes) -> int:
     return int(np.flatnonzero(np.asarray(Image.open(io.BytesIO(png))).min(axis=1) < 255)[-1])
 
 
-def compare(title: str, texts: Sequence[str], style: Style, turn: int) -> None:
+def compare(title: str, texts: Sequence[str], style: Style, turn: int) -> list[str]:
     """No text is drawn twice by one contender. The first fifth warms the caches, and is not counted."""
     size, peers = style.font_size[0], {}
     for peer in (Skia, Pango):
@@ -53,8 +53,8 @@ def compare(title: str, texts: Sequence[str], style: Style, turn: int) -> None:
                 theirs = [encode(engine.draw(text, *page), "png", 0) for text, page in zip(batch, sizes, strict=True)]
             if abs(last_inked_row(theirs[0]) - last_inked_row(ours[0])) > 3 * size:
                 raise SystemExit(f"{name} did not draw the page that we did, so the times would mean nothing.")
-    ratios = (f"{clock[name] / clock['ours']:.2f}x as fast as {name} ({clock[name]:.2f} ms)" for name in peers)
-    print(", ".join(itertools.chain([f"{title}: {clock['ours']:.2f} ms a page"], ratios)), flush=True)
+    speeds = (f"{clock[name] / clock['ours']:.2f}x" if name in peers else "skipped" for name in ("Skia", "Pango"))
+    return [title, f"{clock['ours']:.2f}", *speeds]
 
 
 def main(argv: list[str] | None = None) -> None:
@@ -63,9 +63,12 @@ def main(argv: list[str] | None = None) -> None:
     count = parser.parse_args(argv).pages
     for font in FALLBACK_FACES:  # start-up; the peers have no fallback, and draw boxes
         load_face(font)
-    compare("Short pages", column("gsm8k", "main", "question")[: 25 * count], SHORT, 25)
-    compare("Dense pages", cut_into(iter(" ".join(prose()).split()), DENSE_CHARACTERS, count), DENSE, 2)
-    compare("Random identifiers", identifiers(count), DENSE, 2)
+    rows = [
+        compare("Short", column("gsm8k", "main", "question")[: 25 * count], SHORT, 25),
+        compare("Dense", cut_into(iter(" ".join(prose()).split()), DENSE_CHARACTERS, count), DENSE, 2),
+        compare("Random identifiers", identifiers(count), DENSE, 2),
+    ]
+    print_table("Beside Skia and Pango", ["Pages", "ms a page", "Our speed over Skia's", "Over Pango's"], rows)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import time
 from typing import NamedTuple
 
 from .data import source_name
+from .printing import print_table
 
 
 class Build(NamedTuple):
@@ -32,10 +33,13 @@ def build(limit: int, workers: int) -> Build:
 
 
 def main() -> None:
-    # GLUE has 21,000 rows under the first limit, and 2,100 under the second.
-    one, two, small = build(5500, 1), build(5500, 2), build(250, 2)
-    print(f"Workers: 2 are {one.seconds / two.seconds:.2f}x as fast as 1 ({two.seconds:.1f} s and {one.seconds:.1f} s)")
-    print(f"Peak memory: {small.megabytes:.0f} MB at 2,100 rows, {two.megabytes:.0f} MB at 21,000")
+    one, two, small = build(2500, 1), build(2500, 2), build(250, 2)
+    rows = [
+        ["2 workers against 1", f"{one.seconds / two.seconds:.2f}x ({two.seconds:.1f} s and {one.seconds:.1f} s)"],
+        ["Peak memory of any process, at `--limit 250`", f"{small.megabytes:.0f} MB"],
+        ["The same at `--limit 2500`", f"{two.megabytes:.0f} MB"],
+    ]
+    print_table("Workers and memory", ["Building GLUE", "Result"], rows)
 
 
 if __name__ == "__main__":

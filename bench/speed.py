@@ -28,11 +28,12 @@ from pixelworld.tasks.wording import Wording
 
 from .clock import Clock
 from .data import Rows, real_rows
+from .printing import print_table
 
-MMLU_PRO_SUBSETS = [part.subset for part in TASKS["mmlu_pro"].parts]
+MMLU_PRO_SUBSETS = [part.subset for part in TASKS["mmlu_pro"].parts][::3]
 TEXTS = {"GSM8K": ("gsm8k", ["main"]), "MMLU-Pro": ("mmlu_pro", MMLU_PRO_SUBSETS), "QQP": ("glue", ["qqp"])}
-MOST_ROWS, SHARD_ROWS = 6000, 330  # of a subset; of a turn
-SLOW_BASELINE_ROWS = 100  # of a task, evenly spaced, for one that takes a large part of a second
+MOST_ROWS, SHARD_ROWS = 1320, 330  # of a subset; of a turn
+SLOW_BASELINE_ROWS = 50  # of a task, evenly spaced, for one that takes a large part of a second
 
 STYLES = ("paper", "clean")
 
@@ -90,7 +91,7 @@ def clean_baseline(entries: list[Entry], clock: Clock) -> None:
             draw_with_pillow(entry.example.text, font, record["padding"], (record["width"], height))
 
 
-def text_speed(title: str, parts: list[Rows], other: Baseline | None, folder: Path) -> None:
+def text_speed(title: str, parts: list[Rows], other: Baseline | None, folder: Path) -> list[str]:
     """The styles take turns by shard, so that neither meets rows that the other has left in the caches."""
     clock, styles = Clock(), itertools.cycle(STYLES)
     counts = [min(reading.count(*rows), MOST_ROWS) for rows in parts]
@@ -105,17 +106,14 @@ def text_speed(title: str, parts: list[Rows], other: Baseline | None, folder: Pa
             else:
                 clean_baseline(rows.entries(start, stop), clock)
     paper, clean = clock["paper"], clock["clean"]
-    print(f"{title}, paper: {paper:.2f} ms a row, {paper / clock['jpeg']:.2f}x JPEG alone ({clock['jpeg']:.2f} ms)")
-    if other:
-        print(f"{title}, paper: {clock['other'] / paper:.0f}x faster than --baseline ({clock['other']:.0f} ms)")
-    pillow = clock["pillow"]
-    print(f"{title}, clean: {clean:.2f} ms a row, {pillow / clean:.1f}x faster than Pillow ({pillow:.2f} ms)")
+    against_other = [f"{clock['other'] / paper:.0f}x"] if other else []
+    ratios = f"{paper / clock['jpeg']:.2f}x", f"{clock['pillow'] / clean:.1f}x"
+    return [title, f"{paper:.2f}", ratios[0], f"{clean:.2f}", ratios[1], *against_other]
 
 
-def table_speed(folder: Path) -> None:
+def table_speed(folder: Path) -> str:
     if not find_spec("dataframe_image"):
-        print("Tables: skipped, as the tables extra is not installed")
-        return
+        return "skipped, as the tables extra is not installed"
     import dataframe_image
     import pandas as pd
 
@@ -124,16 +122,16 @@ def table_speed(folder: Path) -> None:
     build(rows, "paper", 0, 100, folder, "semi")
     with clock.measure("native", 100):
         build(rows, "paper", 100, 200, folder, "semi")
-    for index, entry in enumerate(rows.entries(99, 200)):
+    for index, entry in enumerate(rows.entries(99, 200)[::4]):
         (table,) = (block for block in entry.example.blocks if isinstance(block, Table))
         with clock.measure("library" if index else "start-up"):
             frame = pd.DataFrame(table.rows, columns=table.columns)
             dataframe_image.export(frame, io.BytesIO(), table_conversion="matplotlib", max_rows=-1, max_cols=-1)
     native, library = clock["native"], clock["library"]
-    print(f"Tables: {native:.1f} ms a row, {library / native:.0f}x faster than dataframe_image ({library:.0f} ms)")
+    return f"{native:.1f} ms a row, {library / native:.0f}x as fast as `dataframe_image`"
 
 
-def transform_speed() -> None:
+def transform_speed() -> str:
     transform, clock = RenderTransform(), Clock()
     texts = [entry.example.text for entry in real_rows("gsm8k").entries(0, 1000)]
     transform.set_epoch(1)
@@ -141,7 +139,7 @@ def transform_speed() -> None:
         with clock.measure("pages", 0):
             pages = sum(map(len, transform({"text": texts[start : start + 8]})["images"]))
         clock.rows["pages"] += pages
-    print(f"On the fly, GSM8K: {1000 / clock['pages']:.0f} pages a second on one core")
+    return f"{1000 / clock['pages']:.0f} pages a second on one core"
 
 
 def main(argv: list[str] | None = None) -> None:
@@ -152,10 +150,14 @@ def main(argv: list[str] | None = None) -> None:
     with tempfile.TemporaryDirectory() as folder:
         # Start-up, set aside: loading fonts, and filling the caches as a worker does in its first seconds.
         build(real_rows("arc", "easy"), "paper", 0, 2000, Path(folder))
-        for title, (task, subsets) in TEXTS.items():
+        header = ["Task", "`paper`, ms a row", "Over its JPEG encoding", "`clean`, ms a row", "Speed over Pillow's"]
+        rows = (
             text_speed(title, [real_rows(task, subset) for subset in subsets], other, Path(folder))
-        table_speed(Path(folder))
-    transform_speed()
+            for title, (task, subsets) in TEXTS.items()
+        )
+        print_table("Time per row", header + ["`paper`'s speed over the baseline's"] * bool(other), rows)
+        others = [["Tables", table_speed(Path(folder))], ["`RenderTransform`", transform_speed()]]
+        print_table("Tables, and drawing on the fly", ["Work", "Result"], others)
 
 
 if __name__ == "__main__":
