@@ -13,7 +13,6 @@ from itertools import pairwise
 from .cues import corrects, dangles, opens_narrative, opens_steps
 from .languages import ANSWER_IS, ANSWER_LABEL, IF
 from .markup import plain
-from .thoughts import visible as visible
 
 PIECE = 600  # characters of a statement or sentence that a short answer is looked for in
 _LAST_STATEMENTS = 40
