@@ -6,6 +6,7 @@ To add endpoints, subclass `HubHandler` (`do_POST`, or `api`) and name it in a s
 import hashlib
 import json
 import re
+import socket
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -185,7 +186,7 @@ class HubServer(ThreadingHTTPServer):
 
     def patch(self, monkeypatch, home):
         """Point `huggingface_hub` here in this process. `datasets` keeps its own copy of the address: use `env`."""
-        from huggingface_hub import constants
+        from huggingface_hub import constants, file_download
 
         env = self.env(home)
         for name, value in env.items():
@@ -201,6 +202,15 @@ class HubServer(ThreadingHTTPServer):
         }
         for name, value in settings.items():
             monkeypatch.setattr(constants, name, value)
+            monkeypatch.setattr(file_download, name, value, raising=False)  # older clients keep copies there
+        assert file_download.hf_hub_url("a/b", "c").startswith(self.url)
+        look_up = socket.getaddrinfo
+
+        def loopback_only(host, *args, **kwargs):
+            assert host == "127.0.0.1", f"the client was about to ask {host}, and not the stand-in"
+            return look_up(host, *args, **kwargs)
+
+        monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
 
     def skip_sleeps(self, monkeypatch):
         """The list of the seconds that the client would have slept."""
