@@ -17,7 +17,7 @@ from itertools import chain, repeat
 from typing import TypeVar
 
 from huggingface_hub import constants, get_token
-from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
+from huggingface_hub.errors import LocalEntryNotFoundError
 from huggingface_hub.utils.tqdm import are_progress_bars_disabled, disable_progress_bars, enable_progress_bars
 
 FAILURE_PAUSES = (2, 10)  # seconds
@@ -145,8 +145,8 @@ def underlying(error: BaseException) -> BaseException:
 
 
 def http_status(error: Exception) -> int | None:
-    cause = underlying(error)
-    return getattr(cause.response, "status_code", None) if isinstance(cause, HfHubHTTPError) else None
+    """Older clients let their HTTP library's own errors through, so the error's type does not tell."""
+    return getattr(getattr(underlying(error), "response", None), "status_code", None)
 
 
 def is_refusal(error: Exception) -> bool:

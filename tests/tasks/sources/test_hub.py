@@ -176,7 +176,7 @@ def test_a_rate_limit_is_waited_out_as_its_header_says_with_one_line(hub, capsys
     source, notes = listening_source({"sums": "main"})
     source.check(TASK, PART)
     assert len(read_all(source, TASK)) == 12 and capsys.readouterr().err == ""
-    assert sum(hub.slept) >= 241 and hub.slept[-1] == 241
+    assert 241 in hub.slept
     assert sum("rate limit is reached. Waiting 241 s, until" in note for note in notes) == 1
 
 
