@@ -3,7 +3,7 @@ SOURCE ?= hub
 TASKS ?= paper
 OUT ?= pixelworld
 SEED ?= 0
-BENCH ?= speed scaling masks ocr
+BENCH ?= speed peers tablebench dense ocr scaling masks reading
 
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
@@ -11,7 +11,8 @@ BIN := .venv/bin
 UV_INSTALL := $(BIN)/uv pip install --quiet
 SOURCES := errors.py vision renderers scoring tasks release build training evaluation cli
 
-.PHONY: help install demo render-all test test-all test-extras test-lowest lint style package-tree imports typecheck wheel-check bench
+.PHONY: help install demo render-all test test-all test-extras test-lowest lint style package-tree imports typecheck \
+	wheel-check bench findings fine-tune
 
 help:
 	@echo "make demo        render the built-in sample and its gallery; needs no network after the install"
@@ -21,6 +22,8 @@ help:
 	@echo "make test-lowest the core tests on the oldest versions that pyproject.toml allows"
 	@echo "make lint        ruff, the import rules and mypy"
 	@echo "make bench       speed, memory, masks and OCR errors on real rows [BENCH='speed scaling']"
+	@echo "make findings    run SmolVLM-500M for docs/findings.md; about 90 minutes of one core [SOURCE=hub|DIR]"
+	@echo "make fine-tune   fine-tune SmolVLM-256M for docs/fine-tuning.md; about 40 minutes of one core"
 
 install: .venv/.installed
 
@@ -68,6 +71,12 @@ bench: .venv-all/.installed
 	@for name in $(BENCH); do \
 		.venv-all/bin/python -m bench.$$name $$([ $$name = speed ] && echo $(if $(BASELINE),--baseline $(BASELINE))) || exit; \
 	done
+
+findings: .venv-all/.installed
+	PATH="$(CURDIR)/.venv-all/bin:$$PATH" SOURCE="$(SOURCE)" sh docs/examples/findings/run.sh runs/findings
+
+fine-tune: .venv-all/.installed
+	PATH="$(CURDIR)/.venv-all/bin:$$PATH" sh docs/examples/reading/run.sh runs/fine-tune
 
 .venv/.installed: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
