@@ -70,12 +70,11 @@ def outcomes(
     for position, record in _records(task, part, files, start, stop):
         place = f"{prefix}/{position} (upstream row {position}{_upstream_id(record)})"
         with blaming(task, f"cannot convert {place}"):
+            damage = None
             try:
                 example = task.convert(record, context)
             except DamagedError as error:
                 example, damage = None, DamagedError(f"{task.name}: {place}: {error}")
-            else:
-                damage = None
             if example is not None:
                 _check(example)
                 example = wording.apply(example, task)

@@ -28,10 +28,8 @@ def test_wrong_use_is_explained(cli, sample_release, monkeypatch, arguments, mes
 
 
 def test_boxes_from_another_rendering_are_refused(cli, sample_release, monkeypatch):
-    render = analysis.render
-    monkeypatch.setattr(
-        analysis, "render", lambda blocks, style, seed, key: render(blocks, style, seed=seed + 1, key=key)
-    )
+    draw_again = analysis.draw_again
+    monkeypatch.setattr(analysis, "draw_again", lambda row, style, seed: draw_again(row, style, seed + 1))
     done = cli("attention", sample_release, "gsm8k_peap", "--model", "unused")
     assert done.returncode == 2
     assert "differently from the release" in done.stderr

@@ -72,7 +72,7 @@ def test_another_seed_rebuilds_the_text_config_too(tmp_path):
     def texts(seed):
         pixelworld.render("lookup_small", source=tmp_path, out=tmp_path / "out", limit=2, seed=seed, style="clean")
         release = Release.open(tmp_path / "out")
-        found = [release.rows(f"lookup_small_{name}", "test", ["text"]) for name in ("text", "semi")]
+        found = [release.rows(f"lookup_small_{name}", "test", ["text"]) for name in ("text", "clean_semi")]
         as_text, as_semi = ([row["text"] for row in rows] for rows in found)
         assert as_text == as_semi
         return as_text
