@@ -95,4 +95,4 @@ def _paint_lines(page: Pixels, lines: Sequence[PlacedLine], size: int) -> None:
     places *= width - 4096
     places += inked >> 8  # row * width + column
     places += xs.astype(np.int32).repeat(np.fromiter(map(len, bitmaps), np.intp, len(bitmaps)) >> 2)
-    np.minimum.at(page.reshape(-1), places, inked.astype(np.uint8))
+    np.minimum.at(page.reshape(-1), places.astype(np.intp), inked.astype(np.uint8))

@@ -53,7 +53,7 @@ class _CodeLine(Paragraph):
     def __init__(
         self, text: str, shaper: Shaper, room: int, size: int, colors: Sequence[Color | None], stops: Stops
     ) -> None:
-        escapes = [Formula(*found.span(), _escaped(found[0], shaper)) for found in _UNSEEN.finditer(text)]
+        escapes = [Formula(found.start(), found.end(), _escaped(found[0], shaper)) for found in _UNSEEN.finditer(text)]
         levels = [0] * len(text)
         for words in _RIGHT_TO_LEFT_WORDS.finditer(text):
             levels[slice(*words.span())] = [1] * len(words[0])
@@ -62,8 +62,8 @@ class _CodeLine(Paragraph):
         depth = sum(item.advance for item in self._gap(0, len(text) - len(text.lstrip(" \t"))))
         self.hang = min(depth, room // 3) + _HANG_CELLS * self.cell
 
-    def lines(self) -> Iterator[Line]:
-        for piece in _PIECE.finditer(self.text):
+    def lines(self, start: int = 0) -> Iterator[Line]:
+        for piece in _PIECE.finditer(self.text, start):
             yield from self._place_space(piece.start()) if piece[0] in " \t" else self._place_word(*piece.span())
         yield self._finish_line()
 

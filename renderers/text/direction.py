@@ -33,7 +33,7 @@ def runs_right_to_left(text: str, expected: bool = False) -> bool:
         return False
     if (by_first_letter := starts_right_to_left(text)) or _EXPLICIT.search(text):
         return by_first_letter
-    words = _WORD.findall(text)  # "" for each right-to-left word
+    words: list[str] = _WORD.findall(text)  # "" for each right-to-left word
     against = sum(_WORD_WEIGHT if word.islower() else _NAME_WEIGHT for word in words if word)
     # Left-to-right words at both ends are usually a sentence around a quotation.
     needed = 4 * against if words and words[-1] and not expected else against

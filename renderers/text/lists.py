@@ -21,7 +21,7 @@ _WORD_AFTER_SPACE = re.compile(r"(?<=\S) +(\S+)")
 
 def marker_shape(marker: str) -> str:
     """Equal for the markers of one list: "A." for "A." and "Q.", and "(0)" for "(1)" and "(12)"."""
-    return regex.sub(r"\d+", "0", regex.sub(r"[\p{Ll}\p{Lo}]\p{M}?", "a", regex.sub(r"\p{Lu}", "A", marker)))
+    return str(regex.sub(r"\d+", "0", regex.sub(r"[\p{Ll}\p{Lo}]\p{M}?", "a", regex.sub(r"\p{Lu}", "A", marker))))
 
 
 class Items:

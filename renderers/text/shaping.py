@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import re
 import threading
 import unicodedata
 from array import array
@@ -21,6 +22,8 @@ from . import characters, emoji_names
 _ROUNDING_ROOM = EM // 11
 _CACHED_WORDS, _CACHED_LENGTH = 20_000, 40
 _LONGEST_CLUSTER = 64
+# Latin letters and punctuation: each is a cluster by itself, and is drawn in the main face if that has it.
+_ORDINARY = re.compile("[!-~\xa1-\xac\xae-\u024f\u2010-\u2027\u20ac]+")
 
 
 class Substitution(NamedTuple):
@@ -125,6 +128,7 @@ class Shaper(dict[str, Run]):
         super().__init__()
         self.face, self.forms = face, forms  # the language whose forms Han characters take
         self._has_ascii = all(face.draws(chr(code)) for code in range(33, 127))
+        self._draws = functools.cache(face.draws)
         self._segments_of = functools.lru_cache(4096)(self._cluster_segments)
         self.space_width = functools.cache(self._space_width)
         self.space = self.space_width(" ")
@@ -139,6 +143,8 @@ class Shaper(dict[str, Run]):
 
     def shape(self, text: str, right_to_left: bool = False) -> Run:
         if self._has_ascii and text.isascii() and text.isprintable():
+            return _shaped(self.face, text, right_to_left, NO_LIGATURES)
+        if not self.forms and _ORDINARY.fullmatch(text) and all(map(self._draws, text)):
             return _shaped(self.face, text, right_to_left, NO_LIGATURES)
         segments = self._segments(text)
         glyphs = array("i")

@@ -9,7 +9,8 @@ from .lines import TAB_SPACES, Stops
 def column_stops(paragraphs: Sequence[str], width: Callable[[str], int], space: int) -> dict[int, Stops]:
     """For each paragraph that is a row of tab-separated cells. A column starts at the first ordinary stop that is a
     space or more past the widest cell before it."""
-    tab, found = TAB_SPACES * space, {}
+    tab = TAB_SPACES * space
+    found: dict[int, Stops] = {}
     for group in _groups(paragraphs):
         rows = [paragraphs[index].split("\t") for index in group]
         stops = [0]

@@ -1,4 +1,5 @@
 import random
+import re
 from array import array
 
 import pytest
@@ -71,3 +72,11 @@ def test_pixels_and_boxes_are_the_general_paths(monkeypatch):
 def test_shortening_latin_stretches_changes_no_level(text, base):
     # Greek letters have the same direction, and are not shortened.
     assert bidi_levels(text, base) == bidi_levels(text.replace("a", "λ").replace("b", "λ"), base)
+
+
+@pytest.mark.parametrize("face", ["dejavu-sans", "pt-serif", "fira-mono"])
+def test_accented_latin_is_shaped_as_font_fallback_would_shape_it(face, monkeypatch):
+    words = [f"Té{chr(code)}a" for code in (*range(0xA1, 0x250, 3), *range(0x2010, 0x2028))]
+    quick = [shaper_for(face).shape(word) for word in words]
+    monkeypatch.setattr("pixelworld.renderers.text.shaping._ORDINARY", re.compile("(?!)"))
+    assert quick == [shaper_for(face).shape(word) for word in words]
