@@ -50,7 +50,7 @@ def error_rate(text: str) -> float:
 
 def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--characters", type=int, default=8000, help="of each sample, for Tesseract")
+    parser.add_argument("--characters", type=int, default=3000, help="of each sample, for Tesseract")
     length = parser.parse_args(argv).characters
     rows = (
         [

@@ -33,11 +33,11 @@ def build(limit: int, workers: int) -> Build:
 
 
 def main() -> None:
-    one, two, small = build(2500, 1), build(2500, 2), build(250, 2)
+    one, two, small = build(5500, 1), build(5500, 2), build(250, 2)
     rows = [
         ["2 workers against 1", f"{one.seconds / two.seconds:.2f}x ({two.seconds:.1f} s and {one.seconds:.1f} s)"],
         ["Peak memory of any process, at `--limit 250`", f"{small.megabytes:.0f} MB"],
-        ["The same at `--limit 2500`", f"{two.megabytes:.0f} MB"],
+        ["The same at `--limit 5500`", f"{two.megabytes:.0f} MB"],
     ]
     print_table("Workers and memory", ["Building GLUE", "Result"], rows)
 

@@ -19,6 +19,7 @@ from pixelworld.build.planning.sizes import row_bytes
 from pixelworld.build.rows import RowMaker
 from pixelworld.build.shard import Job, build_shard
 from pixelworld.renderers.document import render
+from pixelworld.renderers.fonts.faces import FALLBACK_FACES
 from pixelworld.renderers.fonts.loading import load_face
 from pixelworld.renderers.style import PRESETS
 from pixelworld.tasks import reading
@@ -30,10 +31,11 @@ from .clock import Clock
 from .data import Rows, real_rows
 from .printing import print_table
 
-MMLU_PRO_SUBSETS = [part.subset for part in TASKS["mmlu_pro"].parts][::3]
+MMLU_PRO_SUBSETS = [part.subset for part in TASKS["mmlu_pro"].parts][::5]
 TEXTS = {"GSM8K": ("gsm8k", ["main"]), "MMLU-Pro": ("mmlu_pro", MMLU_PRO_SUBSETS), "QQP": ("glue", ["qqp"])}
 MOST_ROWS, SHARD_ROWS = 1320, 330  # of a subset; of a turn
 SLOW_BASELINE_ROWS = 50  # of a task, evenly spaced, for one that takes a large part of a second
+PILLOW_STEP = 5
 
 STYLES = ("paper", "clean")
 
@@ -104,7 +106,7 @@ def text_speed(title: str, parts: list[Rows], other: Baseline | None, folder: Pa
             if style == "paper":
                 paper_baselines(rows.entries(start, stop), clock, other, step, folder)
             else:
-                clean_baseline(rows.entries(start, stop), clock)
+                clean_baseline(rows.entries(start, stop)[::PILLOW_STEP], clock)
     paper, clean = clock["paper"], clock["clean"]
     against_other = [f"{clock['other'] / paper:.0f}x"] if other else []
     ratios = f"{paper / clock['jpeg']:.2f}x", f"{clock['pillow'] / clean:.1f}x"
@@ -149,6 +151,8 @@ def main(argv: list[str] | None = None) -> None:
     other = runpy.run_path(args.baseline)["draw"] if args.baseline else None
     with tempfile.TemporaryDirectory() as folder:
         # Start-up, set aside: loading fonts, and filling the caches as a worker does in its first seconds.
+        for font in FALLBACK_FACES:
+            load_face(font)
         build(real_rows("arc", "easy"), "paper", 0, 2000, Path(folder))
         header = ["Task", "`paper`, ms a row", "Over its JPEG encoding", "`clean`, ms a row", "Speed over Pillow's"]
         rows = (
