@@ -42,6 +42,12 @@ class Observer:
                 f"there is no layer {layer}: {model} has layers 0 to {self.layers - 1}, and -1 is the last"
             )
         self.layer = layer % self.layers
+        kinds = getattr(config.get_text_config(), "layer_types", None)
+        if kinds and kinds[self.layer] == "linear_attention":
+            others = ", ".join(str(index) for index, kind in enumerate(kinds) if kind != "linear_attention")
+            raise UsageError(
+                f"layer {layer} of {model} is recurrent, and has no attention weights. Choose from: {others}"
+            )
         self._backend = LocalBackend(model, **options)
         # Only eager attention gives its weights. The vision encoder keeps its quicker kind.
         self._backend.model.set_attn_implementation({"text_config": "eager"})

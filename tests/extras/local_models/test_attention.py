@@ -21,7 +21,7 @@ def release(tmp_path_factory):
     return out
 
 
-@pytest.mark.parametrize(("model_type", "layer"), [("qwen2_vl", -1), ("idefics3", 0)])
+@pytest.mark.parametrize(("model_type", "layer"), [("qwen2_vl", -1), ("qwen3_vl", 0), ("idefics3", 0)])
 def test_the_weights_are_those_that_transformers_reports(tiny_model, model_type, layer):
     folder = tiny_model(model_type)
     request = ask(marked_page((140, 84), (30, 30, 50, 40)), "Well?", max_tokens=4)
@@ -43,9 +43,10 @@ def test_the_weights_are_those_that_transformers_reports(tiny_model, model_type,
     assert seen.grids[-1].weights.ravel() == pytest.approx(expected, abs=1e-5)
 
 
-def test_pruned_tokens_get_no_attention(tiny_model):
+@pytest.mark.parametrize("model_type", ["qwen2_5_vl", "qwen3_5"])
+def test_pruned_tokens_get_no_attention(tiny_model, model_type):
     request = ask(marked_page((140, 84), (60, 30, 70, 40)), "Well?")
-    (grid,) = Observer(tiny_model("qwen2_5_vl"), -1).read_pages(request, fast=True).grids
+    (grid,) = Observer(tiny_model(model_type), -1).read_pages(request, fast=True).grids
     assert np.argwhere(grid.kept).tolist() == np.argwhere(grid.weights).tolist() == [[1, 2]]
 
 
@@ -81,7 +82,12 @@ def test_the_command_prints_a_table(cli, release, tiny_model, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("model_type", "flags", "message"), [("llava", [], "is llava"), ("qwen2_vl", ["--layer", 2], "layers 0 to 1")]
+    ("model_type", "flags", "message"),
+    [
+        ("llava", [], "is llava"),
+        ("qwen2_vl", ["--layer", 2], "layers 0 to 1"),
+        ("qwen3_5", ["--layer", 0], "Choose from: 1"),
+    ],
 )
 def test_a_wrong_model_or_layer_is_refused(cli, release, tiny_model, tmp_path, model_type, flags, message):
     done = cli(
