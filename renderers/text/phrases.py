@@ -18,7 +18,7 @@ from .direction import Bidi
 from .lines import LONGEST_WORD, UNUSUAL_SPACE, Line, Paragraph
 from .shaping import Run, Shaper
 
-_SHORTEST = 60  # characters; the words of a shorter text are looked up sooner one by one
+_SHORTEST = 15  # characters; the words of a shorter text are looked up sooner one by one
 _MOST_FOREIGN = 0.2  # of the characters
 _BEYOND_ASCII = re.compile("[^\x00-\x7f]")
 _WORD = re.compile("[^ ]+")
