@@ -1,5 +1,6 @@
 """Which way each paragraph runs. Unicode's rule, the first letter, is misled by "A." and by Latin names."""
 
+import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from .locales import is_right_to_left
 
 _WORD = regex.compile(r"(\p{bc=L}[\p{bc=L}\p{M}]*)|[\p{bc=R}\p{bc=AL}][\p{bc=R}\p{bc=AL}\p{M}\u200c]*")
 _EXPLICIT = re.compile("^\u200e|[\u202a-\u202e\u2066-\u2069]")
+_LABEL = re.compile(r"\s*\w+(?: \w+)?:\s*")  # such as "Options:", which does not part a question from its list
 # What a word counts for. Names are written in Latin letters inside any language.
 _WORD_WEIGHT, _NAME_WEIGHT = 3, 1
 
@@ -50,20 +52,33 @@ def bidi_of(text: str, right_to_left: bool) -> Bidi:
 
 
 def directions(paragraphs: Sequence[str], leads: Mapping[int, str], locale: str) -> Iterator[Bidi]:
-    """A list item stands on the side of the paragraph that it follows, and its text keeps an order of its own."""
+    """A list stands on the side of the paragraph that it follows, and each item's text keeps an order of its own."""
     expected, before = is_right_to_left(locale), None
-    for index, text in enumerate(paragraphs):
-        lead = leads.get(index, "")
-        body = text[len(lead) :]
-        own = runs_right_to_left(body, expected or bool(before))
-        if not lead:
+    for is_list, indices in itertools.groupby(range(len(paragraphs)), leads.__contains__):
+        if is_list:
+            items = [(leads[index], paragraphs[index][len(leads[index]) :]) for index in indices]
+            yield from _list_directions(items, expected, before)
+            continue
+        for index in indices:
+            text = paragraphs[index]
+            own = runs_right_to_left(text, expected or bool(before))
             # A row of numbers under a right-to-left header belongs to its columns.
             own = own or (bool(before) and "\t" in text and "\t" in paragraphs[index - 1])
-            before = own if _WORD.search(text) else before
+            if _WORD.search(text) and not (before and _LABEL.fullmatch(text)):
+                before = own
             yield bidi_of(text, own)
-            continue
-        follows_latin = before is False and bool(re.search("[A-Za-z]", lead))
-        base = bool(before) or runs_right_to_left(lead) or (own and not follows_latin)
+
+
+def _list_directions(items: Sequence[tuple[str, str]], expected: bool, before: bool | None) -> Iterator[Bidi]:
+    """`items` are markers and texts. `before` is whether the last paragraph with words ran from right to left."""
+    owns = [runs_right_to_left(body, expected or bool(before)) for _, body in items]
+    votes = [
+        runs_right_to_left(lead) or (own and not (before is False and re.search("[A-Za-z]", lead)))
+        for (lead, body), own in zip(items, owns, strict=True)
+        if _WORD.search(body) or runs_right_to_left(lead)
+    ]
+    base = bool(before) or 2 * sum(votes) > len(votes)
+    for (lead, body), own in zip(items, owns, strict=True):
         inner = bidi_of(body, own).levels or [0] * len(body)
         raised = 2 if base and not own else 0
         yield Bidi(int(base), [*(bidi_of(lead, base).levels or [0] * len(lead)), *(level + raised for level in inner)])
