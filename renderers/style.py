@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
+import numpy as np
 from PIL import ImageColor
 
 from ..errors import RenderError, UsageError
@@ -217,8 +218,9 @@ def _parse_override(override: str) -> tuple[str, Any]:
 
 def _checked(key: str, value: Any) -> Any:
     """The value in its stored form."""
+    value = _plain(value)
     if key in _RANGES:
-        ends = tuple(value) if isinstance(value, list | tuple) else (value, value)
+        ends = tuple(map(_plain, value)) if isinstance(value, list | tuple) else (value, value)
         low, high = _RANGES[key]
         if len(ends) != 2 or any(type(end) is not int for end in ends) or not low <= ends[0] <= ends[1] <= high:
             _refuse(key, value, f"a whole number from {low} to {high}, or two of them, the smaller first")
@@ -257,6 +259,11 @@ def _checked(key: str, value: Any) -> Any:
     if not isinstance(value, str) or not re.fullmatch(r"[a-z0-9]+", value):
         _refuse(key, value, "lower-case letters and digits, as it becomes a part of config names")
     return value
+
+
+def _plain(value: Any) -> Any:
+    """A loop over `np.arange` or a data frame gives NumPy's numbers."""
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def _stored_model(model: Any) -> str | ModelProfile:

@@ -74,7 +74,10 @@ def pages(
         raise UsageError("Give the path of a file, or a string as text=, and not both.")
     path, profile = None if file is None else _path("file", file), load_profile(model)
     folder = _path("out", out) if out is not None else Path(f"{path.name if path else 'text'}.pages")
-    look = dataclasses.replace(load_style(style, assignments(set)), model=profile)
+    look = load_style(style, assignments(set))
+    if look.profile not in (None, profile, load_style(style).profile):
+        raise UsageError(f"--set names another model than --model {profile.name}. Leave out --set model.")
+    look = dataclasses.replace(look, model=profile)
     counter = token_counter(tokenizer, [str(model) if isinstance(model, str | Path) else "", profile.tokenizer])
     result = Pages(model=profile.name, tokenizer=counter.tokenizer, out=None if dry_run else folder)
     marks, escapes, font_sizes = Counter[str](), 0, []
@@ -166,6 +169,6 @@ def _notes(result: Pages, escapes: int, unpublished: bool) -> Iterator[str]:
             f"{' with the legend' * bool(result.legend)}, against {result.text_tokens:,} as text. Send the text."
         )
     if escapes:
-        yield f"{escapes:,} characters that cannot be drawn are shown by their codes or names, such as ⟨U+001B⟩."
+        yield f"Characters that cannot be drawn are shown by a code or a name, such as ⟨U+001B⟩: {escapes:,} in all."
     if unpublished and result.font_size < SMALLEST_LEGIBLE:
         yield f"How {result.model} resizes an image is not published, so check that it can read type this small."

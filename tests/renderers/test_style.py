@@ -158,3 +158,10 @@ def test_a_larger_budget_gives_larger_type_and_too_small_a_one_is_refused():
     assert small < large
     with pytest.raises(RenderError, match=r"does not fit into 8 vision tokens.*it needs \d+"):
         draw(PROSE * 8, token_budget=8)
+
+
+def test_numpy_numbers_give_the_style_of_plain_ones():
+    style = Style(font_size=np.int64(18), width=(np.int32(512), 640), darkening=np.float64(0.2), highlight=np.True_)
+    assert json.dumps(style.to_dict()) == json.dumps(
+        Style(font_size=18, width=(512, 640), darkening=0.2, highlight=True).to_dict()
+    )

@@ -35,6 +35,11 @@ def test_it_says_when_pixels_cost_more(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["steps.py"]
 
 
+def test_a_second_model_is_refused_and_not_ignored():
+    with pytest.raises(UsageError, match="Leave out --set model"):
+        pages("steps.py", model="qwen2.5-vl", set="model=gpt-4o")
+
+
 def test_a_file_saved_another_way_gives_the_same_pages(tmp_path):
     (tmp_path / "other.py").write_text(SOURCE, "utf-16", newline="\r\n")
     first, second = (pages(name, model="claude") for name in ("steps.py", "other.py"))
