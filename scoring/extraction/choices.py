@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Sequence
 from string import ascii_uppercase
 
+from .cues import corrects
 from .languages import AND, ARTICLE, CLOSING_VERB, NOT_AFTER, NOT_BEFORE, OPTION, OR, RIGHT, UNSPACED, WRONG
 from .listings import LISTED, is_listing, last_is_chosen, marked_right, singled_out, without_options
 from .markup import plain
 from .numbers import with_digits
-from .statements import CONCLUDING, PIECE, Statement, declines, is_cut_off, sentences, stated
+from .statements import CONCLUDING, PIECE, Statement, declines, is_cut_off, sentences, stated, tail
 
 _PREAMBLE = re.compile(
     rf"(?:[-\s$\"'*_,:{{：「【«→⇒]|=>|(?:(?:{ARTICLE}) ?)?(?:{OPTION})(?![a-z])"
@@ -43,7 +44,8 @@ _PICK = re.compile(
     r"(?:option|choice|letter|answer|match|one|statement|response|alternative|cause|effect)"
     r"(?: [^.:\n]{1,120}?)??(?: is| would be|:)|my (?:choice|pick) is|the closest is"
     r"|(?:I|I'd|I'll|we)(?: would| will)? "
-    r"(?:choose|pick|select|go with)|(?:corresponds to|matches)(?= \W{0,3}(?:option|choice))):?"
+    r"(?:choose|pick|select|go with)|(?:which leaves|we are left with)(?=[^.\n]{1,12}\.?\s*$)"
+    r"|(?:corresponds to|matches)(?= \W{0,3}(?:option|choice))):?"
     rf"|(?=(?:\b(?:option|choice) \W{{0,3}}|\(|\b)(?-i:[A-Z])\W{{0,3}} is (?:the )?(?:{_BEST}|answer)\b)",
     re.I,
 )
@@ -52,6 +54,10 @@ _CLOSING = re.compile(
     r" (?P<letter>[A-Z])[.!]?$"
 )
 _APPROVAL = re.compile(r"\b(?:right|correct) (?:answer|option|choice)\b")  # names no option "right"
+_CALLED_WRONG = re.compile(
+    r" (?:is (?:wrong|incorrect|tempting)|(?:is not|isn't|cannot be|can't be) (?:correct|right|the answer))\b"
+)
+_ASKS_FOR_WRONG = re.compile(r"\b(?:incorrect|wrong|false|not|except|untrue|error|mistake)", re.I)
 _REJECTED = re.compile(
     rf"\b(?:incorrect|wrong|false|eliminat\w+|rule[sd]? out|neither|whether|if)\b|{_DENIED.pattern}", re.I
 )
@@ -70,7 +76,7 @@ def read_choice(
     text = _LOOKALIKE.sub(
         lambda letter: letter[0] if letter[0] in "".join(options) else letter[0].translate(_LOOKALIKES), text
     )
-    return stated(text, reader.statement, reader.unmarked)
+    return reader.correction(text) or stated(text, reader.statement, reader.unmarked)
 
 
 def _lines(text: str) -> list[str]:
@@ -96,6 +102,11 @@ class _Reader:
         if found is None and not declines(statement.text):
             found = self.within((sentences(statement.text) or [""])[0])
         return found or None
+
+    def correction(self, text: str) -> str | None:
+        """An option that is picked in place of the stated one, as by a closing "Actually, C is correct"."""
+        last = (sentences(tail(text)) or [""])[-1]
+        return self.picked(last) if corrects(last) and not last.endswith("?") else None
 
     def opening(self, piece: str) -> str | None:
         """The option that a piece starts with; "" where it wavers between several."""
@@ -142,6 +153,8 @@ class _Reader:
         clause = re.split(r"[,.;:(\n，。而]", rest)[0][:14]
         denied = re.search(WRONG, clause) or (_DENIED.search(clause) and not clause.isascii())
         if denied and _key(clause) != self.keys.get(letter):  # "falsch" may be the option's text
+            return False
+        if _CALLED_WRONG.match(rest) and not _ASKS_FOR_WRONG.search(self.question):
             return False
         if match["close"]:
             return True
@@ -213,13 +226,8 @@ class _Reader:
         found = sentences(text, self.question)
         if not lines:
             return None
-        for pick in list(_PICK.finditer(text))[:-20:-1]:
-            before = re.split(r"[.,;\n]", text[max(0, pick.start() - 60) : pick.start()])[-1]
-            piece = plain(text[pick.end() : pick.end() + PIECE])
-            if len(self.options) > 2 and re.match(r"[^.\n]*\bmore \w+ than\b", piece):
-                continue  # the better of two need not be the best of all
-            if not _REJECTED.search(before) and not is_listing(piece.split("\n")) and (got := self.opening(piece)):
-                return got
+        if got := self.picked(text):
+            return got
         if not is_listing(lines) and (got := self.alone(lines[0], whole=len(lines) == 1)) is not None:
             return got or None
         if not found or declines(found[-1]) or is_cut_off(found):
@@ -243,6 +251,17 @@ class _Reader:
         if len(found) <= 4 and not listed:
             return self.within(found[0])
         return marked_right(lines) or singled_out(lines, self.named_by)
+
+    def picked(self, text: str) -> str | None:
+        """The last option that is chosen in words, such as "the best choice is C"."""
+        for pick in list(_PICK.finditer(text))[:-20:-1]:
+            before = re.split(r"[.,;\n]", text[max(0, pick.start() - 60) : pick.start()])[-1]
+            piece = plain(text[pick.end() : pick.end() + PIECE])
+            if len(self.options) > 2 and re.match(r"[^.\n]*\bmore \w+ than\b", piece):
+                continue  # the better of two need not be the best of all
+            if not _REJECTED.search(before) and not is_listing(piece.split("\n")) and (got := self.opening(piece)):
+                return got
+        return None
 
     def alone(self, line: str, whole: bool = False) -> str | None:
         """A line that is an answer and no sentence, such as "C" or "(C) Paris"."""

@@ -2,6 +2,8 @@
 
 import re
 
+from .languages import CHECK
+
 _CORRECTION = re.compile(
     r"(?:^|[.!?] )[*_( ]{0,4}(?:(?:but|oh|no|hmm),? )?"
     r"(?:wait|actually|correction|oops|sorry|hold on|on (?:second thought|reflection))\b"
@@ -27,6 +29,9 @@ _DOUBT = re.compile(
     r"|let(?: me|'s) (?:just )?(?:double|re|check|verify|think|make sure))",
     re.I,
 )
+_CLOSING_CHECK = re.compile(
+    rf"\n[#*_( ]{{0,8}}(?:{CHECK})[*_ ]{{0,4}}[:：][*\s]{{0,8}}(?P<sum>[^\n=]{{1,200}}=[^\n]{{1,200}})\s{{0,8}}\Z", re.I
+)
 _THINKING_VOICE = re.compile(
     r"\s*(?:(?:okay|alright|hmm+|got it), |(?:here's a )?thinking process\b"
     r"|the user (?:is asking|asks|wants)|thought\n|嗯，)",
@@ -37,6 +42,15 @@ _THINKING_VOICE = re.compile(
 def corrects(text: str) -> bool:
     """Whether the words take back an answer that was given before them."""
     return bool(_CORRECTION.search(text))
+
+
+def without_check(text: str) -> str:
+    """Without a last line that works back from the result, as "Check: 72 - 48 = 24" does from 72."""
+    if (check := _CLOSING_CHECK.search(text)) and not re.search(r"[.,;] \w|[≠✗❌]", check["sum"]):
+        before = text[: check.start()].rstrip()
+        if set(re.findall(r"\d+", before.rpartition("\n")[2])) & set(re.findall(r"\d+", check["sum"])):
+            return before
+    return text
 
 
 def doubts(text: str) -> bool:

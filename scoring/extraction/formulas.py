@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from .cues import dangles
+from .cues import dangles, without_check
 from .markup import bold_parts, plain
 from .numbers import read_number
 from .statements import CONCLUDING, Statement, declines, is_cut_off, sentences, stated
@@ -60,7 +60,7 @@ def _is_answer(piece: str) -> bool:
 
 
 def _unmarked(text: str, question: str) -> str | None:
-    found = sentences(text, question)
+    found = sentences(without_check(text), question)
     if not found or declines(found[-1]) or found[-1].endswith("?"):
         return None
     if dangles(found[-1]) or (is_cut_off(found) and not CONCLUDING.match(found[-1])):

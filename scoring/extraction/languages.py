@@ -1,4 +1,4 @@
-"""The few words of the major languages that tell where an answer stands. Each constant is a pattern."""
+"""The few words of the major languages that tell where an answer stands, or change it. Each constant is a pattern."""
 
 # Scripts in which a word needs no space beside it.
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -41,9 +41,24 @@ ANSWER_IS = (
 # What closes such a sentence in a language that puts the verb last.
 CLOSING_VERB = r"(?:입니다|이다|예요|이에요|です|である|になります|となります| है| हैं| होगा|ครับ|ค่ะ)"
 
+# These head an answer, but also a step on the way to it, or the whole working.
+RESULT = (
+    "result(?:ado|at|aat)?|résultat|risultato|ergebnis|wynik|sonuç|hasil|kết quả|результат|итого?|结果|結果|결과"
+    "|solution|solución|solução|soluzione|lösung"
+)
+CHECK = (
+    "(?:double-)?check|verif(?:y|ica(?:tion|ción|ção)?)|vérification|probe|kontrolle|überprüfung|comprobación"
+    "|проверка|验算|检验|验证|検算|검산"
+)
+EXPLANATION = (
+    "explanation|reason(?:ing)?|erklärung|begründung|rechnung|explicación|explicação|explication|spiegazione"
+    "|объяснение|пояснение|解释|解析|説明|解説|설명"
+)
+
 ARTICLE = "die|la|el|le|l'|il|lo|de|(?-i:a)(?= [a-z])"
 QUESTION = (
     "question|problem|exercise|frage|aufgabe|pregunta|problema|problème|pergunta|questão|domanda|vraag|pytanie"
+    "|ejercicio|exerc[ií]cio|exercice|esercizio|下一题|第\\d{1,3}[题題問]"
     "|întrebare|soru|pertanyaan|soal|câu hỏi|swali|ερώτηση|вопрос|задача|питання|प्रश्न|सवाल|প্রশ্ন|ప్రశ్న|கேள்வி"
     "|(?:ال)?سؤال|שאלה|โจทย์|คำถาม|问题|問題|题目|質問|问|問|질문|문제"
 )
@@ -62,6 +77,13 @@ NOT_AFTER = (
     r"(?:で|じゃ)は?(?:ない|ありません)|[이가은는] ?아[니닙닌]|(?<!\w)(?:değil|नहीं|নয়|కాదు|نیست)|是错|不对|不正确|错误"
     r"|は(?:誤|間違|不正解)|[은는] (?:틀|오답)"
 )
+# Words that make a bound of the number after them, and of the number before them.
+BOUND_BEFORE = (
+    r"\b(?:(?:more|less|greater|fewer) than|(?:mehr|weniger|größer|kleiner) als|(?:más|mais|menos|plus|moins) de"
+    r"|(?:più|meno) di|(?:lebih|kurang) dari|больше|меньше|более|менее)|[大小多少]于|超过"
+)
+BOUND_AFTER = r"or (?:more|less|fewer)\b|oder (?:mehr|weniger)|o (?:más|menos)|以[上下](?![是就为のよ])|未満|이상|이하|미만|多\W*$"
+AND_A_HALF = r" (?:and a half|y medi[ao]|et demie?|e mei[ao]|e mezz[ao]|с половиной)\b|[个個時点]?半(?![径徑圆円])"
 # Words that approve of an option, or choose it.
 RIGHT = (
     r"(?<!\w)(?:richtig|lösung|wähle|corr?ec?t[aeo]\b|corrett[ao]|correct:|elijo|choisis|juiste|poprawn|правильн|верн"

@@ -4,7 +4,7 @@ import re
 from decimal import Context
 from fractions import Fraction
 
-from .cues import dangles
+from .cues import dangles, without_check
 from .languages import AND, OR
 from .markup import bold_parts, plain
 from .numerals import MIXED, NUMERAL, decimal_mark, size_of
@@ -19,6 +19,7 @@ _SCALE_OF_FIVE = re.compile(
     re.I,
 )
 _REASON = re.compile(r"\b(?:(?:by|from|after) [a-z]+ing|because|since)\b(?!.*(?:, |=|\b(?:so|and|is)\b)).*")
+_KNOWN_SPAN = re.compile(r"\b(?:in|over|for|during|across) (?:the|those|these|all) (?:first |last )?\d+ [a-z]+")
 _RATED = re.compile(
     r"\b(?:score|rating|similarity|rate (?:it|this|them))\W{0,3}(?: (?:is|of|as|an?|be|would|about))* ?\d", re.I
 )
@@ -97,7 +98,9 @@ class _Reader:
             return "" if not said.in_prose and (quantities(piece) or _SYMBOLIC.search(piece)) else None
         if not re.search(r"[^\W\d_]{2}", _FILLER.sub("", piece[: numbers[0].start])):
             rest = piece[numbers[0].end :].split("(")[0]
-            if re.match(r" ?=| ?[a-z]* ?[-+*/x\\].*=", rest) or (numbers[0].value is None and re.search("[=≈]", piece)):
+            if re.match(r"(?: dozen)? ?=| ?[a-z]* ?[-+*/x\\].*=", rest) or (
+                numbers[0].value is None and re.search("[=≈]", piece)
+            ):
                 return self.result(piece)
             if re.match(r"none of", piece, re.I):
                 return None
@@ -112,7 +115,7 @@ class _Reader:
         return self.result(found[0])
 
     def unmarked(self, text: str) -> str | None:
-        found = sentences(text, self.question)
+        found = sentences(without_check(text), self.question)
         if not found or declines(found[-1]):
             return None
         for sentence in (found[-1], found[0]):
@@ -141,7 +144,7 @@ class _Reader:
         piece = re.sub(r"^(?:step )?\d+[.:)] (?=\D)", "", piece, flags=re.I)
         aside = re.sub(r"(?<![-+*/^√(\w])(?<![-+*/=] )\((?!or )[^()]*\)(?! ?[-+*/^)])", "", piece)
         piece = aside if re.search(r"\d", aside) else piece
-        main = _REASON.sub("", piece)
+        main = _KNOWN_SPAN.sub("", _REASON.sub("", piece))
         if any(number.in_digits and number.value not in self.given for number in self.numbers(main)):
             piece = main
         after = re.split(r"(?<![<>!])[=≈＝]", piece)[-1]

@@ -24,16 +24,16 @@ _SCALES = {
     9: r"(?:billion|bn|(?-i:(?<=\d)B)|milliard(?:s|en?)?|mrd|миллиард(?:а|ов)?|млрд|مليار)\b",
     12: r"trillion\b|兆(?![瓦字赫])",
 }
-_SCALE = "|".join(_SCALES.values()).replace(r"|k\b", r"|(?<=\d)k\b")
+SCALE = "|".join(_SCALES.values()).replace(r"|k\b", r"|(?<=\d)k\b")
 _WORD = "|".join(sorted(_WORDS, key=len, reverse=True))
 _ENGLISH_SCALE = "hundred|thousand|million|billion|trillion"
 _DIGITS = r"(?:\d{1,3}(?:[ ']\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*|\.\d+)"
 _HAN = "".join(_HAN_DIGITS)
 NUMERAL = re.compile(
-    r"(?:(?<![A-Za-z\d)%}])(?P<minus>-|\b(?:minus|negative) |[负負]|マイナス)[$€£¥₹]?"
+    r"(?:(?<![A-Za-z\d)%}])(?P<minus>-|\b(?:minus|negative|минус) |^(?:menos|moins|meno) |[负負]|マイナス)[$€£¥₹]?"
     r"|(?<![A-Za-z\d])(?<!\d\.)(?<![A-Za-z]\^))(?<![A-Za-z]\^-)"
     r"(?:(?P<whole>\d{1,9})(?: | and )(?P<top>\d{1,15}) ?/ ?(?P<bottom>[1-9]\d{0,14})(?![.,]?\d)"
-    rf"|(?P<digits>{_DIGITS}(?:e[-+]?\d\d?\b|(?: ?(?:{_SCALE}))+(?: ?零?{_DIGITS}(?: ?(?:{_SCALE}))+)*"
+    rf"|(?P<digits>{_DIGITS}(?:e[-+]?\d\d?\b|(?: ?(?:{SCALE}))+(?: ?零?{_DIGITS}(?: ?(?:{SCALE}))+)*"
     rf"(?:(?<=[^\x00-\u2fff]) ?零?\d+)?)?)"
     r"|(?<!the )(?<!this )(?<!that )(?<!each )(?<!which )(?<!no )"
     rf"\b(?P<words>(?:{_WORD}|a(?= (?:{_ENGLISH_SCALE})))"
@@ -44,7 +44,7 @@ NUMERAL = re.compile(
     r"|\bthere (?:are|is)(?:n't| not) any\b)|(?P<single>\ba single\b)",
     re.I,
 )
-_PART = re.compile(rf"(?P<digits>{_DIGITS})|(?P<word>\b(?:{_WORD}|a)\b|[{_HAN}])|(?P<scale>{_SCALE})", re.I)
+_PART = re.compile(rf"(?P<digits>{_DIGITS})|(?P<word>\b(?:{_WORD}|a)\b|[{_HAN}])|(?P<scale>{SCALE})", re.I)
 
 MIXED = "mul"  # BCP 47's tag for several languages
 _DECIMAL_COMMA = re.compile(

@@ -9,11 +9,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from .languages import NOT_AFTER, NOT_BEFORE
+from .languages import AND_A_HALF, BOUND_AFTER, BOUND_BEFORE, NOT_AFTER, NOT_BEFORE
 from .markup import plain, with_plain_powers
 from .numerals import NUMERAL, ascii_digits, size_of
 
 _IN_WORDS = {"plus": "+", "minus": "-", "times": "*", "x": "*", "multiplied by": "*", "divided by": "/", "over": "/"}
+_IN_WORDS |= {"mal": "*", "fois": "*", "vezes": "*", "geteilt durch": "/", "más": "+", "плюс": "+", "минус": "-"}
 _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"<<[^<>]*>>|\\[,!]|\\(?:left|right)(?![a-z])|\\(?=[$%])|\^\{(?:st|nd|rd|th)\}", ""),
     (r"\\[ ;:]|\\q?quad|(?<=\d)~(?!\d)", " "),
@@ -24,7 +25,10 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"\\div|[÷⁄／]", "/"),
     (r"(?<=\d)—(?=\d)|－", "-"),
     (r" ?([¼-¾⅐-⅞])", lambda found: " " + unicodedata.normalize("NFKC", found[1]).replace("⁄", "/")),
-    (r"(?<=\d) and a half\b", " 1/2"),
+    (rf"(?<=\d)(?:{AND_A_HALF})", " 1/2"),
+    (r"(?<=\d)( (?:hours?|horas?|heures?|years?|años|ans)) (?:and a half|y medi[ao]|et demie?)\b", r" 1/2\1"),
+    (r"(?<=\d) ?乘以? ?(?=\d)", "*"),
+    (r"(?<=\d) ?除以 ?(?=\d)", "/"),
     (r"^(?:one|a)[ -]half\W*$", "1/2"),
     (r"\b(elfu|milioni) (\d[\d.,]*\d|\d)", r"\2 \1"),  # Swahili puts the scale word first
     (r"(\d+)分[之の](\d+)", r"\2/\1"),
@@ -38,7 +42,8 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"\^ ?\{(-?\d+)\}", r"^\1"),
     (r"(?<=[\d)])\^ ?\{([^{}]*)\}", r"^(\1)"),
     (
-        r"(?:\\?sqrt|√|square root of) ?(?:\{([^{}]*)\}|(\d+(?:\.\d+)?)|(?=\())",
+        r"(?:\\?sqrt|√|square root of|Wurzel aus|raíz de|racine de|корень из|根号)"
+        r" ?(?:\{([^{}]*)\}|(\d+(?:\.\d+)?)|(?=\())",
         lambda found: f"√({found[1] or found[2]})" if found.lastindex else "√",
     ),
     (
@@ -58,20 +63,22 @@ _BEFORE = re.compile(
 )
 _AFTER = re.compile(
     r"\$? ?(?:[√π∛±^≤≥]|\.?\\(?:sqrt|pi|[dt]?frac|pm|overline|bar|dot|log|ln|sin|cos|tan|binom|choose|[lg]eq?)(?![a-z])"
-    r"|(?:pi|log|ln|sin|cos|tan|factorial|x)\b|[-+*/] ?\(?(?:[abeixyzn]\b(?![ -][a-z])|\\[a-z]|[√π]|pi\b)"
-    r"|[<>]=? ?[a-z\d]|分[之の]|(?:halves|half|thirds?|fourths?|fifths?|sixths|eighths|tenths)(?: of\b|\W*$))"
+    r"|(?:pi|log|ln|sin|cos|tan|factorial|x(?!-[a-z]{2}))\b|[-+*/] ?\(?(?:[abeixyzn]\b(?![ -][a-z])|\\[a-z]|[√π]|pi\b)"
+    r"|[<>]=? ?[a-z\d]|分[之の]|(?:halves|half|thirds?|fourths?|fifths?|sixths|eighths|tenths|hundredths)"
+    r"(?: of\b|\W*$))"
     r"|[abeiyzn](?![A-Za-z]|\.m)|\+(?! ?\w)|_\{?\d|!!|![ )]?[-+*/]|[\u0304\u0305]|\([a-z] ?[-+]"
-    r"|% of \$?\d|(?<=\.\d)\(\d+\)| [a-z]+ [+*] \$?\d| or (?:more|less|fewer)\b|h\d| ?≠"
+    rf"|% of \$?\d|(?<=\.\d)\(\d+\)| [a-z]+ [+*] \$?\d| ?(?:{BOUND_AFTER})|h\d| ?≠| ?(?:remainder|R|余) ?\d"
     r"| ?\(?\\?[pb]?mod\b| and (?:a|one|two|three) (?:quarter|third|fourth)| point \w+\W*$"
 )
 _IN_A_FORMULA = re.compile(r"[!-+./@-~]*")  # no space, and nothing that separates or compares
-_IN_A_TERM = re.compile(r"°|[a-z%°] ?[+*] ?| point ")  # as in 7°30' or 7m+1
+_IN_A_TERM = re.compile(r"°|[a-z%°] ?[+*] ?| point |点|…")  # as in 7°30' or 7m+1
 _TWO_UNITS = re.compile(
-    r" ?(?:hours?|hrs?|h|minutes?|min|feet|foot|ft|'|dollars?|years?|pounds?|lbs?|小时|時間)(?: and|,)? ?\d+ ?"
-    r"(?:min|sec|inch|in\b|\"|cents?\b|months?|oz|ounces?|分)"
+    r" ?(?:hours?|hrs?|h|minutes?|min|feet|foot|ft|'|dollars?|years?|pounds?|lbs?|weeks?|k?m|kg"
+    r"|Stunden?|horas?|heures?|час(?:а|ов)?|小时|時間?|시간)(?: (?:and|und|y|et|e|и)|,)? ?\d+ ?"
+    r"(?:[Mm]in|мин|sec|inch|in\b|\"|cents?\b|months?|days?|oz|ounces?|c?m\b|g\b|分|분)"
 )
 _DENIED_BY = re.compile(
-    rf"(?:{NOT_BEFORE}|≠|!=|\b(?:more|less|greater|fewer) than|^\W*(?:over|under|above|below)"
+    rf"(?:{NOT_BEFORE}|≠|!=|{BOUND_BEFORE}|^\W*(?:over|under|above|below)"
     r"|\b(?:instead of|rather than|never|anything but))(?: (?:be|equal|to|exactly))* ?[$€£]?$",
     re.I,
 )

@@ -12,6 +12,7 @@ _HEADING = re.compile(
     rf"(?:{QUESTION}|instruction|(?-i:Q|Human|User|USER))"
     r"(?: ?#?\d{1,4}[*_]{0,2}(?:[.):：]|$)|[*_]{0,2}(?: ?[:：]|\]|$)|(?<=Q)\. )"
     r"|^The following are multiple choice questions|(?<=[\w.)]) (?P<inline>(?-i:Question)):"
+    r"|^[#*_ \t]{0,10}(?P<weak>(?:example|task|input)(?: ?#?\d{1,4})?[*_]{0,2}:|user$)"
     # With no heading: a word problem, or a question or options and at once an answer.
     r"|^(?=(?P<bare>(?=[^\n]{0,300}\d[^\n]{0,300}\. [^\n]{12,300}\?$)"
     r"|[^\n]{12,600}(?:[?？]|(?=\n\(?A[.)] ))[ \t]{0,4}\n{1,2}(?:\(?[A-J][.)] [^\n]{1,300}\n{1,2}){0,10}"
@@ -37,7 +38,7 @@ def without_run_on(text: str, question: str) -> str:
         # A model may put questions to itself from the start, on its way to a final answer.
         if count and _FINAL.search(after) and not _FINAL.search(before):
             continue
-        if _has_answered(before, marked_only=is_bare or bool(heading["inline"])):
+        if _has_answered(before, marked_only=is_bare or bool(heading["inline"] or heading["weak"])):
             return before
     return text
 

@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from .cues import corrects, dangles, opens_narrative, opens_steps
-from .languages import ANSWER_IS, ANSWER_LABEL, IF
+from .languages import ANSWER_IS, ANSWER_LABEL, CHECK, EXPLANATION, IF, RESULT
 from .markup import plain
 
 PIECE = 600  # characters of a statement or sentence that a short answer is looked for in
@@ -31,6 +31,12 @@ _MARKER = re.compile(
     rf"|(?:{ANSWER_IS})(?: ?[:：])?)",
     re.I | re.M,
 )
+_RESULT = re.compile(
+    rf"^[#*_ ]{{0,10}}(?:final )?(?:{RESULT})(?: final)?{_MARKUP}[:：][*_ ]{{0,6}}"
+    r"(?P<value>(?-i:[A-Z])|(?!1\.\s)[-$€]{0,2}\d[\d.,/]{0,30}(?: ?[^\s\d:=*]{1,20})?)[*_. ]{0,6}$",
+    re.I | re.M,
+)
+_EXPLAINS = re.compile(rf"\W{{0,12}}(?:{CHECK}|{EXPLANATION}){_MARKUP}[:：\n]", re.I)
 _CLOSING_TAG = re.compile(r"</(?:final_)?answer>|<\|end_of_box\|>", re.I)
 _BRACE = re.compile(r"\\.|[{}]")
 _FILLER_LINE = re.compile(r"(?:[\s*_:$#>\"'-]|\\[\[\]()]|`{1,3}\w{0,12}$)*+")
@@ -147,13 +153,23 @@ def _marked(text: str) -> Iterator[tuple[re.Match[str], Statement]]:
 
 def stated(text: str, read: Callable[[Statement], str | None], otherwise: Callable[[str], str | None]) -> str | None:
     """The foremost statement that `read` understands, unless it is withdrawn. With none, `otherwise` decides."""
-    for statement in statements(text):
+    for statement in (*statements(text), *_results(text)):
         piece = replace(statement, text=plain(statement.text[:PIECE]))
         if (answer := read(piece)) is not None:
             return answer
         if declines(piece.text):
             return None
     return otherwise(text)
+
+
+def _results(text: str) -> Iterator[Statement]:
+    """The last "Result: 72", if it is no step: it comes before all working, or only an explanation follows it."""
+    for last in list(_RESULT.finditer(text))[-1:]:
+        rest = text[last.end() :]
+        is_used = re.search(rf"\b{re.escape(last['value'].split()[0])} ?[-+*/×x÷] ?\d", rest)
+        is_final = not (text[: last.start()].strip() or is_used) or not rest.strip() or _EXPLAINS.match(rest)
+        if is_final and not corrects(rest) and not any(map(CONCLUDING.match, sentences(rest)[-1:])):
+            yield Statement(last["value"])
 
 
 def tail(text: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from ..extraction.formulas import value_in
 from .algebra import Algebra
 from .notation import closing_bracket, latex
+from .units import with_dollars_named
 from .values import can_be, is_spelt_alike, same_value
 
 _SEPARATOR = re.compile(r"(?:[,;] ?)?(?:\b(?:and|or|oder|und|ou)\b|[或和])|[,;、]|\\cup(?![a-z])")
@@ -31,6 +32,7 @@ class Comparison:
 
     def equivalent(self, answer: str, gold: str) -> bool:
         """Equal values, equations, points or intervals, in any form and unit. A part of the gold is not enough."""
+        answer, gold = with_dollars_named(answer, gold), with_dollars_named(gold, answer)
         answer, gold = _RESTATED.sub("", latex(answer)), latex(gold)
         if not answer or is_spelt_alike(answer, gold):
             return bool(answer)

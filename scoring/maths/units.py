@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from string import ascii_letters
 
+from ..extraction.numerals import SCALE
+
 # Each unit's names, what it measures, and its size beside the others of that kind.
 _UNITS = {
     "mm|millimet(?:er|re)s?": ("length", "0.001"),
@@ -39,7 +41,7 @@ _UNITS = {
     "kW": ("power", "1000"),
     "° ?C": ("celsius", "1"),
     "° ?F": ("fahrenheit", "1"),
-    "cents?": ("money", "1"),
+    "cents?|¢": ("money", "1"),
     "dollars?": ("money", "100"),
     "°": ("degrees", "1"),
     "rad(?:ians?)?": ("radians", "1"),
@@ -55,9 +57,7 @@ _UNIT = re.compile(
 )
 _BEARING = re.compile(r"([NS]) ?(\d+(?:\.\d+)?) ?°? ?([EW])")
 # The name of what is counted, as in "12 red apples", but no word that changes the number.
-_CHANGES_IT = (
-    r"(?:or|not|plus|minus|over|root|squared|cubed|factorial|hundred|trillion|half|halves|thirds?|\w+ths|wrong)"
-)
+_CHANGES_IT = rf"(?:or|not|plus|minus|over|root|squared|cubed|factorial|half|halves|thirds?|\w+ths|wrong|(?i:{SCALE}))"
 _NOUN = re.compile(
     rf"(?<=[\d}}i°])(?:(?: (?!{_CHANGES_IT}\b)(?:[A-Za-z]{{3,}}|of|in))+| ?[^\x00-\u036f\u2000-\u2bff]+)$"
 )
@@ -92,6 +92,16 @@ def measured(text: str) -> tuple[str, Unit | None]:
         (per_kind, per_size), per_power = _named(found["per"]), int(found["per_power"] or 1)
         kind, size = f"{kind}/{per_kind}{per_power}", size / (per_size or 1) ** per_power
     return text[: found.start()].strip(), Unit(kind, size)
+
+
+def with_dollars_named(text: str, other: str) -> str:
+    """A currency sign is otherwise dropped, but beside an amount in cents it is a unit."""
+    in_cents = re.search(r"\bcents?\b|¢", other)
+    return re.sub(r"\\?\$ ?([\d.,]*\d)\$?$", r"\1 dollars", text) if in_cents and _is_money(text) else text
+
+
+def _is_money(text: str) -> bool:
+    return "\\$" in text or text.count("$") == 1  # two plain signs enclose a formula
 
 
 def _follows_a_value(value: str, unit: re.Match[str]) -> bool:

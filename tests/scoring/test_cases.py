@@ -1,4 +1,4 @@
-"""Model-written replies that the first scorer got wrong. Each stands for a kind, which the other tests here widen."""
+"""Model-written replies that are easy to misread. Each stands for a kind, which the other tests here widen."""
 
 import json
 from pathlib import Path
@@ -14,3 +14,8 @@ CASES = [json.loads(line) for line in Path(__file__).with_name("grading.jsonl").
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["kind"])
 def test_verdict(case):
     assert grade(row(case["metric"], case["gold"], case.get("choices", ())), case["reply"]).score == case["right"]
+
+
+def test_an_option_called_wrong_is_chosen_where_the_question_asks_for_a_wrong_one():
+    asked = row("choice", "B", ["iron rusts", "tin floats"]) | {"text": "Which statement is incorrect?"}
+    assert grade(asked, "Answer: B is incorrect.").score == 1
