@@ -10,7 +10,7 @@ import pixelworld
 from ..errors import UsageError
 from ..release.reader import Config, Release
 from ..scoring.extraction.thoughts import template_opens_thoughts, visible, within_thought
-from ..scoring.grading import COLUMNS, grade_many, package_notes
+from ..scoring.grading import COLUMNS, grade_many, package_notes, without_prefill
 from ..scoring.measures import Sheet, mark
 from ..scoring.sandbox.runner import missing_guards
 from ..scoring.version import SCORER_VERSION
@@ -123,7 +123,8 @@ def score_file(release: Release, config_name: str, path: Path, run_code: bool = 
         cut_off = sum(not visible(within_thought(response)).strip() for response in responses.values())
         responses = {row_id: within_thought(response) for row_id, response in responses.items()}
     rows, again = tee(release.rows(config.name, SPLIT, COLUMNS, responses))
-    grades = grade_many(((row, responses[row["id"]]) for row in again), run_code)
+    answered = ((row, without_prefill(row, responses[row["id"]], replies.prefills[row["id"]])) for row in again)
+    grades = grade_many(answered, run_code)
     sheet = Sheet(map(mark, rows, grades), config.average)
     missing = [row_id for row_id in ids if row_id not in responses]
     return Scores(config, release.sample, sheet, missing, replies.problems, cut_off)

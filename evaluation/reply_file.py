@@ -21,6 +21,7 @@ class Problem:
 @dataclass
 class Replies:
     responses: dict[str, str] = field(default_factory=dict)
+    prefills: dict[str, str] = field(default_factory=dict)  # the words that began a reply for the model
     problems: list[Problem] = field(default_factory=list)
 
 
@@ -34,7 +35,7 @@ def read_replies(path: Path, known: Container[str]) -> Replies:
                 if not line.strip():
                     continue
                 try:
-                    row_id, response = _parse(line)
+                    row_id, response, prefill = _parse(line)
                 except ValueError as error:
                     replies.problems.append(Problem(number, "broken", str(error)))
                     continue
@@ -45,13 +46,14 @@ def read_replies(path: Path, known: Container[str]) -> Replies:
                     replies.problems.append(Problem(number, "duplicate", message))
                 else:
                     replies.responses[row_id] = response
+                    replies.prefills[row_id] = prefill
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise UsageError(f'cannot read {path}: {cause}. Name a file with lines of {{"id", "response"}}.') from error
     return replies
 
 
-def _parse(line: bytes) -> tuple[str, str]:
+def _parse(line: bytes) -> tuple[str, str, str]:
     try:
         record = json.loads(line.decode("utf-8-sig"))
     except UnicodeDecodeError:
@@ -64,4 +66,4 @@ def _parse(line: bytes) -> tuple[str, str]:
         # A null response is a request that failed, which is no wrong answer.
         if not isinstance(record.get(key), str):
             raise ValueError(f'"{key}" is not a string' if key in record else f'no "{key}"')
-    return record["id"], record["response"]
+    return record["id"], record["response"], str(record.get("prefill") or "")

@@ -22,7 +22,7 @@ from .extraction.numbers import number_of, read_number, read_rating
 from .extraction.phrases import read_entity, read_phrase
 from .extraction.programs import read_plot, read_solution
 from .extraction.run_ons import is_unfinished_thought, without_run_on
-from .extraction.statements import refuses, without_echo
+from .extraction.statements import refuses, statements, without_echo
 from .extraction.thoughts import visible
 from .failures import HostError
 from .maths.equivalence import Comparison
@@ -136,6 +136,13 @@ def grade_transcript(row: Row, response: str | None) -> Grade:
         transcript = "\n".join(lines[1:-1])
     rate = metrics.character_error_rate(transcript, row["text"])
     return Grade(transcript or None, max(0.0, 1 - rate), {"cer": rate})
+
+
+def without_prefill(row: Row, response: str, prefill: str | None) -> str:
+    """The reply to grade. Words that began it for the model, as "The value is", are no part of its answer."""
+    if not prefill or visible(prefill) != prefill or read_meta(row).get("metric") in CODE_METRICS:
+        return response
+    return response if statements(response) else response.removeprefix(prefill).lstrip(" :")
 
 
 def missing_package(result: Grade) -> str | None:

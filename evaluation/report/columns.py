@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ...errors import UsageError
-from ...scoring.grading import Grade, grade_many, grade_transcript, missing_package
+from ...scoring.grading import Grade, grade_many, grade_transcript, missing_package, without_prefill
 from ...scoring.measures import Mark, Sheet, mark
 from ...scoring.version import SCORER_VERSION
 from ...vision.profiles.lookup import find_profile
@@ -100,7 +100,7 @@ def _load(run: Run, arm: Arm, run_code: bool) -> Column:
     profile = find_profile(run.model)
     saved = with_old_thoughts(run.replies(arm))
     replies = {i: with_image_tokens(reply, rows[i], arm, profile) for i, reply in saved.items() if i in rows}
-    answered = [(rows[row_id], reply["response"]) for row_id, reply in replies.items()]
+    answered = [(rows[i], without_prefill(rows[i], reply["response"], arm.prefill)) for i, reply in replies.items()]
     if arm.transcribe:
         grades, old_verdicts = {row["id"]: grade_transcript(row, response) for row, response in answered}, 0
     else:

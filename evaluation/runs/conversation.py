@@ -36,7 +36,8 @@ class _OneQuestion:
 
     def advance(self, reply: Reply) -> Record:
         if reply.log_likelihoods is None:
-            return {"response": reply.text}
+            prefill = self.question.prefill
+            return {"response": reply.text} | ({} if prefill in ("", ANSWER) else {"prefill": prefill})
         scores = dict(zip(self.question.options, reply.log_likelihoods, strict=True))
         return {"response": f"{ANSWER} {max(scores, key=scores.__getitem__)}", "log_likelihoods": scores}
 
