@@ -92,6 +92,11 @@ def run(args: argparse.Namespace) -> int:
             f"{len(result.errors):,} of the requests failed, the last with: {result.errors[-1]}. "
             "They are left out of the scores; run the same command to ask them again."
         )
+    if ungraded := sum(one.ungraded for one in result.report.results):
+        raise PixelWorldError(
+            f"this machine failed to grade {ungraded:,} of the replies, for the reason in the report's notes. "
+            "They are left out of the scores; run the same command to grade them again."
+        )
     return 0
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from pixelworld.evaluation.runs.folder import claim
 from pixelworld.release.reader import Release
+from pixelworld.scoring.grading import Grade
 from support import runs
 from support.model_server import ModelServer, completion, failure
 from support.runs import SUMS, adder, comparison, number, read_lines, read_report, rows_by_request
@@ -262,3 +263,15 @@ def test_rows_without_gold_can_only_be_transcribed(evaluate, cli, tmp_path):
     assert (done.returncode, done.calls) == (2, []) and "--answer-column" in done.stderr
     assert evaluate(lambda call: "Buy milk.", "notes", "--transcribe", release=release).returncode == 0
     assert read_report(tmp_path / "run")["readings"][0]["exact"] == 1
+
+
+def test_a_reply_that_this_machine_failed_to_grade_fails_the_command(evaluate, find, monkeypatch):
+    with monkeypatch.context() as patched:
+        failed = Grade(None, None, detail="not scored: no memory", failed=True)
+        patched.setattr(
+            "pixelworld.evaluation.report.columns.grade_many", lambda fresh, run_code: [failed] * len(fresh)
+        )
+        done = evaluate(adder(find), "sums_odd_text", "--limit", 2)
+    assert done.returncode == 1 and "failed to grade 2" in done.stderr and "no memory" in done.stdout
+    again = evaluate(adder(find), "sums_odd_text", "--limit", 2)
+    assert again.returncode == 0 and again.calls == []
