@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..comparisons import Comparison
 from ..summary import Summary
+from .names import with_short_names
 from .tables import COSTED_KINDS, KINDS, setting, title
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ _STYLE = {"text.parse_math": False, "svg.hashsalt": "pixelworld", "svg.fonttype"
 
 def charts(summary: Summary) -> dict[str, bytes]:
     with chart_style({}):
-        return dict(_charts(summary))
+        return dict(_charts(with_short_names(summary)))
 
 
 @contextmanager

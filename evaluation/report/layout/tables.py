@@ -10,6 +10,7 @@ from ..results import Result, Score
 from ..summary import Ranking, Summary
 from .details import details, whose
 from .formats import NOTHING, Table, between, points, share, without_empty
+from .names import shared_ways, with_short_names
 
 KINDS = {
     "modality": "The gap between text and pixels",
@@ -35,7 +36,8 @@ _LEVELS = ("Chance", "Majority")
 
 
 def tables(summary: Summary) -> list[Table]:
-    found = [*_scores(summary), *(_ranking(ranking, summary) for ranking in summary.rankings)]
+    shared, summary = shared_ways(summary), with_short_names(summary)
+    found = [*_scores(summary, shared), *(_ranking(ranking, summary) for ranking in summary.rankings)]
     found += [_comparisons(summary, kind) for kind in KINDS]
     found += [_costs(summary), *details(summary)]
     return [table for table in found if table.rows]
@@ -64,7 +66,7 @@ def _caveats(results: Mapping[str, Result]) -> str:
     return ", ".join(said)
 
 
-def _scores(summary: Summary) -> Iterator[Table]:
+def _scores(summary: Summary, shared: Sequence[str]) -> Iterator[Table]:
     for model in summary.models:
         results = [result for result in summary.results if result.model == model]
         results.sort(key=lambda result: ["text", "semi", "peap"].index(result.modality))
@@ -78,7 +80,8 @@ def _scores(summary: Summary) -> Iterator[Table]:
         table = without_empty(table, _LEVELS)
         meanings = {"Chance": "a guess among the options", "Majority": "always the commonest answer"}
         told = (f" {name}: {meaning}." for name, meaning in meanings.items() if name in table.header)
-        yield replace(table, legend=legend + "".join(told))
+        asked = f" All were asked with +{'+'.join(shared)}, which the tables' names leave out." if shared else ""
+        yield replace(table, legend=legend + "".join(told) + asked)
 
 
 def _side_by_side(results: Sequence[Result], settings: Sequence[str]) -> Iterator[list[str]]:

@@ -177,3 +177,11 @@ def test_the_function_is_quiet_and_its_result_shows_itself(write, capsys):
     for runs_given in ([], "", 3):
         with pytest.raises(pixelworld.PixelWorldError, match="folder"):
             pixelworld.report(runs_given)
+
+
+def test_ways_that_all_results_share_are_named_once_and_stay_in_the_data(write):
+    arms = [replace(arm, likelihood=True, dtype="bfloat16") for arm in (TEXT, SEMI, replace(SEMI, fast=True))]
+    report = pixelworld.report(write(*arms))
+    assert str(report).count("+likelihood+bfloat16") == 1 and "quiz: semi -> semi+fast" in str(report)
+    assert list(report.scores) == [arm.name for arm in arms]
+    assert all(arms[2].name in (report.out / name).read_text() for name in ("report.csv", "report.json"))
