@@ -63,7 +63,7 @@ def _on_rows(column: Column, name: str) -> Iterator[str]:
         if subset.limit:
             yield f"Limited: a sample drawn with --limit {subset.limit} (rows a subset) and --seed {subset.seed}."
         if subset.release_limit:
-            yield f"Limited: the release holds only the first {subset.release_limit:,} rows of a subset."
+            yield f"Limited: the release holds only the first {counted(subset.release_limit, 'row')} of a subset."
     if left_out := _left_out(column):
         yield (
             f"{column.arm.task}: the release, and so the score, leaves out {counted(left_out, 'row')} "

@@ -82,7 +82,10 @@ BOUND_BEFORE = (
     r"\b(?:(?:more|less|greater|fewer) than|(?:mehr|weniger|größer|kleiner) als|(?:más|mais|menos|plus|moins) de"
     r"|(?:più|meno) di|(?:lebih|kurang) dari|больше|меньше|более|менее)|[大小多少]于|超过"
 )
-BOUND_AFTER = r"or (?:more|less|fewer)\b|oder (?:mehr|weniger)|o (?:más|menos)|以[上下](?![是就为のよ])|未満|이상|이하|미만|多\W*$"
+BOUND_AFTER = (
+    r"or (?:more|less|fewer)\b|oder (?:mehr|weniger)|o (?:más|menos)"
+    r"|以[上下](?![是就为のよ])|未満|이상|이하|미만|多\W*$"
+)
 AND_A_HALF = r" (?:and a half|y medi[ao]|et demie?|e mei[ao]|e mezz[ao]|с половиной)\b|[个個時点]?半(?![径徑圆円])"
 # Words that approve of an option, or choose it.
 RIGHT = (
