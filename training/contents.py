@@ -22,9 +22,10 @@ def block_of(cell: object, language: str | None, column: str) -> Block:
         return Code(cell, language) if language else Text(cell)
     if isinstance(cell, Mapping):
         return table_block(dict(cell), column)[0]
+    remedy = "Filter out the empty rows" if cell is None else "Name a table of another shape as table_column"
     raise UsageError(
         f"RenderTransform draws strings, chats and tables with `columns` and `data`, and column {column!r} holds "
-        f"{cell!r:.60}. Name a table of another shape as table_column."
+        f"{cell!r:.60}. {remedy}."
     )
 
 

@@ -11,10 +11,12 @@ from filelock import FileLock, Timeout
 
 from ..errors import UsageError
 from ..tasks.cache import file_sha256
+from .settings import REWARD
 
 RECORD = "export.json"
 WORK = ".pixelworld-export"  # inside the folder, so that moves stay on one file system
 LOCK = ".pixelworld-export.lock"
+BYTECODE = "__pycache__"  # Python leaves it when a trainer loads the export's reward
 
 
 @contextmanager
@@ -72,6 +74,8 @@ def _refuse_foreign_files(out: Path) -> None:
         record = json.loads((out / RECORD).read_bytes())
         if record["format"] == "pixelworld-export":
             own = {**record["files"], RECORD: file_sha256(out / RECORD)}
+    if REWARD in own:
+        own |= {path.relative_to(out).as_posix(): file_sha256(path) for path in (out / BYTECODE).glob("reward.*.pyc")}
     tops = {name.partition("/")[0] for name in own}
     foreign = [path.name for path in _entries(out) if path.name not in tops] or [
         name

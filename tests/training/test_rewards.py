@@ -1,4 +1,5 @@
 import json
+import py_compile
 import runpy
 import shlex
 from concurrent.futures import ThreadPoolExecutor
@@ -61,6 +62,12 @@ def test_easyr1(release, source, tmp_path):
     path, name = settings["worker"]["reward"]["reward_function"].rsplit(":", 1)
     batch = [{"response": "Answer: 102", "response_length": 4, "ground_truth": row["answer"]} for row in rows]
     assert [score["overall"] for score in runpy.run_path(path)[name](batch)] == [0, 0, 1]
+
+
+def test_an_export_whose_reward_was_loaded_can_be_replaced(release, tmp_path):
+    export(release, "own_text", format="verl", out=tmp_path)
+    py_compile.compile(tmp_path / "reward.py", tmp_path / "__pycache__/reward.cpython-311.pyc")
+    assert export(release, "own_text", format="verl", out=tmp_path, limit=1).rows == 1
 
 
 def test_easyr1_finds_the_split_that_the_settings_name(tmp_path):
