@@ -1,11 +1,10 @@
 """`pixelworld.evaluate`: ask a model about configs of a release, and report the run."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 
-from ..errors import UsageError
+from ..errors import as_path
 from ..release.reader import Release
 from .backends.local import ModelCache
 from .report.api import Report, report
@@ -50,6 +49,7 @@ def evaluate(
     timeout: float | None = None,
     fast: bool = False,
     prune_random: bool = False,
+    fast_encoder: bool = False,
     batch_size: int | None = None,
     processor: Pairs = None,
     device: str | None = None,
@@ -65,12 +65,6 @@ def evaluate(
     settings = Settings(**{field.name: given[field.name] for field in fields(Settings)})
     observer = observer or Observer()
     names = [configs] if isinstance(configs, str) else list(configs)
-    opened = Release.open(_path(release, "the release"))
-    asked = ask(opened, names, settings, _path(out, "--out"), cache=cache, observer=observer)
+    opened = Release.open(as_path(release, "the release"))
+    asked = ask(opened, names, settings, as_path(out, "--out"), cache=cache, observer=observer)
     return Evaluation(**vars(asked), report=report(asked.out, run_code=run_code, on_note=observer.noted))
-
-
-def _path(value: object, name: str) -> Path:
-    if not isinstance(value, str | os.PathLike) or value == "":
-        raise UsageError(f"{name} must be the path of a folder, not {value!r}.")
-    return Path(value).expanduser()

@@ -11,6 +11,7 @@ from typing import Any
 from PIL import Image, ImageOps
 
 from ...errors import import_extra
+from ..pruning.family import Family
 from .base import Reply, Request, RequestError
 from .decoding import Decoding
 from .image_options import call_options
@@ -50,6 +51,7 @@ class LocalBackend:
         device: str | None = None,
         processor_options: Sequence[str] = (),
         prune_random: bool = False,
+        fast_encoder: bool = False,
         dtype: str | None = None,
         fields: Mapping[str, Any] | None = None,
         cache: ModelCache | None = None,
@@ -59,8 +61,14 @@ class LocalBackend:
         from . import loading
 
         config = loading.load_config(model)
-        self._family, self._prune_random = None, prune_random
-        if fast or prune_random:
+        self._family: Family | None = None
+        self._encoder_only, self._prune_random = None, prune_random
+        if fast_encoder:
+            from ..pruning.encoder_only import EncoderOnly
+
+            self._encoder_only = EncoderOnly(config)
+            self._family = self._encoder_only.family
+        elif fast or prune_random:
             from ..pruning.sequence import family_of
 
             self._family = family_of(config, "--prune-random" if prune_random else "--fast")
@@ -159,6 +167,8 @@ class LocalBackend:
         views = self._family.views(self.processor, inputs, [image.size for image in images])
         keep = tokens_to_keep(views, images, random=self._prune_random)
         with self._torch.inference_mode():
+            if self._encoder_only:
+                return self._encoder_only.prune(self.model, self.processor, inputs, keep)
             return prune(self.model, self._family, inputs, keep)
 
     def _scored(self, inputs: Any, request: Request) -> Reply:

@@ -54,15 +54,20 @@ def _shuffled(keep: Mask, image: Image.Image) -> Mask:
     return np.random.RandomState(zlib.crc32(image.tobytes())).permutation(keep)
 
 
-def prune(model: Any, family: Family, inputs: Inputs, keep: Mask) -> dict[str, Any]:
-    """Shorter, left-padded inputs for the stock `forward` or `generate`, which counts on from the last position."""
-    ids = inputs["input_ids"]
-    is_image = ids == model.config.image_token_id
-    if int(is_image.sum()) != len(keep):
+def check_count(model: Any, inputs: Inputs, keep: Mask) -> None:
+    made = int((inputs["input_ids"] == model.config.image_token_id).sum())
+    if made != len(keep):
         raise UsageError(
-            f"the processor made {int(is_image.sum())} image tokens where {len(keep)} were expected, so they cannot "
+            f"the processor made {made} image tokens where {len(keep)} were expected, so they cannot "
             "be placed on the pages. Use the model's stock processor options, or leave out --fast."
         )
+
+
+def prune(model: Any, family: Family, inputs: Inputs, keep: Mask) -> dict[str, Any]:
+    """Shorter, left-padded inputs for the stock `forward` or `generate`, which counts on from the last position."""
+    check_count(model, inputs, keep)
+    ids = inputs["input_ids"]
+    is_image = ids == model.config.image_token_id
     kept = torch.from_numpy(keep).to(ids.device)
     stays = inputs["attention_mask"].bool().masked_scatter(is_image, kept)
     # A stable sort moves what stays to the right, in order. What is left before it in shorter rows is padding.

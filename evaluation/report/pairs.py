@@ -10,6 +10,8 @@ Pair = tuple[str, Column, Column]  # the kind of comparison, the baseline, and t
 
 # Pruning and tools have tables of their own, and two splits share no row.
 _TRAITS_APART = ("fast", "tools", "split")
+# The kind of comparison, and how the baseline and the other were pruned.
+_PRUNING = (("fast", "", "fast"), ("fast", "", "fast-encoder"), ("random", "", "random"), ("random", "random", "fast"))
 
 
 def pairs(columns: Sequence[Column]) -> Iterator[Pair]:
@@ -27,7 +29,7 @@ def pairs(columns: Sequence[Column]) -> Iterator[Pair]:
         yield from (("way", _plainer(other, group), other) for other in group[1:])
     for group in _alike_but_for("fast", columns):
         pruned = {column.arm.ways["fast"]: column for column in group}
-        for kind, first, second in (("fast", "", "fast"), ("random", "", "random"), ("random", "random", "fast")):
+        for kind, first, second in _PRUNING:
             if first in pruned and second in pruned:
                 yield kind, pruned[first], pruned[second]
 

@@ -41,6 +41,7 @@ class Arm:
     absent: list[str]  # optional subsets that the release lacks
     split: str = "test"
     prune_random: bool = False
+    fast_encoder: bool = False
     prefill: str | None = None
     likelihood: bool = False
     shots: int = 0
@@ -58,6 +59,7 @@ class Arm:
     def ways(self) -> dict[str, str]:
         """Each way of asking, with its part of the name; "" where it is not used."""
         prefill = "prefill" if self.prefill == ANSWER else _tagged("prefill", self.prefill)
+        pruning = "random" if self.prune_random else "fast-encoder" if self.fast_encoder else "fast"
         return {
             "split": "" if self.split == "test" else self.split,
             "tools": "tools" if self.tools else "",
@@ -68,7 +70,7 @@ class Arm:
             "prefill": prefill,
             "image_prompt": _tagged("prompt", self.image_prompt),
             "dtype": self.dtype or "",
-            "fast": "random" if self.prune_random else "fast" if self.fast else "",
+            "fast": pruning if self.fast else "",
         }
 
     @property
@@ -92,7 +94,14 @@ class Arm:
     def without_images(self) -> "Arm":
         """With no image there is nothing to prune, enlarge or read out, and one set of replies serves every way."""
         return replace(
-            self, fast=False, prune_random=False, tools=False, transcribe_first=False, image_prompt=None, processor=[]
+            self,
+            fast=False,
+            prune_random=False,
+            fast_encoder=False,
+            tools=False,
+            transcribe_first=False,
+            image_prompt=None,
+            processor=[],
         )
 
 

@@ -109,6 +109,7 @@ def _backend(settings: Settings, notes: _Notes, cache: ModelCache | None) -> Bac
         str(settings.model),
         fast=settings.fast,
         prune_random=settings.prune_random,
+        fast_encoder=settings.fast_encoder,
         batch_size=settings.batch_size,
         device=settings.device,
         processor_options=settings.processor_options,

@@ -24,12 +24,14 @@ _LOCAL_OPTIONS = ("batch_size", "device", "processor", "dtype")
 _LOCAL_WAYS = {
     "fast": "prunes patches inside the model",
     "prune_random": "prunes patches inside the model",
+    "fast_encoder": "prunes patches inside the model",
     "likelihood": "reads the probability of each option from the model",
 }
 _CONFLICTS = {
     "tools": ("transcribe", "transcribe_first", "prefill", "likelihood", "shots"),
     "transcribe": ("transcribe_first", "prefill", "likelihood", "shots"),
     "transcribe_first": ("shots", "image_prompt"),
+    "fast_encoder": ("fast", "prune_random"),
 }
 _LEAST = {"limit": 1, "max_tokens": 1, "concurrency": 1, "batch_size": 1, "retries": 0, "shots": 0}
 _CHOICES = {"split": SPLITS, "dtype": (None, *DTYPES), "boxes": (None, *BOX_SYSTEMS)}
@@ -69,6 +71,7 @@ class Settings:
     timeout: float | None = None
     fast: bool = False
     prune_random: bool = False
+    fast_encoder: bool = False
     batch_size: int | None = None
     processor: Pairs = None
     device: str | None = None

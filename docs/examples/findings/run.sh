@@ -15,6 +15,7 @@ lookup() {
 lookup lookup_small_text lookup_small_semi lookup_small_peap
 lookup lookup_small_semi --fast
 lookup lookup_small_semi --prune-random
+lookup lookup_small_semi --fast-encoder
 
 pixelworld render --source "$source" --tasks glue_sst2 --limit 200 --prompt plain --style "$here/card.toml" \
     --out "$out/sst2"
@@ -25,6 +26,7 @@ sst2() {
 sst2 glue_sst2_plain_text glue_sst2_plain_card_semi glue_sst2_plain_card_peap
 sst2 glue_sst2_plain_card_semi --fast
 sst2 glue_sst2_plain_card_semi --prune-random
+sst2 glue_sst2_plain_card_semi --fast-encoder
 
 pixelworld render --source "$source" --tasks xquad_en --prompt plain --style "$here/passage.toml" --out "$out/xquad"
 pixelworld evaluate "$out/xquad" xquad_en_plain_text xquad_en_plain_passage_semi xquad_en_plain_passage_peap \

@@ -72,8 +72,9 @@ def test_each_way_of_asking_meets_the_one_that_it_adds_least_to(write):
 
 def test_fast_meets_plain_and_its_control_in_score_and_time(write):
     arms = [TEXT, SEMI, replace(SEMI, fast=True), replace(SEMI, fast=True, prune_random=True)]
+    arms.append(replace(SEMI, fast=True, fast_encoder=True))
     report = pixelworld.report(write(*arms, reply={"cpu_seconds": 2}))
-    assert compared(report, "fast") == {("semi", "semi+fast")}
+    assert compared(report, "fast") == {("semi", "semi+fast"), ("semi", "semi+fast-encoder")}
     assert compared(report, "random") == {("semi", "semi+random"), ("semi+random", "semi+fast")}
     times = str(report).partition("Time and tokens")[2]
     assert "semi+random -> semi+fast" in times and "16.0 -> 16.0" in times

@@ -11,6 +11,7 @@ from transformers.integrations.sdpa_attention import sdpa_attention_forward
 
 from pixelworld.errors import UsageError
 from pixelworld.evaluation.backends.local import LocalBackend
+from pixelworld.evaluation.pruning.encoder_only import EncoderOnly
 from pixelworld.evaluation.pruning.sequence import FAMILIES, prune, tokens_to_keep
 from support.marked_pages import ask, marked_page
 
@@ -211,3 +212,32 @@ def test_the_random_control_keeps_as_many_tokens_elsewhere_and_the_same_in_any_b
     assert inked.sum() == control.sum() < len(inked)
     assert (inked != control).any()
     assert (keep([marked_page((99, 70), (5, 40, 9, 50)), page], random=True)[-len(control) :] == control).all()
+
+
+@pytest.mark.parametrize("model_type", ["idefics3", "smolvlm"])
+def test_pruning_the_encoder_alone_puts_a_white_pages_tokens_in_the_pruned_places(tiny_model, model_type):
+    backend = LocalBackend(tiny_model(model_type), device="cpu")
+    model, pruner = backend.model, EncoderOnly(backend.model.config)
+
+    def logits(page, keep=None):
+        inputs, _ = backend.prepare([ask(page, "Well?"), ask(page, "What is written here?")])
+        if keep is not None:
+            count = int((inputs["input_ids"] == model.config.image_token_id).sum())
+            inputs = pruner.prune(model, backend.processor, inputs, np.full(count, keep))
+        return cached_logits(model, inputs)[0]
+
+    page, white = speckled(140, 84), Image.new("RGB", (140, 84), "white")
+    torch.testing.assert_close(logits(page, keep=True), logits(page), **EXACT)
+    torch.testing.assert_close(logits(page, keep=False), logits(white), **EXACT)
+    assert (logits(page) - logits(white)).abs().max() > 0.05
+
+
+def test_pruning_the_encoder_alone_keeps_every_token_and_is_for_smolvlm(tiny_model):
+    request = ask(marked_page((300, 130), (10, 9, 120, 40)), "?")
+    plain, pruned = (
+        LocalBackend(tiny_model("idefics3"), fast_encoder=one, device="cpu").generate([request])[0]
+        for one in (False, True)
+    )
+    assert pruned.image_tokens == plain.image_tokens > 0
+    with pytest.raises(UsageError, match="works with SmolVLM"):
+        LocalBackend(tiny_model("qwen2_vl"), fast_encoder=True)
