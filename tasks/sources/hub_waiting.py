@@ -23,6 +23,7 @@ from huggingface_hub.utils.tqdm import are_progress_bars_disabled, disable_progr
 FAILURE_PAUSES = (2, 10)  # seconds
 LIMIT_PAUSES = (5, 30, 120, 300)  # where a 429 does not say how long to wait; the last is repeated
 LONGEST_LIMIT = 3600  # that on commits. The others end within five minutes
+LONGEST_WAIT = LONGEST_LIMIT + LIMIT_PAUSES[-1]
 
 _LIBRARY_WAIT = re.compile(r"(Rate limited\. Waiting|Retrying in) ([\d.]+)s")
 _LIBRARY_CHATTER = re.compile("thrown while requesting|No files matched")
@@ -32,6 +33,10 @@ Result = TypeVar("Result")
 
 class RateLimitError(Exception):
     """The limit lasts longer than we wait. The message says when to try again."""
+
+    @classmethod
+    def lasting(cls, seconds: float, answer: str) -> "RateLimitError":
+        return cls(f"its rate limit is reached ({answer}). Run the command again after {_clock(seconds)}")
 
 
 class Waiter(logging.Handler):
@@ -66,6 +71,8 @@ class Waiter(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         message = record.getMessage()
         if pause := _LIBRARY_WAIT.match(message):
+            if float(pause[2]) > LONGEST_WAIT:  # the library sleeps after this line, for as long as it was told
+                raise RateLimitError.lasting(float(pause[2]), "HTTP 429")
             self._library_retries += 1
             cause = "The Hub's rate limit is reached" if pause[1].startswith("Rate") else "The Hub is busy or silent"
             self._announce(cause, float(pause[2]))
@@ -81,16 +88,15 @@ class Waiter(logging.Handler):
             retries = self._library_retries
             try:
                 return request()
+            except RateLimitError:
+                raise
             except Exception as error:  # the client's HTTP library, and so its exceptions, differ between versions
                 if http_status(error) == 429:
                     named = _named_wait(error)
                     pause = named or next(limit_pauses)
                     waited += pause
-                    if waited > LONGEST_LIMIT + LIMIT_PAUSES[-1]:
-                        raise RateLimitError(
-                            f"its rate limit is reached ({describe_error(error)}). "
-                            f"Run the command again after {_clock(named or LONGEST_LIMIT)}"
-                        ) from error
+                    if waited > LONGEST_WAIT:
+                        raise RateLimitError.lasting(named or LONGEST_LIMIT, describe_error(error)) from error
                     cause = "The Hub's rate limit is reached" + ("" if named else ", and may last up to an hour")
                 elif is_refusal(error) or retries != self._library_retries or not (pause := next(failure_pauses, 0)):
                     raise

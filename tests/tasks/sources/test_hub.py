@@ -180,6 +180,17 @@ def test_a_rate_limit_is_waited_out_as_its_header_says_with_one_line(hub, capsys
     assert sum("rate limit is reached. Waiting 241 s, until" in note for note in notes) == 1
 
 
+@pytest.mark.parametrize("limit", [rate_limit(9000), (429, {"Retry-After": 9000})])
+@pytest.mark.parametrize(
+    ("method", "place"), [("GET", "/revision/"), ("GET", "/tree/"), ("GET", "/resolve/"), ("HEAD", "/resolve/")]
+)
+def test_a_limit_of_hours_is_not_slept_through_and_says_when_to_run_again(hub, method, place, limit):
+    hub.fail = lambda asked, path: asked == method and place in path and limit
+    with pytest.raises(SourceError, match=r"does not serve .* Run the command again after \d\d:\d\d"):
+        read_all(listening_source({"sums": "main"})[0], TASK)
+    assert sum(hub.slept) < 60
+
+
 def test_a_rate_limit_that_outlasts_the_clients_retries_is_waited_out_too(hub):
     hub.failures += [rate_limit(100)] * 14
     assert len(read_all(open_source("hub"), TASK)) == 12 and sum(hub.slept) >= 202
