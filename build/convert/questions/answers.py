@@ -27,6 +27,7 @@ SEVERAL = "the letters of all right options"
 SPELLINGS = ("letter", "text", "index0", "index1")
 
 NUMBER = re.compile(r"[-+]?(?:(?:\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?|\.\d+)", re.ASCII)
+RESULT = re.compile(r"(?<!\S)#### *(\S.*)\Z")  # the end of a worked solution, in GSM8K and the sets that follow it
 BETWEEN = re.compile(r"(?:[\s,;|/&+、，]|\band\b)+|(?<=\))(?=\()")
 VERDICTS = {"label", "correct", "is correct", "iscorrect", "isanswer", "is answer"}
 
@@ -41,6 +42,8 @@ def gold_answers(cell: Any, plural: bool, metric: Metric, choices: Choices, spel
     answers = list(filter(None, map(str.strip, [text_of(cell)] if texts is None else texts)))
     if metric == "choice":
         return [", ".join(sorted(_letters(answers, choices, spelling)))] if answers else []
+    if metric in ("number", "math"):
+        answers = [result[1] if (result := RESULT.search(answer)) else answer for answer in answers]
     for answer in answers if metric == "number" else ():
         if not NUMBER.fullmatch(answer):
             raise RowError(

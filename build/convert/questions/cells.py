@@ -1,6 +1,7 @@
 """A cell as text, as a list of texts, or as a table. Nothing in a cell is run or guessed at."""
 
 import ast
+import math
 import re
 import warnings
 from datetime import datetime, time
@@ -30,7 +31,11 @@ def text_of(cell: Any) -> str:
         raise RowError(f"holds {kind} where text is needed. Choose another column, or store it as text")
     if isinstance(cell, datetime) and cell.tzinfo is None and cell.time() == time():
         return cell.date().isoformat()  # pandas stores dates so
-    return str(cell)
+    return "NaN" if is_nan(cell) else str(cell)
+
+
+def is_nan(cell: Any) -> bool:
+    return isinstance(cell, float) and math.isnan(cell)
 
 
 def passage_of(cell: Any) -> str:

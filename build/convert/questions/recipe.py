@@ -13,7 +13,7 @@ from ....tasks.wording import PLAIN, PromptName
 from ..readers.pictures import pictures_in
 from ..records import Cells, IncompleteRowError, RowError, folded
 from .answers import FORMS, gold_answers
-from .cells import passage_of, table_of, text_of
+from .cells import is_nan, passage_of, table_of, text_of
 from .chats import PICTURE, Turn, chat_of, other_keys, reply_of
 from .choices import Choices, checked_choices, listed_choices
 from .columns import Columns
@@ -21,6 +21,11 @@ from .fields import spelled
 from .layout import Layout
 
 T = TypeVar("T")
+
+LONG_GOLD = (
+    "The answer has several lines, which a reply will hardly match. Name a worked solution with --target-column, "
+    "or pass --metric number if it ends in '#### 42'"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +71,8 @@ class QuestionMaker:
             raise IncompleteRowError("the chat ends on a turn of the user's, which has no reply")
         if recipe.metric and not answers:
             answers = self._answers({columns.text or "": target}, choices, columns.text)
+        if columns.answer and self.metric == "exact" and answers and "\n" in answers[0]:
+            self.remarks.append(LONG_GOLD)
         if answers and not target:
             # Only the usual instruction asks for an "Answer:" line.
             target = (
@@ -90,8 +97,9 @@ class QuestionMaker:
         }
 
     def _read(self, cells: Cells, name: str | None, parse: Callable[[Any], T], needed: bool = True) -> T:
+        cell = cells.get(name) if name else None
         try:
-            value = parse(cells.get(name) if name else None)
+            value = parse(None if is_nan(cell) else cell)  # which is what pandas makes of an empty cell
         except RowError as error:
             raise type(error)(f"column {self.spellings[name or '']!r} {error}") from error
         if name and needed and not (value.strip() if isinstance(value, str) else value):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +34,8 @@ def open_json(path: Path, reading: Reading, wanted: Wanted) -> Iterator[Records]
         stream.seek(0)
         scanner = Scanner(stream, path)
         rows, head = _bare_chats(scanner) if bare else _rows(scanner, around, wanted), []
+        if not bare and around is None and scanner.peek() == "{":
+            rows = _turned_if_columns(rows, wanted)
         for row in rows:
             head.append(row)
             if len(head) == LOOKAHEAD or scanner.characters > SAMPLE_CHARACTERS:
@@ -93,6 +95,29 @@ def _rows(scanner: Scanner, around: Around | None, wanted: Wanted) -> Iterator[R
         if not is_text and not isinstance(record, dict):
             raise UsageError(f'{scanner.path}, {place}: a record must be a text or an object, as in {{"text": "..."}}.')
         yield place, {**shared, **({"text": record} if is_text else record)}
+
+
+def _turned_if_columns(rows: Iterator[Row], wanted: Wanted) -> Iterator[Row]:
+    """A file that is one object may hold a table column by column, as pandas writes it by default."""
+    first = list(islice(rows, 2))
+    table = first[0][1] if len(first) == 1 and wanted.fits(first[0][1]) else {}
+    # Lists alone may be a sentence's words and their tags, so they are columns only beside answers or the like.
+    lists = any(map(wanted.uses, table))
+    indexes = [_index_of(column, lists) for column in table.values()]
+    if len(indexes) > 1 and indexes[0] and all(index == indexes[0] for index in indexes):
+        for number, key in enumerate(indexes[0], 1):
+            yield f"record {number}", {name: column[key] for name, column in table.items()}
+    else:
+        yield from chain(first, rows)
+
+
+def _index_of(column: Any, lists: bool) -> list[str] | list[int]:
+    """The keys of a column's cells. A list of objects is no column, but a chat or a list of questions."""
+    if isinstance(column, dict) and all(key.isdecimal() for key in column):
+        return list(column)
+    if lists and isinstance(column, list) and not any(isinstance(cell, dict) for cell in column):
+        return list(range(len(column)))
+    return []
 
 
 def _before_each_record(scanner: Scanner, around: Around | None) -> Iterator[Cells]:

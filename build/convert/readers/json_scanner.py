@@ -23,7 +23,14 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return record
 
 
-AS_TYPED = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, object_pairs_hook=_without_repeats)
+def _constant(word: str) -> str | float:
+    """A bare NaN is how Python writes a missing value, so it is kept apart from the text "NaN"."""
+    return float(word) if word == "NaN" else word
+
+
+AS_TYPED = json.JSONDecoder(
+    parse_int=str, parse_float=str, parse_constant=_constant, object_pairs_hook=_without_repeats
+)
 BLOCK = 1 << 16
 NOT_SPACE = re.compile(r"\S")
 

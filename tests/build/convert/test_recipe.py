@@ -167,3 +167,37 @@ def test_every_page_of_a_scan_is_kept():
     file = io.BytesIO()
     Image.new("L", (4, 4), 10).save(file, "TIFF", save_all=True, append_images=[Image.new("L", (4, 4), 200)])
     assert [Image.open(io.BytesIO(page.picture)).getpixel((0, 0)) for page in pages(file.getvalue())] == [10, 200]
+
+
+def test_a_nan_is_an_empty_cell_and_the_text_nan_is_text(tmp_path):
+    nan = float("nan")
+    pq.write_table(pa.table({"question": ["a?"], "answer": [nan]}), tmp_path / "data.parquet")
+    for path in (write_jsonl(tmp_path, {"question": "a?", "answer": nan}), tmp_path / "data.parquet"):
+        with pytest.raises(UsageError, match="column 'answer' is empty"):
+            staged(path)
+    assert only(tmp_path, {"question": "0/0?", "answer": "NaN"})["answers"] == ["NaN"]
+    assert only(tmp_path, {"question": "a?", "A": "x", "B": "y", "C": nan, "answer": "B"})["choices"] == ["x", "y"]
+    assert only(tmp_path, {"question": "a?", "t": [["x"], [nan]]}, table="t")["table"] == [["x"], ["NaN"]]
+
+
+def test_a_worked_solution_gives_its_result_as_a_number_and_is_remarked_on_otherwise(tmp_path):
+    path = write_jsonl(tmp_path, {"question": "How many?", "answer": "600 * 2 = <<600*2=1200>>1200\n#### 1,200"})
+    assert pairs(path, metric="number") == pairs(path, metric="math") == [("How many?", "1,200")]
+    assert "The answer has several lines" in staged(path)[1][0]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("excel.txt", "Question\tAnswer\r\nOù?\tici\r\nb?\t2\r\n".encode("utf-16")),
+        ("pandas.json", '{"question": {"0": "Où?", "7": "b?"}, "answer": {"0": "ici", "7": 2}}'),
+        ("lists.json", '{"question": ["Où?", "b?"], "answer": ["ici", 2]}'),
+    ],
+)
+def test_a_table_is_read_as_excel_and_pandas_save_it(tmp_path, name, content):
+    assert pairs(write(tmp_path, name, content)) == [("Où?", "ici"), ("b?", "2")]
+
+
+def test_plain_text_with_tabs_stays_plain(tmp_path):
+    assert pairs(write(tmp_path, "a.txt", "one\ttwo\n")) == [("one\ttwo",)]
+    assert pairs(write(tmp_path, "a.txt", "text\tlabel\n"), file_format="text") == [("text\tlabel",)]
