@@ -10,7 +10,7 @@ from ..tasks.sources.fetching import open_source
 from ..tasks.wording import PromptName
 from ..vision.profiles.lookup import Model, load_profile
 from .environment import code_digest
-from .flags import StyleChanges, listed, make_options
+from .flags import StyleChanges, listed, make_options, named
 from .pipeline import build_release
 from .progress import Progress, Report
 from .selection import TaskName, choose_tasks
@@ -45,9 +45,9 @@ def render(
     `revision` are dicts, or `KEY=VALUE` strings. A task that fails does not stop the others: it is named in the
     result, whose `check()` raises. Nothing is printed; `progress` hears what happens.
     """
-    if not (names := listed(tasks)):
+    if not (names := named(tasks)):
         raise UsageError("there is nothing to build. Name a task with --tasks.")
-    chosen, partial = choose_tasks(names, [str(subset) for subset in listed(subsets)])
+    chosen, partial = choose_tasks(names, [str(subset) for subset in named(subsets)])
     revisions = _revisions(revision)
     if unknown := sorted(revisions.keys() - {task.name for task in chosen}):
         raise UsageError(f"--revision names {unknown[0]}, which is not one of --tasks.")

@@ -32,7 +32,7 @@ def make_options(
     engine = [f"table_engine={table_engine}"] if table_engine else []
     return Options(
         out=out,
-        splits=tuple(listed(splits)),
+        splits=tuple(named(splits)),
         style=load_style(style, [*assignments(set), *engine]),
         shard=None if shard is None else _share(shard),
         **others,
@@ -44,6 +44,13 @@ def listed(values: object) -> list[Any]:
     if values is None:
         return []
     return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+
+
+def named(names: object) -> list[Any]:
+    """Names come as a list or, as on the command line, joined by commas."""
+    if isinstance(names, str) and not os.path.isfile(names):  # noqa: PTH113 - Path.is_file raises for a long text
+        return [name.strip() for name in names.split(",") if name.strip()]
+    return listed(names)
 
 
 def assignments(changes: StyleChanges) -> list[str]:

@@ -102,5 +102,7 @@ class Report:
             lines.append(f"{config.name}: {', '.join(counts)}")
         if self.plan.options.dry_run:
             lines += [f"{task.task.name}: about {task.output_bytes / 1e6:,.1f} MB" for task in self.plan.tasks]
+        elif self.plan.options.shard:
+            lines.append("This was one share. When all are done, make the same call without `shard` to finish it.")
         failures = (f"Not built: {cause}" for cause in (*self.refused.values(), *self.missing.values()))
         return "\n  ".join([*lines, *self.notes, *failures])

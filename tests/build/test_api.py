@@ -30,6 +30,20 @@ def test_every_flag_is_a_keyword():
     assert {*vars(parser.parse_args([])), "progress"} == set(inspect.signature(render).parameters)
 
 
+def test_names_may_be_joined_by_commas_as_on_the_command_line(tmp_path):
+    flags = {"source": "sample", "out": tmp_path, "dry_run": True}
+    plan = render("glue, arc", subsets="sst2,easy", splits="test,train", **flags).plan
+    assert (
+        plan.options
+        == render(["glue", "arc"], subsets=["sst2", "easy"], splits=["test", "train"], **flags).plan.options
+    )
+    assert [task.task.name for task in plan.tasks] == ["glue", "arc"]
+
+
+def test_a_share_does_not_pass_for_a_finished_release(toy):
+    assert "make the same call without `shard`" in repr(build(toy, shard="1/2"))
+
+
 def test_a_call_prints_nothing_and_writes_what_the_command_does(toy, cli, capsys, tmp_path):
     report = build(toy, out=str(tmp_path / "called"), style=Style(noises=()), set={"font_size": (12, 14)}, seed=3)
     assert tuple(capsys.readouterr()) == ("", "")
