@@ -244,7 +244,7 @@ class Manifest:
 
     def to_json(self) -> str:
         extended = any(config.unbuilt or config.changes().damaged for config in self.configs.values())
-        fields = asdict(self, dict_factory=dict if extended else _format_1_fields)
+        fields = asdict(self) if extended else asdict(self, dict_factory=_format_1_fields)
         record: dict[str, Any] = {"format": FORMAT, "format_version": FORMAT_VERSION if extended else 1, **fields}
         for name in ("libraries", "fonts", "tasks", "missing", "configs"):
             record[name] = dict(sorted(record[name].items()))
