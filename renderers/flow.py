@@ -14,7 +14,7 @@ from .text.characters import LINE_END, RIGHT_TO_LEFT, beyond_ascii
 from .text.direction import Bidi, directions
 from .text.lines import NO_STOPS, Color, Formula, Line, Stops, break_lines, width_of
 from .text.lists import Items, is_marker
-from .text.passages import Passage, may_hold_code, passages
+from .text.passages import may_hold_code, passages
 from .text.phrases import phrase_lines
 from .text.shaping import shaper_for
 from .text.tabs import column_stops
@@ -73,7 +73,7 @@ def rigid_widths(block: Text | Code, look: Look, style: Style) -> Iterator[int]:
 
 def _parts(block: Text | Code, style: Style) -> list[_Part]:
     text, line_end = shown(block.text, style), code.LINE_END if isinstance(block, Code) else LINE_END
-    paragraphs = line_end.split(text)
+    paragraphs = text.split("\n") if text.isascii() and "\r" not in text else line_end.split(text)
     colors: list[Colors] = []
     if style.ansi == "color" and text != block.text:
         each = ansi.colors_of(block.text, style.colors[1])
@@ -82,8 +82,9 @@ def _parts(block: Text | Code, style: Style) -> list[_Part]:
         colors = [own if any(own) else () for own in colors]
     if isinstance(block, Code):
         return [_Part(paragraphs, block.language or "text", colors)]
-    found = passages(paragraphs) if may_hold_code(text) else [Passage(0, len(paragraphs), None)]
-    return [_Part(paragraphs[start:end], language, colors[start:end]) for start, end, language in found]
+    if not may_hold_code(text):
+        return [_Part(paragraphs, None, colors)]
+    return [_Part(paragraphs[start:end], language, colors[start:end]) for start, end, language in passages(paragraphs)]
 
 
 def _code_lines(part: _Part, look: Look, style: Style, guessed: bool) -> Iterator[Line]:

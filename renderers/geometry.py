@@ -55,7 +55,8 @@ class Look:
         return pixels * EM // self.size
 
 
-class PlacedLine(NamedTuple):
+@dataclass(slots=True)
+class PlacedLine:
     line: Line
     x: int
     top: int
@@ -117,8 +118,9 @@ def line_strip(line: Line, look: Look) -> Strip:
         if run.bottom > bottom:
             bottom = run.bottom
     usual = (look.line_height * 10 + look.size * 6) // 20
-    ascent = max(usual, look.pixels(top + 2))
-    height = ascent + max(look.line_height - usual, look.pixels(bottom + 2))
+    above, below, usual_below = look.pixels(top + 2), look.pixels(bottom + 2), look.line_height - usual
+    ascent = above if above > usual else usual
+    height = ascent + (below if below > usual_below else usual_below)
     return Strip(look.pixels(line.width), height, [PlacedLine(line, 0, 0, ascent, height)])
 
 
@@ -140,9 +142,12 @@ def paginate(strips: Iterable[Strip], look: Look) -> Iterator[Sheet]:
             else:
                 y += strip.space_above
         for part in (header, strip) if header else (strip,):
-            items += moved(part.items, max(margin, look.width - margin - part.width) if part.flush_right else margin, y)
+            x = max(margin, look.width - margin - part.width) if part.flush_right else margin
+            for item in part.items:
+                items.append(item.moved(x, y))
             y += part.height
-            width = max(width, part.width)
+            if part.width > width:
+                width = part.width
     yield _sheet(items, width, y, look)
 
 

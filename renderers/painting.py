@@ -1,5 +1,6 @@
 """Sheets to pixels, before any noise."""
 
+import dataclasses
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -10,6 +11,7 @@ from .fonts.glyphs import COLUMN_BIAS, PHASE_BITS, atlas_for
 from .fonts.loading import EM
 from .geometry import PlacedLine, Sheet, Stamp
 from .text.lines import Color, Line
+from .text.shaping import GLYPH_BYTES
 
 Pixels = NDArray[np.uint8]
 _BLACK_ON_WHITE = ((0, 0, 0), (255, 255, 255))
@@ -18,7 +20,8 @@ _LINES_AT_ONCE = 32  # bounds the lists of inked pixels
 
 def paint_ink(sheet: Sheet, size: int) -> Pixels:
     """The sheet as black on white."""
-    page = np.full((sheet.height, sheet.width), 255, np.uint8)
+    page = np.empty((sheet.height, sheet.width), np.uint8)
+    page.fill(255)
     lines = []
     for item in sheet.items:
         if isinstance(item, Stamp):
@@ -54,7 +57,7 @@ def _layers(sheet: Sheet) -> dict[Color | None, Sheet]:
     for item in sheet.items:
         if isinstance(item, PlacedLine) and item.line.colors:
             for run, x, color in zip(item.line.runs, item.line.xs, item.line.colors, strict=True):
-                layers[color].items.append(item._replace(line=Line([run], [x], 0, [False])))
+                layers[color].items.append(dataclasses.replace(item, line=Line([run], [x], 0, [False])))
         else:
             layers[None].items.append(item)
     return layers
@@ -75,24 +78,24 @@ def _paint_lines(page: Pixels, lines: Sequence[PlacedLine], size: int) -> None:
     """Each step is one pass over all glyphs or all inked pixels, in place where it can be."""
     width, scale = page.shape[1], size << PHASE_BITS
     shaped: list[bytes] = []
+    counts: list[int] = []
     origins: list[int] = []  # places in the flat page, in phases times `EM`
-    for line, left, _, baseline, _ in lines:
-        corner = (baseline * width + left - COLUMN_BIAS << PHASE_BITS) * EM + EM // 2
-        shaped += [run.glyphs for run in line.runs]
-        origins += [corner + x * scale for x in line.xs]
-    keys, xs, ys = np.frombuffer(b"".join(shaped), np.int32).reshape(-1, 3).T.astype(np.int64, order="C")
-    xs *= scale
-    xs += np.array(origins, np.int64).repeat([len(glyphs) // 12 for glyphs in shaped])
-    xs //= EM
-    keys <<= PHASE_BITS
-    keys |= xs & (1 << PHASE_BITS) - 1
+    for placed in lines:
+        corner = (placed.baseline * width + placed.x - COLUMN_BIAS << PHASE_BITS) * EM + EM // 2
+        for run, x in zip(placed.line.runs, placed.line.xs, strict=True):
+            shaped.append(run.glyphs)
+            counts.append(len(run.glyphs) // GLYPH_BYTES)
+            origins.append(corner + (x - run.glyph_origin) * scale)
+    glyphs = np.frombuffer(b"".join(shaped), np.int32).astype(np.int64)
+    keys, xs, ys = glyphs[::3], glyphs[1::3], glyphs[2::3]
+    xs = (xs * scale + np.array(origins, np.int64).repeat(counts)) // EM
+    keys = keys << PHASE_BITS | xs & (1 << PHASE_BITS) - 1
     xs >>= PHASE_BITS
     if np.count_nonzero(ys):
         xs -= (ys * size + EM // 2) // EM * width
-    bitmaps = list(map(atlas_for(size).__getitem__, keys.tolist()))
-    inked = np.frombuffer(b"".join(bitmaps), np.int32)
+    inked, lengths = atlas_for(size).pixels(keys)
     places = inked >> 20
     places *= width - 4096
     places += inked >> 8  # row * width + column
-    places += xs.astype(np.int32).repeat(np.fromiter(map(len, bitmaps), np.intp, len(bitmaps)) >> 2)
+    places += xs.astype(np.int32).repeat(lengths)
     np.minimum.at(page.reshape(-1), places.astype(np.intp), inked.astype(np.uint8))

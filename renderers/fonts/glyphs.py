@@ -1,9 +1,11 @@
 """Rasterised glyphs, kept as lists of inked pixels so that a whole page of them is painted in one step."""
 
 import functools
+import threading
 
 import numpy as np
 import uharfbuzz as hb
+from numpy.typing import NDArray
 
 from .loading import LOADED
 
@@ -12,6 +14,7 @@ PHASE_BITS = 1  # glyphs are placed to half a pixel, which keeps kerning at smal
 COLUMN_BIAS = 1024
 OWN_SIZE_SHIFT = 26  # a glyph's key may hold, from this bit up, a size of at most 15 px that overrides the page's
 _CACHED_BYTES = 4_000_000  # for each size
+_SLOTS = 8161  # a prime that sets the Latin letters of consecutive faces 496 slots apart
 
 
 class Atlas(dict[int, bytes]):
@@ -21,6 +24,23 @@ class Atlas(dict[int, bytes]):
         super().__init__()
         self.size = size
         self.bytes = 0
+        # A second cache that NumPy can index, with no Python step for each glyph. A key's slot is its remainder.
+        self._keys = np.full(_SLOTS, -1, np.int64)
+        self._bitmaps = np.empty(_SLOTS, object)
+        self._counts = np.zeros(_SLOTS, np.intp)
+        self._lock = threading.Lock()
+
+    def pixels(self, keys: NDArray[np.int64]) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
+        """These glyphs' pixels end to end, and how many each has."""
+        slots = keys % _SLOTS
+        with self._lock:
+            bitmaps, counts = self._bitmaps.take(slots).tolist(), self._counts.take(slots)
+            for at in (self._keys.take(slots) != keys).nonzero()[0].tolist():
+                key, slot = keys.item(at), slots.item(at)
+                self._bitmaps[slot] = bitmaps[at] = self[key]
+                self._counts[slot] = counts[at] = len(bitmaps[at]) // 4
+                self._keys[slot] = key
+        return np.frombuffer(b"".join(bitmaps), np.int32), counts
 
     def __missing__(self, key: int) -> bytes:
         glyph, phase = divmod(key, 1 << PHASE_BITS)
@@ -38,6 +58,7 @@ class Atlas(dict[int, bytes]):
         pixels: bytes = ((rows << 20) + (columns << 8) + corner - coverage[inked]).astype(np.int32).tobytes()
         if self.bytes > _CACHED_BYTES:
             self.clear()
+            self._keys[:], self._bitmaps[:] = -1, None
             self.bytes = 0
         self.bytes += len(pixels)
         self[key] = pixels

@@ -23,8 +23,8 @@ class Pairs:
         self.glyphs = np.zeros((128, 3), np.int32)  # as a `Run` holds them, with x still to come
         self.glyphs[:, 0] = face.inks.key(space)
         self.glyphs[list(map(ord, inks)), 0] = [ink[0] for ink in inks.values()]
-        self._tops = sorted(((ink[3], each) for each, ink in inks.items()), reverse=True)
-        self._bottoms = sorted(((ink[4], each) for each, ink in inks.items()), reverse=True)
+        self._tops = sorted(((max(ink[3], 0), each) for each, ink in inks.items()), reverse=True)
+        self._bottoms = sorted(((max(ink[4], 0), each) for each, ink in inks.items()), reverse=True)
 
         firsts, seconds = np.array([ord(each) for each in inks]), np.array([ord(each) for each in inks])[:, None]
         pairs = [first + second for second in inks for first in inks]
@@ -51,7 +51,7 @@ class Pairs:
 def _first_held(ranked: Sequence[tuple[int, str]], text: str) -> int:
     for height, character in ranked:
         if character in text:
-            return max(height, 0)
+            return height
     return 0
 
 

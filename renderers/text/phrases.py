@@ -4,6 +4,7 @@ Words that the table does not cover are shaped one by one, and lines that need m
 """
 
 import bisect
+import functools
 import itertools
 import re
 from collections.abc import Iterator, Sequence
@@ -16,9 +17,10 @@ from ..fonts.pairs import IRREGULAR, Pairs, pairs_of
 from . import characters
 from .direction import Bidi
 from .lines import LONGEST_WORD, UNUSUAL_SPACE, Line, Paragraph
-from .shaping import Run, Shaper
+from .shaping import GLYPH_BYTES, Run, Shaper, shaper_for
 
 _SHORTEST = 15  # characters; the words of a shorter text are looked up sooner one by one
+_LONGEST_KEPT = 80
 _MOST_FOREIGN = 0.2  # of the characters
 _BEYOND_ASCII = re.compile("[^\x00-\x7f]")
 _WORD = re.compile("[^ ]+")
@@ -48,46 +50,57 @@ def phrase_lines(text: str, shaper: Shaper, room: int, hang: int = 0, levels: Se
     """What `Paragraph` gives for a left-to-right paragraph. None for one that gains nothing from the table."""
     if len(text) < _SHORTEST or "\t" in text or not (pairs := pairs_of(shaper.face.name)):
         return None
+    if len(text) <= _LONGEST_KEPT and text.isascii() and text[-1] != " ":
+        line = _unwrapped(text, shaper.face.name, pairs)
+        if line.width <= room:
+            return [line]
     foreign, length = characters.beyond_ascii(text), len(text.rstrip(" "))
     if len(foreign) > _MOST_FOREIGN * length or not length:
         return None
-    spaced, hard = _Spaced(text, shaper, pairs), _hard_places(text, foreign, levels)
+    spaced = _Spaced(text, shaper, pairs)
+    pens, hard = spaced.pens, _hard_places(text, foreign, levels) if foreign else ()
+    if pens[-1] >= IRREGULAR:  # a word too long to shape whole
+        return None
     lines: list[Line] = []
-    start, general = 0, None
+    start, indent, general = 0, 0, None
     while start < length:
-        indent = hang if start else 0
-        last = bisect.bisect_right(spaced.pens, spaced.pens[start] - indent + room) - 1
-        words = text[start : length if last >= length else max(text.rfind(" ", start, last + 1), 0)].rstrip(" ")
-        # The word that does not fit counts too, as a part of it might.
-        end = length if last >= length else _word_end(text, last)
-        is_hard = (hard and bisect.bisect_left(hard, start) < bisect.bisect_left(hard, end)) or _has_long_word(words)
-        if words and not is_hard and (last >= length or spaced.fits(end, room - hang)):
+        last = bisect.bisect_right(pens, pens[start] - indent + room) - 1
+        if last >= length:
+            words, end, moves_whole = text[start:length], length, True
+        else:
+            cut = text.rfind(" ", 0, last + 1)
+            # The word that does not fit counts too, as a part of it might.
+            first, end = word.span() if (word := _WORD.search(text, cut + 1)) else (length, length)
+            words = text[start:cut].rstrip(" ") if cut > 0 else ""
+            moves_whole = end - first <= LONGEST_WORD and pens[end] - pens[first] <= room - hang
+        is_hard = hard and bisect.bisect_left(hard, start) < bisect.bisect_left(hard, end)
+        if words and moves_whole and not is_hard and (len(words) <= LONGEST_WORD or not _has_long_word(words)):
             lines.append(spaced.line(start, start + len(words), indent))
-            start += len(words) + 1
+            start, indent = start + len(words) + 1, hang
             continue
         general = general or Paragraph(text, shaper, room, hang=hang, bidi=Bidi(0, levels))
         for line in general.lines(start):
             lines.append(line)
             if general.wrapped_at and text[general.wrapped_at - 1] == " ":
-                start = general.wrapped_at
+                start, indent = general.wrapped_at, hang
                 break
         else:
             break
     return lines
 
 
-def _word_end(text: str, at: int) -> int:
-    return word.end() if (word := _WORD.search(text, at)) else len(text)
+@functools.lru_cache(1024)
+def _unwrapped(text: str, font: str, pairs: Pairs) -> Line:
+    """Kept, because a task's instructions come again in every row."""
+    return _Spaced(text, shaper_for(font), pairs).line(0, len(text), 0)
 
 
 def _has_long_word(words: str) -> bool:
-    return len(words) > LONGEST_WORD and max(map(len, words.split(" "))) > LONGEST_WORD
+    return max(map(len, words.split(" "))) > LONGEST_WORD
 
 
 def _hard_places(text: str, foreign: str, levels: Sequence[int]) -> list[int]:
     """Those of right-to-left text, of unusual spaces, and of scripts that break without spaces."""
-    if not foreign:
-        return []
     places = list(itertools.compress(itertools.count(), levels))
     if hard := {*UNUSUAL_SPACE.findall(foreign), *characters.UNSPACED.findall(foreign)}:
         places += [found.start() for found in _BEYOND_ASCII.finditer(text) if found[0] in hard]
@@ -115,12 +128,9 @@ class _Spaced:
                     advances[end] = shaper[text[start:end]].advance if end - start <= LONGEST_WORD else IRREGULAR
                     self._shaped.append((start, end))
             np.add.accumulate(advances, out=self._pens)
-        self._glyphs = pairs.glyphs.take(np.frombuffer(codes, np.uint8, offset=1), axis=0)
-
-    def fits(self, end: int, room: int) -> bool:
-        """Whether the word that ends there can move whole to a line with this much room."""
-        start = self._text.rfind(" ", 0, end) + 1
-        return end - start <= LONGEST_WORD and self.pens[end] - self.pens[start] <= room
+        glyphs = pairs.glyphs.take(np.frombuffer(codes, np.uint8, offset=1), axis=0)
+        glyphs[:, 1] = self._pens
+        self._glyphs = glyphs.tobytes()
 
     def line(self, start: int, end: int, indent: int) -> Line:
         """Lines are asked for in order."""
@@ -145,8 +155,7 @@ class _Spaced:
         if not (text := self._text[start:end].lstrip(" ")):
             return
         start = end - len(text)
-        glyphs, pen = self._glyphs[start:end], self.pens[start]
-        glyphs[:, 1] = self._pens[start:end] - pen
+        glyphs, pen = self._glyphs[start * GLYPH_BYTES : end * GLYPH_BYTES], self.pens[start]
         advance, (top, bottom) = self.pens[end] - pen, self._pairs.heights(text)
-        line.runs.append(Phrase(text, advance, glyphs.tobytes(), 0, advance, top, bottom, shaper=self._shaper))
+        line.runs.append(Phrase(text, advance, glyphs, 0, advance, top, bottom, glyph_origin=pen, shaper=self._shaper))
         line.xs.append(pen - origin)

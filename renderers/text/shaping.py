@@ -20,6 +20,7 @@ from . import characters, emoji_names
 
 # A raised or lowered glyph is placed on a whole pixel, which can move it by up to half a pixel of the smallest size.
 _ROUNDING_ROOM = EM // 11
+GLYPH_BYTES = 12  # in `Run.glyphs`
 _CACHED_WORDS, _CACHED_LENGTH = 20_000, 40
 _LONGEST_CLUSTER = 64
 # Latin letters and punctuation: each is a cluster by itself, and is drawn in the main face if that has it.
@@ -53,6 +54,7 @@ class Run:
     substitutions: tuple[Substitution, ...] = ()
     plain: bool = False  # one ordinary word, whose ink stays near its advance
     stamp: NDArray[np.uint8] | None = None  # a typeset formula, instead of glyphs
+    glyph_origin: int = 0  # the x in `glyphs` that stands at the run's origin
 
 
 class _Buffers(threading.local):

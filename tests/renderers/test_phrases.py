@@ -28,7 +28,7 @@ PIECES = [
 
 def drawn(line):
     """Each glyph's key, x and y, without the spaces', and how far the line's ink reaches."""
-    placed = [(array("i", run.glyphs), x) for run, x in zip(line.runs, line.xs, strict=True)]
+    placed = [(array("i", run.glyphs), x - run.glyph_origin) for run, x in zip(line.runs, line.xs, strict=True)]
     glyphs = [(each[at], x + each[at + 1], each[at + 2]) for each, x in placed for at in range(0, len(each), 3)]
     return glyphs, line.width, [max((getattr(run, side) for run in line.runs), default=0) for side in ("top", "bottom")]
 
