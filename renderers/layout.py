@@ -33,8 +33,11 @@ class TableEngine(Protocol):
 
 def choose_look(blocks: Sequence[Drawable], style: Style, seed: int, key: str) -> Look:
     font, code_font, size_draw, padding_draw = draws("look", seed, key)[:4]
-    texts = [shown(text, style) for text in _checked_texts(blocks)]
-    length = sum(visible_length(text) - text.count("\r\n") for text in texts)
+    texts = _checked_texts(blocks)
+    if style.ansi != "escape":
+        texts = [shown(text, style) for text in texts]
+    whole = "".join(texts)
+    length = visible_length(whole) - (sum(text.count("\r\n") for text in texts) if "\r" in whole else 0)
     low, high = style.width
     width = min(high, low + (high - low) * length // _FULL_WIDTH_LENGTH // 16 * 16)
     size = round(between(size_draw, style.font_size) * style.scale)
@@ -49,7 +52,7 @@ def choose_look(blocks: Sequence[Drawable], style: Style, seed: int, key: str) -
         height=round(style.height * style.scale),
         max_height=round(style.max_height * style.scale),
         locale=style.locale,
-        forms=han_forms("".join(texts), style.locale),
+        forms=han_forms(whole, style.locale),
     )
 
 
@@ -112,7 +115,7 @@ def sheets_of(blocks: Sequence[Drawable], look: Look, style: Style, notes: Count
             if isinstance(block, Table):
                 own = _kept_whole(tables[id(block)].strips(), look)
             else:
-                own = (line_strip(line, look) for line in block_lines(block, look, style, notes))
+                own = map(line_strip, block_lines(block, look, style, notes), itertools.repeat(look))
             if index and (isinstance(block, Table) or isinstance(blocks[index - 1], Table)):
                 yield dataclasses.replace(next(own), space_above=look.size // 2)
             yield from own

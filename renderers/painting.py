@@ -87,13 +87,13 @@ def _paint_lines(page: Pixels, lines: Sequence[PlacedLine], size: int) -> None:
             counts.append(len(run.glyphs) // GLYPH_BYTES)
             origins.append(corner + (x - run.glyph_origin) * scale)
     glyphs = np.frombuffer(b"".join(shaped), np.int32).astype(np.int64)
-    keys, xs, ys = glyphs[::3], glyphs[1::3], glyphs[2::3]
-    xs = (xs * scale + np.array(origins, np.int64).repeat(counts)) // EM
-    keys = keys << PHASE_BITS | xs & (1 << PHASE_BITS) - 1
+    xs = np.array(origins, np.int64).repeat(counts)
+    xs += glyphs[1::3] * scale
+    xs //= EM
+    inked, lengths = atlas_for(size).pixels(glyphs[::3] << PHASE_BITS | xs & (1 << PHASE_BITS) - 1)
     xs >>= PHASE_BITS
-    if np.count_nonzero(ys):
+    if np.count_nonzero(ys := glyphs[2::3]):
         xs -= (ys * size + EM // 2) // EM * width
-    inked, lengths = atlas_for(size).pixels(keys)
     places = inked >> 20
     places *= width - 4096
     places += inked >> 8  # row * width + column

@@ -32,7 +32,7 @@ class Atlas(dict[int, bytes]):
 
     def pixels(self, keys: NDArray[np.int64]) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
         """These glyphs' pixels end to end, and how many each has."""
-        slots = keys % _SLOTS
+        slots = keys % len(self._keys)
         with self._lock:
             bitmaps, counts = self._bitmaps.take(slots).tolist(), self._counts.take(slots)
             for at in (self._keys.take(slots) != keys).nonzero()[0].tolist():

@@ -59,6 +59,19 @@ def test_mixed_text_gives_the_general_paths_lines(face):
             assert_as_the_general_path(lines, text, shaper, room, hang, bidi)
 
 
+def test_a_short_line_that_comes_again_still_wraps_where_it_must():
+    text, shaper = "Reply with one line in this form:", shaper_for("noto-sans")
+    width = phrase_lines(text, shaper, 90_000)[0].width
+    for room, count in ((width, 1), (width - 1, 2), (90_000, 1)):
+        lines = phrase_lines(text, shaper, room, 3000)
+        assert len(lines) == count
+        assert_as_the_general_path(lines, text, shaper, room, 3000)
+
+
+def test_a_word_too_long_to_shape_is_left_to_the_general_path():
+    assert phrase_lines(f"{'one two ' * 200}{'xé' * 250} three", shaper_for("noto-sans"), 50_000) is None
+
+
 def test_pixels_and_boxes_are_the_general_paths(monkeypatch):
     text = "  The quick (brown) fox,  naïvely, jumps over 1,234 lazy dogs (Hebrew: כלבים 12 עצלים). " * 9
     assert phrase_lines(text, shaper_for("noto-sans"), 50_000, 0, bidi_of(text, False).levels)

@@ -82,11 +82,13 @@ def test_caches_are_bounded_and_do_not_change_pixels(monkeypatch):
     before = draw(text, font_size=31).record()["pixel_hash"]
     monkeypatch.setattr(shaping, "_CACHED_WORDS", 20)
     monkeypatch.setattr(glyphs, "_CACHED_BYTES", 2000)
+    monkeypatch.setattr(glyphs, "_SLOTS", 7)  # so that glyphs share them
     shaping.shaper_for.cache_clear()
     glyphs.atlas_for.cache_clear()
     assert draw(text, font_size=31).record()["pixel_hash"] == before
     assert len(shaping.shaper_for("noto-sans")) <= 20
     assert sum(map(len, glyphs.atlas_for(31).values())) < 4000
+    assert draw(text, font_size=31).record()["pixel_hash"] == before
 
 
 @pytest.mark.parametrize(
