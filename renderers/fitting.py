@@ -17,9 +17,11 @@ _WIDTH_STEP = 16
 
 def fit_look(groups: Sequence[Sequence[Drawable]], look: Look, style: Style) -> Look:
     """Prose keeps its look."""
-    if all(isinstance(block, Text) and is_all_prose(block.text) for group in groups for block in group):
-        return look
-    return _for_tables(groups, _for_code(groups, look, style), style)
+    for group in groups:
+        for block in group:
+            if not (isinstance(block, Text) and is_all_prose(block.text)):
+                return _for_tables(groups, _for_code(groups, look, style), style)
+    return look
 
 
 def _for_code(groups: Sequence[Sequence[Drawable]], look: Look, style: Style) -> Look:

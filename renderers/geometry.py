@@ -117,11 +117,13 @@ def line_strip(line: Line, look: Look) -> Strip:
             top = run.top
         if run.bottom > bottom:
             bottom = run.bottom
-    usual = (look.line_height * 10 + look.size * 6) // 20
-    above, below, usual_below = look.pixels(top + 2), look.pixels(bottom + 2), look.line_height - usual
+    # `look.pixels` and `max` are written out, as this runs for every line.
+    size, line_height = look.size, look.line_height
+    usual = (line_height * 10 + size * 6) // 20
+    above, below = -(-(top + 2) * size // EM), -(-(bottom + 2) * size // EM)
     ascent = above if above > usual else usual
-    height = ascent + (below if below > usual_below else usual_below)
-    return Strip(look.pixels(line.width), height, [PlacedLine(line, 0, 0, ascent, height)])
+    height = ascent + (below if below > line_height - usual else line_height - usual)
+    return Strip(-(-line.width * size // EM), height, [PlacedLine(line, 0, 0, ascent, height)])
 
 
 def moved(items: Iterable[PlacedLine | Stamp], right: int, down: int) -> list[PlacedLine | Stamp]:

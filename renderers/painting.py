@@ -98,4 +98,7 @@ def _paint_lines(page: Pixels, lines: Sequence[PlacedLine], size: int) -> None:
     places *= width - 4096
     places += inked >> 8  # row * width + column
     places += xs.astype(np.int32).repeat(lengths)
-    np.minimum.at(page.reshape(-1), places.astype(np.intp), inked.astype(np.uint8))
+    greys = inked.astype(np.uint8)
+    del inked  # so that the next array reuses memory that is in the CPU's cache
+    places = places.astype(np.intp)
+    np.minimum.at(page.ravel(), places, greys)

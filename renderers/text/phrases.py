@@ -8,7 +8,6 @@ import functools
 import itertools
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -23,13 +22,14 @@ _SHORTEST = 15  # characters; the words of a shorter text are looked up sooner o
 _LONGEST_KEPT = 80
 _MOST_FOREIGN = 0.2  # of the characters
 _BEYOND_ASCII = re.compile("[^\x00-\x7f]")
+_PAIR = np.dtype("<u2")
 _WORD = re.compile("[^ ]+")
 
 
-@dataclass(slots=True, kw_only=True)
 class Phrase(Run):
     """Several words and the spaces between them."""
 
+    __slots__ = ("shaper",)
     shaper: Shaper
 
     def words(self, x: int) -> Iterator[tuple[Run, int]]:
@@ -113,7 +113,7 @@ class _Spaced:
     def __init__(self, text: str, shaper: Shaper, pairs: Pairs) -> None:
         self._text, self._shaper, self._pairs = text, shaper, pairs
         codes = f" {text if text.isascii() else _BEYOND_ASCII.sub(chr(0), text)} ".encode()
-        overlapping = np.ndarray((len(text) + 1,), "<u2", codes, strides=(1,))
+        overlapping = np.ndarray(len(text) + 1, _PAIR, codes, 0, (1,))
         advances = pairs.advances.take(overlapping)
         advances[0] = 0
         self._pens = np.add.accumulate(advances)
@@ -128,7 +128,7 @@ class _Spaced:
                     advances[end] = shaper[text[start:end]].advance if end - start <= LONGEST_WORD else IRREGULAR
                     self._shaped.append((start, end))
             np.add.accumulate(advances, out=self._pens)
-        glyphs = pairs.glyphs.take(np.frombuffer(codes, np.uint8, offset=1), axis=0)
+        glyphs = pairs.glyphs.take(np.frombuffer(codes, np.uint8, -1, 1), axis=0)
         glyphs[:, 1] = self._pens
         self._glyphs = glyphs.tobytes()
 
@@ -157,5 +157,7 @@ class _Spaced:
         start = end - len(text)
         glyphs, pen = self._glyphs[start * GLYPH_BYTES : end * GLYPH_BYTES], self.pens[start]
         advance, (top, bottom) = self.pens[end] - pen, self._pairs.heights(text)
-        line.runs.append(Phrase(text, advance, glyphs, 0, advance, top, bottom, glyph_origin=pen, shaper=self._shaper))
+        phrase = Phrase(text, advance, glyphs, 0, advance, top, bottom)
+        phrase.glyph_origin, phrase.shaper = pen, self._shaper
+        line.runs.append(phrase)
         line.xs.append(pen - origin)
