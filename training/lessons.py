@@ -53,7 +53,7 @@ def solve(row: Row) -> list[Lesson]:
 def transcribe(row: Row) -> list[Lesson]:
     record = json.loads(row["render"])
     if not record.get("transcript"):
-        raise LeftOut("with a table or a picture, which `text` does not transcribe")
+        raise LeftOut("with a table or a picture, or in `semi`, so that the pages do not show exactly `text`")
     refuse_escapes(record)
     pages = [image["bytes"] for image in row["images"]]
     asked = [ChatTurn("user", with_legend(record.get("legend"), TRANSCRIBE), pages)]
