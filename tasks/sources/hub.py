@@ -123,6 +123,9 @@ class HubRepository:
             pool = ThreadPoolExecutor(PARALLEL_DOWNLOADS)
             try:
                 list(pool.map(self._download, missing))
+            except Exception:  # left running, the others would disturb the next task. Only Ctrl-C does not wait
+                pool.shutdown(cancel_futures=True)
+                raise
             finally:
                 pool.shutdown(wait=False, cancel_futures=True)
 
