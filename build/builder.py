@@ -1,5 +1,6 @@
 """The `datasets` builder: a config's rows on demand, with no release. They come from the code that fills shards."""
 
+import inspect
 import os
 import re
 import sys
@@ -180,6 +181,9 @@ def load(
     `options` are those of `PixelWorld`: source, seed, style, overrides, prompt, limit, strict, splits, cache_dir.
     With `streaming`, rows are drawn as they are read and nothing is stored.
     """
+    known = {name for one in (PixelWorld, datasets.DatasetBuilder) for name in inspect.signature(one).parameters}
+    if unknown := sorted(set(options) - known):  # else it would be found only after the download
+        raise UsageError(f"load takes no {unknown[0]!r}. To open a release that is built, use datasets.load_dataset.")
     if split is not None:
         options.setdefault("splits", list(dict.fromkeys(re.findall(r"[A-Za-z_]\w*", str(split)))))
     builder = PixelWorld(config_name=name, **options)

@@ -102,3 +102,8 @@ def test_a_corrupt_record_is_named(tmp_path):
     write_gsm8k(tmp_path, None)
     with pytest.raises(SourceError, match="gsm8k/main/test/0"):
         pixelworld.load("gsm8k_text", source=tmp_path)
+
+
+def test_an_unknown_keyword_is_refused_before_the_source_is_read(tmp_path):
+    with pytest.raises(pixelworld.PixelWorldError, match="load takes no 'path'"):
+        pixelworld.load("gsm8k_text", source=tmp_path / "absent", path="release")
