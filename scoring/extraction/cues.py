@@ -12,6 +12,11 @@ _CORRECTION = re.compile(
     r"|\b(?:final|corrected|revised) answer\b",
     re.I | re.M,
 )
+_REPLACEMENT = re.compile(
+    r"(?<=[.,!…\n—])\s{0,3}(?i:(?:(?:but|oh|no|hmm),? )?(?:wait|actually|correction|oops|sorry|I meant?)"
+    r"(?:[-—,.:!… ]{1,5}(?:no|wait|actually|sorry|I meant?|make (?:it|that)|(?:it|that)(?:['’]s| is| should be))){0,4})"
+    r"[-—,.:!… *]{1,6}(?P<value>\(?[A-Z]\)?|[-$€]{0,2}\d[\d.,/]{0,30}?%?)[.!*\s]{0,6}\Z"
+)
 _SUM = r"[^\n]*\d ?[-+*/×x÷] ?\$?\d[^\n=]*="
 _STEPS = re.compile(
     r"[\s*_:#]*+(?:let(?:['’]s| us| me)\b|first,|we need to\b|to (?:find|solve|determine|calculate)\b|step 1\b"
@@ -42,6 +47,12 @@ _THINKING_VOICE = re.compile(
 def corrects(text: str) -> bool:
     """Whether the words take back an answer that was given before them."""
     return bool(_CORRECTION.search(text))
+
+
+def replacement(text: str) -> str | None:
+    """The bare letter or number that a reply puts in place of its answer at the very end, as in "B... no wait, C"."""
+    found = _REPLACEMENT.search(text[-200:])
+    return found["value"] if found else None
 
 
 def without_check(text: str) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 
-from .cues import corrects, dangles, opens_narrative, opens_steps
+from .cues import corrects, dangles, opens_narrative, opens_steps, replacement
 from .languages import ANSWER_IS, ANSWER_LABEL, CHECK, EXPLANATION, IF, RESULT
 from .markup import plain
 
@@ -153,7 +153,8 @@ def _marked(text: str) -> Iterator[tuple[re.Match[str], Statement]]:
 
 def stated(text: str, read: Callable[[Statement], str | None], otherwise: Callable[[str], str | None]) -> str | None:
     """The foremost statement that `read` understands, unless it is withdrawn. With none, `otherwise` decides."""
-    for statement in (*statements(text), *_results(text)):
+    corrected = [Statement(value)] if (value := replacement(text)) else []
+    for statement in (*corrected, *statements(text), *_results(text)):
         piece = replace(statement, text=plain(statement.text[:PIECE]))
         if (answer := read(piece)) is not None:
             return answer
