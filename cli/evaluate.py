@@ -63,7 +63,7 @@ def add_asking_arguments(parser: argparse.ArgumentParser) -> None:
     add("--timeout", metavar="SECONDS", type=float, help="of one try (default: 600)")
     add = parser.add_argument_group("with transformers, on this machine").add_argument
     add("--fast", action="store_true", help="PEAP-Fast: prune blank patches")
-    add("--fast-encoder", action="store_true", help="prune them in the vision encoder alone (SmolVLM)")
+    add("--fast-encoder", action="store_true", help="thin them out in the vision encoder alone (SmolVLM)")
     add("--prune-random", action="store_true", help="the control of --fast: prune as many patches, at random")
     add("--dtype", choices=DTYPES, help="of the weights (default: float32 on a CPU, else the checkpoint's)")
     add("--batch-size", metavar="N", type=positive, help="requests in one batch")

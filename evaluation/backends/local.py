@@ -62,12 +62,11 @@ class LocalBackend:
 
         config = loading.load_config(model)
         self._family: Family | None = None
-        self._encoder_only, self._prune_random = None, prune_random
+        self._fast_encoder, self._prune_random = fast_encoder, prune_random
         if fast_encoder:
-            from ..pruning.encoder_only import EncoderOnly
+            from ..pruning.encoder_only import thinnable_family
 
-            self._encoder_only = EncoderOnly(config)
-            self._family = self._encoder_only.family
+            self._family = thinnable_family(config)
         elif fast or prune_random:
             from ..pruning.sequence import family_of
 
@@ -162,13 +161,14 @@ class LocalBackend:
     def _pruned(self, inputs: Any, images: Sequence[Image.Image]) -> Any:
         if self._family is None or not images:
             return inputs
+        from ..pruning.encoder_only import thin
         from ..pruning.sequence import prune, tokens_to_keep
 
         views = self._family.views(self.processor, inputs, [image.size for image in images])
         keep = tokens_to_keep(views, images, random=self._prune_random)
         with self._torch.inference_mode():
-            if self._encoder_only:
-                return self._encoder_only.prune(self.model, self.processor, inputs, keep)
+            if self._fast_encoder:
+                return thin(self.model, inputs, keep)
             return prune(self.model, self._family, inputs, keep)
 
     def _scored(self, inputs: Any, request: Request) -> Reply:

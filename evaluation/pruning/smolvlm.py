@@ -1,7 +1,7 @@
 """SmolVLM (Idefics3): an image is stretched over square tiles, then shown once more, whole, in a single tile."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,23 +28,36 @@ class SmolVLM:
         return embedded(model, ids, self.encode(model, inputs, keep))
 
     def encode(self, model: Any, inputs: Inputs, keep: Tensor) -> Tensor:
-        encoder, connector = model.model.vision_model, model.model.connector
-        tiles = inputs["pixel_values"].flatten(0, 1)
-        tiles = tiles[tiles.flatten(1).any(dim=1)]  # the batch is padded with tiles of zeros
-        side = tiles.shape[-1] // encoder.patch_size
-        whole = torch.ones((1, side, side), dtype=torch.bool, device=keep.device)
-        # Shuffling the patches' numbers shows which of them make up each token, and in what order.
-        numbers = torch.arange(side**2, device=keep.device).view(1, -1, 1)
-        patches_of_token = connector.pixel_shuffle(numbers, connector.scale_factor)[0]
-
-        tokens = []
         # Tile by tile, since padding them to one length would bring back the work that pruning saves.
-        for tile, kept in zip(tiles, keep.view(len(tiles), -1), strict=True):
-            if kept.any():
-                patches = encoder.embeddings(tile[None].to(encoder.dtype), whole)[:, patches_of_token[kept].flatten()]
-                hidden = encoder.post_layernorm(encoder.encoder(inputs_embeds=patches).last_hidden_state)
-                tokens.append(hidden.reshape(int(kept.sum()), -1))
-        return connector.modality_projection(torch.cat(tokens))
+        hidden = [
+            encoded(model, patches[kept].flatten(0, 1)).view(int(kept.sum()), -1)
+            for patches, kept in embedded_tiles(model, inputs, keep)
+            if kept.any()
+        ]
+        return model.model.connector.modality_projection(torch.cat(hidden))
 
     def positions(self, model: Any, inputs: Inputs) -> Tensor:
         return (inputs["attention_mask"].cumsum(-1) - 1).clamp(min=0)
+
+
+def embedded_tiles(model: Any, inputs: Inputs, keep: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
+    """Each tile's patches as (tokens, patches of a token, width), with the tile's part of `keep`."""
+    encoder, connector = model.model.vision_model, model.model.connector
+    tiles = inputs["pixel_values"].flatten(0, 1)
+    tiles = tiles[tiles.flatten(1).any(dim=1)]  # the batch is padded with tiles of zeros
+    side = tiles.shape[-1] // encoder.patch_size
+    whole = torch.ones((1, side, side), dtype=torch.bool, device=keep.device)
+    # Shuffling the patches' numbers shows which of them make up each token, and in what order.
+    numbers = torch.arange(side**2, device=keep.device).view(1, -1, 1)
+    patches_of_token = connector.pixel_shuffle(numbers, connector.scale_factor)[0]
+    for tile, kept in zip(tiles, keep.view(len(tiles), -1), strict=True):
+        yield encoder.embeddings(tile[None].to(encoder.dtype), whole)[0, patches_of_token], kept
+
+
+def encoded(model: Any, patches: Tensor, bias: Tensor | None = None) -> Tensor:
+    """The vision encoder's output for embedded patches. `bias` is added to the attention that each one gets."""
+    encoder = model.model.vision_model
+    mask = None if bias is None else bias.to(patches).expand(1, 1, len(patches), -1)
+    return encoder.post_layernorm(encoder.encoder(inputs_embeds=patches[None], attention_mask=mask).last_hidden_state)[
+        0
+    ]

@@ -1,5 +1,6 @@
 """Pruned models against the stock ones, in which the same patches are only masked out of attention."""
 
+import math
 from contextlib import ExitStack, contextmanager
 
 import numpy as np
@@ -11,7 +12,7 @@ from transformers.integrations.sdpa_attention import sdpa_attention_forward
 
 from pixelworld.errors import UsageError
 from pixelworld.evaluation.backends.local import LocalBackend
-from pixelworld.evaluation.pruning.encoder_only import EncoderOnly
+from pixelworld.evaluation.pruning.encoder_only import stand_ins, thin
 from pixelworld.evaluation.pruning.sequence import FAMILIES, prune, tokens_to_keep
 from support.marked_pages import ask, marked_page
 
@@ -215,21 +216,36 @@ def test_the_random_control_keeps_as_many_tokens_elsewhere_and_the_same_in_any_b
 
 
 @pytest.mark.parametrize("model_type", ["idefics3", "smolvlm"])
-def test_pruning_the_encoder_alone_puts_a_white_pages_tokens_in_the_pruned_places(tiny_model, model_type):
+def test_thinning_the_encoder_equals_the_stock_model_on_copies_of_the_patches_that_stay(tiny_model, model_type):
     backend = LocalBackend(tiny_model(model_type), device="cpu")
-    model, pruner = backend.model, EncoderOnly(backend.model.config)
+    model = backend.model
+    inputs, _ = backend.prepare([ask(speckled(140, 84), "Well?"), ask(speckled(70, 99), "What is written here?")])
+    count = int((inputs["input_ids"] == model.config.image_token_id).sum())
+    keep = np.random.default_rng(0).random(count) < 0.4
+    stock = cached_logits(model, inputs)[0]
+    torch.testing.assert_close(cached_logits(model, thin(model, inputs, np.ones(count, bool)))[0], stock, **EXACT)
+    thinned = cached_logits(model, thin(model, inputs, keep))[0]
 
-    def logits(page, keep=None):
-        inputs, _ = backend.prepare([ask(page, "Well?"), ask(page, "What is written here?")])
-        if keep is not None:
-            count = int((inputs["input_ids"] == model.config.image_token_id).sum())
-            inputs = pruner.prune(model, backend.processor, inputs, np.full(count, keep))
-        return cached_logits(model, inputs)[0]
+    def copy_corners(module, arguments, patches):
+        tiles, side, step = len(patches), math.isqrt(patches.shape[1]), model.model.connector.scale_factor
+        grid = patches.view(tiles, side, side, -1).clone()
+        for tile, down, across in np.argwhere(~keep.reshape(tiles, side // step, side // step)):
+            token = grid[tile, down * step : (down + 1) * step, across * step : (across + 1) * step]
+            token[:2], token[2:] = token[0].clone(), token[-1].clone()
+            token[:, :2], token[:, 2:] = token[:, :1].clone(), token[:, -1:].clone()
+        return grid.view_as(patches)
 
-    page, white = speckled(140, 84), Image.new("RGB", (140, 84), "white")
-    torch.testing.assert_close(logits(page, keep=True), logits(page), **EXACT)
-    torch.testing.assert_close(logits(page, keep=False), logits(white), **EXACT)
-    assert (logits(page) - logits(white)).abs().max() > 0.05
+    with model.model.vision_model.embeddings.register_forward_hook(copy_corners):
+        torch.testing.assert_close(thinned, cached_logits(model, inputs)[0], **EXACT)
+    assert (thinned - stock).abs().max() > 0.01
+
+
+@pytest.mark.parametrize("side, encoded", [(2, 1), (3, 4), (4, 4)])
+def test_a_blank_token_is_encoded_from_few_of_its_own_patches(side, encoded):
+    inked, blank = stand_ins(torch.tensor([True, False]), side).tolist()
+    assert inked == list(range(side**2))
+    assert len(set(blank)) == encoded
+    assert min(blank) == side**2
 
 
 def test_pruning_the_encoder_alone_keeps_every_token_and_is_for_smolvlm(tiny_model):
