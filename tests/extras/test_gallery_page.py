@@ -1,3 +1,4 @@
+from pixelworld.tasks.registry import GROUPS
 from support.browser import opened
 from support.builds import Toy, record
 
@@ -8,7 +9,7 @@ def test_filters_and_the_mask_work_in_a_browser(cli, sample_release, tmp_path):
     cli("gallery", sample_release, "--rows", 1, "--out", tmp_path / "gallery.html")
     with opened(tmp_path / "gallery.html", 1280) as page:
         shown = page.locator("article:visible")
-        assert len(set(shown.evaluate_all("cards => cards.map(card => card.dataset.task)"))) == 15
+        assert set(shown.evaluate_all("cards => cards.map(card => card.dataset.task)")) == set(GROUPS["all"])
         assert all(page.evaluate("[...document.images].map(image => image.naturalWidth)"))
         page.select_option("[name=task]", "tablebench")
         page.select_option("[name=modality]", "semi")
