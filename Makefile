@@ -22,7 +22,7 @@ help:
 	@echo "make test-lowest the core tests on the oldest versions that pyproject.toml allows"
 	@echo "make lint        ruff, the import rules and mypy"
 	@echo "make bench       speed, memory, masks and OCR errors on real rows [BENCH='speed scaling']"
-	@echo "make findings    run SmolVLM-500M for docs/findings.md; about 90 minutes of one core [SOURCE=hub|DIR]"
+	@echo "make findings    run SmolVLM-500M for docs/findings.md; a few hours of one core [SOURCE=hub|DIR]"
 	@echo "make fine-tune   fine-tune SmolVLM-256M for docs/fine-tuning.md; about 40 minutes of one core"
 
 install: .venv/.installed
