@@ -114,7 +114,7 @@ def test_wrong_options_are_explained(tiny_model, options, message):
 
 def test_other_architectures_are_refused_from_their_config_alone(tiny_model, tmp_path):
     shutil.copy(Path(tiny_model("llava")) / "config.json", tmp_path)
-    with pytest.raises(UsageError, match=r"works with Qwen2-VL, .* and SmolVLM.*is llava"):
+    with pytest.raises(UsageError, match=r"Qwen2-VL, Qwen2\.5-VL, Qwen3-VL, Qwen3\.5 and SmolVLM.*is llava"):
         LocalBackend(str(tmp_path), fast=True)
 
 

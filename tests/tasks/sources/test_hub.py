@@ -188,7 +188,7 @@ def test_a_limit_of_hours_is_not_slept_through_and_says_when_to_run_again(hub, m
     hub.fail = lambda asked, path: asked == method and place in path and limit
     with pytest.raises(SourceError, match=r"does not serve .* Run the command again after \d\d:\d\d"):
         read_all(listening_source({"sums": "main"})[0], TASK)
-    assert sum(hub.slept) < 90  # an old client retries for 23 s in each of three downloads that run side by side
+    assert sum(hub.slept) < 60
 
 
 def test_a_rate_limit_that_outlasts_the_clients_retries_is_waited_out_too(hub):
