@@ -23,12 +23,12 @@ from .extraction.phrases import read_entity, read_phrase
 from .extraction.programs import read_plot, read_solution
 from .extraction.run_ons import is_unfinished_thought, without_run_on
 from .extraction.statements import refuses, statements, without_echo
-from .extraction.thoughts import visible
 from .failures import HostError
 from .maths.equivalence import Comparison
 from .sandbox.runner import run_program
 from .spans import span_figures
 from .tablebench import has_retired_metric, leaderboard_score
+from .thoughts import visible
 
 Row = Mapping[str, Any]
 
@@ -48,9 +48,10 @@ class Grade:
 
     extracted: str | None  # None if the reply gives no answer
     score: float | None  # from 0 to 1; None for a program that was not run
-    metrics: dict[str, float] = field(default_factory=dict)  # figures that are reported beside the score
+    metrics: dict[str, float] = field(default_factory=dict)  # beside the score; "official" is the benchmark's own rule
     detail: str = ""  # why a program failed, or was not run
     failed: bool = False  # the machine could not grade the reply, as for lack of memory; `score` is None
+    rule: str = ""  # the name of the extraction rule that decided, also where it found that there is no answer
 
     @property
     def correct(self) -> bool:

@@ -7,9 +7,9 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from ...release.reader import Config, Release
-from ...scoring.extraction.thoughts import closes_unopened_thought
 from ...scoring.grading import CODE_METRICS, COLUMNS, Grade, Row, grade, read_meta
 from ...scoring.measures import Mark, Sheet, mark
+from ...scoring.thoughts import closes_unopened_thought
 from ..config_scores import SPLIT
 
 Record = Mapping[str, Any]

@@ -3,7 +3,7 @@
 import pytest
 
 from pixelworld import grade
-from pixelworld.scoring.extraction.thoughts import template_opens_thoughts
+from pixelworld.scoring.thoughts import template_opens_thoughts
 from support.published import row
 
 METALS = row("choice", "B", ["copper", "zinc", "iron", "tin"], text="Which metal is grey?")
