@@ -4,12 +4,8 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-ROOT_FILES = {
-    "pixelworld.py": "pixelworld/__init__.py",
-    "errors.py": "pixelworld/errors.py",
-    "dataset_card.md": "pixelworld/dataset_card.md",
-    "py.typed": "pixelworld/py.typed",
-}
+BESIDE_THE_PACKAGE = ("commands.py", "errors.py", "files.py", "progress.py", "tables.py", "dataset_card.md", "py.typed")
+ROOT_FILES = {"pixelworld.py": "pixelworld/__init__.py", **{name: f"pixelworld/{name}" for name in BESIDE_THE_PACKAGE}}
 
 
 class RootFiles(BuildHookInterface):

@@ -1,7 +1,9 @@
 """PixelWorld: benchmarks as paired text and pixels. The `datasets` builder and the public API."""
 
 import importlib
+import sys
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.2.0"
@@ -98,8 +100,17 @@ def __dir__() -> list[str]:
     return [*__all__, "__version__"]
 
 
+class _Package(ModuleType):
+    def __setattr__(self, name: str, value: object) -> None:
+        # Importing the folder convert/ would otherwise put it in the place of the function `convert`.
+        if not (name in __all__ and isinstance(value, ModuleType)):
+            super().__setattr__(name, value)
+
+
 if __name__ == "__main__":
     raise SystemExit(importlib.import_module("pixelworld.cli.main").main())
-if __name__ != "pixelworld":
+if __name__ == "pixelworld":
+    sys.modules[__name__].__class__ = _Package
+else:
     # `datasets` 3 runs a copy of this file as a loading script, and looks for the builder among its globals.
     globals()["PixelWorld"] = __getattr__("PixelWorld")

@@ -1,11 +1,16 @@
-"""The `pixelworld` command. Each subcommand is a module with `add_arguments(parser)` and `run(args) -> int`."""
+"""The `pixelworld` command. It calls a command's function, and prints what that logs and what it returns.
+
+A result may have a `check()`, which raises if the work is not whole, or an `exit_status`. Both count after printing.
+"""
 
 import argparse
 import importlib
+import importlib.util
 import io
 import os
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 import pixelworld
 
@@ -24,31 +29,52 @@ COMMANDS = {
     "score": "score a file of replies",
     "report": "compare runs: the gap between text and pixels",
     "sweep": "draw a task in many styles, ask a model, and plot score against cost",
+    "study": "ask several models about several tasks, from one file, and write one report",
     "attention": "draw a model's attention over text and over pixels",
     "harness": "write a task folder for lmms-eval",
 }
 
 
-def parse(argv: Sequence[str]) -> argparse.Namespace:
+def run(argv: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(prog="pixelworld", description="Benchmarks as paired text and pixels.")
     parser.add_argument("--version", action="version", version=f"pixelworld {pixelworld.__version__}")
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary)
-        # Only the chosen command is imported, which keeps start-up short.
-        if argv and argv[0] == name:
-            module = importlib.import_module(f".{name}", __package__)
-            module.add_arguments(command)
-            command.set_defaults(run=module.run)
-    return parser.parse_args(argv)
+        commands.add_parser(name, help=summary, description=summary)
+    if not argv or argv[0] not in COMMANDS:
+        parser.parse_args(argv[:1])  # prints the help, the version or an error, and exits
+
+    # Only the chosen command is imported, which keeps start-up short.
+    from .flags import parse_flags
+    from .terminal import Terminal
+
+    name, flags = argv[0], commands.choices[argv[0]]
+    own = importlib.util.find_spec(f".{name}", __package__)
+    home: Any = importlib.import_module(f".{name}", __package__) if own else pixelworld
+    if hasattr(home, "add_arguments"):
+        home.add_arguments(flags)
+        with Terminal():
+            return int(home.run(flags.parse_args(argv[1:])))
+    function = getattr(home, name, None) or getattr(home, f"{name}_tasks")
+    keywords = parse_flags(flags, function.settings, argv[1:])
+    with Terminal() as terminal:
+        if hasattr(function.settings, "progress"):
+            keywords["progress"] = terminal.show_progress
+        result = function(**keywords)
+    if result is not None and (printed := str(result)):
+        print(printed)
+    if status := getattr(result, "exit_status", 0):
+        return int(status)
+    if hasattr(result, "check"):
+        result.check()
+    return 0
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
         sys.stdout.reconfigure(errors="backslashreplace")  # a path need not be UTF-8, nor the terminal
     try:
-        args = parse(sys.argv[1:] if argv is None else argv)
-        return int(args.run(args))
+        return run(sys.argv[1:] if argv is None else argv)
     except PixelWorldError as error:
         return _fail(str(error), error.exit_status)
     except BrokenPipeError:
