@@ -12,7 +12,7 @@ from tqdm import tqdm
 from ..errors import PixelWorldError
 from ..evaluation.api import Observer, evaluate
 from ..evaluation.backends.refusals import KEY_VARIABLE
-from ..evaluation.runs.arm import ANSWER
+from ..evaluation.runs.condition import ANSWER
 from ..evaluation.runs.plan import MAX_TOKENS, MAX_TOKENS_WITH_TOOLS, Plan
 from ..evaluation.runs.settings import BOX_SYSTEMS, DTYPES, Settings
 from ..release.manifest import SPLITS
@@ -108,20 +108,22 @@ class Printer(Observer):
 
     def planned(self, plan: Plan) -> None:
         pending = sum(len(work.pending) for work in plan.work)
-        more = ", and up to 4 more for each row that calls tools" if any(w.arm.tools for w in plan.work) else ""
+        more = ", and up to 4 more for each row that calls tools" if any(w.condition.tools for w in plan.work) else ""
         print(f"{pending:,} request{'' if pending == 1 else 's'} to {plan.run.model}{more if pending else ''}")
         for work in plan.work:
             saved = len(work.rows) - len(work.pending)
-            print(f"  {work.arm.name}: {len(work.pending):,}" + (f" ({saved:,} already answered)" if saved else ""))
+            print(
+                f"  {work.condition.name}: {len(work.pending):,}" + (f" ({saved:,} already answered)" if saved else "")
+            )
         for name in plan.skipped:
             print(f"  {name}: left out, as it has no row that can be asked in this way")
         if not self._run_code and any(work.has_code for work in plan.work):
             print("Code is saved but not scored without --run-code, which `pixelworld report` takes too.")
         print(flush=True)
 
-    def started(self, arm: str, rows: int) -> None:
+    def started(self, condition: str, rows: int) -> None:
         self.close()
-        self._bar = tqdm(desc=arm, total=rows, unit="row", disable=None, leave=False)
+        self._bar = tqdm(desc=condition, total=rows, unit="row", disable=None, leave=False)
 
     def advanced(self) -> None:
         self._bar.update()

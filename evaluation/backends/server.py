@@ -14,7 +14,7 @@ from urllib.parse import parse_qsl, urlsplit
 from ...errors import PixelWorldError, UsageError, import_extra
 from .base import Reply, Request, RequestError
 from .completions import TransientError, read_completion, request_body
-from .redaction import Redactor
+from .redaction import Redactor, url_credentials
 from .refusals import KEY_VARIABLE, Refusal, gist
 from .usage import UsageCheck
 
@@ -76,7 +76,7 @@ class ServerBackend:
         if not (key.isascii() and key.isprintable()):
             raise UsageError(f"{KEY_VARIABLE} holds a character that no key has. Set it to the key alone.")
         self._openai = import_extra("openai", "api", "Evaluating through a server")
-        self._redactor = Redactor(base_url, key)
+        self._redactor = Redactor([key, *url_credentials(base_url)])
         parts = urlsplit(base_url)
         client = self._openai.OpenAI(
             api_key=key or "EMPTY",

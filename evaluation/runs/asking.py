@@ -26,8 +26,8 @@ class Observer:
     def planned(self, plan: Plan) -> None:
         """What will be asked, before the model is loaded."""
 
-    def started(self, arm: str, rows: int) -> None:
-        """The asking of an arm's unanswered rows begins."""
+    def started(self, condition: str, rows: int) -> None:
+        """The asking of a condition's unanswered rows begins."""
 
     def advanced(self) -> None:
         """One row was answered, or failed."""
@@ -39,10 +39,14 @@ class Observer:
 @dataclass(frozen=True)
 class Asked:
     out: Path
-    arms: list[str]  # those that this call named, such as "gsm8k_peap+fast"
+    conditions: list[str]  # those that this call named, such as "gsm8k_peap+fast"
     asked: int  # rows that had no reply before
     errors: list[str]  # one for each row that failed: it is left out of the scores, and the same call asks it again
     notes: list[str]
+
+    @property
+    def arms(self) -> list[str]:  # FORWARD
+        return self.conditions
 
 
 def ask(
@@ -68,7 +72,7 @@ def ask(
         backend = _backend(settings, notes, cache) if pending else None
         plan.save()
         errors = _ask_all(backend, release, plan, observer) if backend else []
-    return Asked(out, [work.arm.name for work in plan.work], pending, errors, notes.said)
+    return Asked(out, [work.condition.name for work in plan.work], pending, errors, notes.said)
 
 
 def _plan(release: Release, configs: Sequence[Config], settings: Settings, run: Run) -> Plan:
@@ -124,16 +128,16 @@ def _ask_all(backend: Backend, release: Release, plan: Plan, observer: Observer)
     errors: list[str] = []
     for work in plan.work:
         if work.pending:
-            observer.started(work.arm.name, len(work.pending))
+            observer.started(work.condition.name, len(work.pending))
             runner = Runner(backend, release, plan.run, work, observer.advanced)
             try:
                 runner.run()
             except PixelWorldError as error:
                 kept = " The replies so far are kept, and the same command goes on from them."
                 kind = UsageError if isinstance(error, UsageError) else PixelWorldError
-                raise kind(f"{error}{kept if plan.run.was_asked(work.arm) else ''}") from None
+                raise kind(f"{error}{kept if plan.run.was_asked(work.condition) else ''}") from None
             finally:
-                for arm in plan.run.arms.values():
-                    settle_thoughts(plan.run, arm)
+                for condition in plan.run.conditions.values():
+                    settle_thoughts(plan.run, condition)
             errors += runner.errors.values()
     return errors

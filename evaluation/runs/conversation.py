@@ -10,7 +10,7 @@ from ...scoring.extraction.thoughts import visible
 from ...tasks.prompts import TRANSCRIBE
 from ..backends.base import Message, Reply, Request
 from ..tools.loop import ToolLoop
-from .arm import ANSWER, Arm
+from .condition import ANSWER, Condition
 from .journal import Record
 from .resuming import content_hash
 from .ways import options
@@ -45,13 +45,13 @@ class _OneQuestion:
 class _TranscribeFirst:
     """The model reads the pages out. Then, in a new conversation, it gets its own transcript in their place."""
 
-    def __init__(self, arm: Arm, row: Row) -> None:
-        self._arm, self._row = arm, row
+    def __init__(self, condition: Condition, row: Row) -> None:
+        self._condition, self._row = condition, row
         self._reading: Record = {}
         # --max-tokens is meant for the answer. No faithful transcript has more tokens than its text has bytes.
-        room = max(arm.max_tokens, len(row["text"].encode()))
+        room = max(condition.max_tokens, len(row["text"].encode()))
         reading = _user(_images(row), _after_legend(row, TRANSCRIBE))
-        self._step = _OneQuestion(Request([*_system(arm.system_prompt), reading], room))
+        self._step = _OneQuestion(Request([*_system(condition.system_prompt), reading], room))
 
     def request(self) -> Request:
         return self._step.request()
@@ -64,19 +64,21 @@ class _TranscribeFirst:
         if not transcript:
             return {"response": "", **self._reading}
         question = transcript
-        if self._arm.modality == "semi":
+        if self._condition.modality == "semi":
             question += "\n" + self._row["prompt"].removeprefix(_legend(self._row)).removeprefix("\n")
-        self._step = _question(self._arm, self._row, [*_system(self._arm.system_prompt), _user([], question)])
+        self._step = _question(
+            self._condition, self._row, [*_system(self._condition.system_prompt), _user([], question)]
+        )
         return None
 
 
 class Conversation:
     """`examples` are solved rows, which go before the question as earlier turns."""
 
-    def __init__(self, arm: Arm, row: Row, examples: Sequence[Row] = ()) -> None:
+    def __init__(self, condition: Condition, row: Row, examples: Sequence[Row] = ()) -> None:
         self.id: str = row["id"]
         self.content_hash = content_hash(row)
-        self._script = _script(arm, row, examples)
+        self._script = _script(condition, row, examples)
         self._replies: list[Reply] = []
 
     def request(self) -> Request:
@@ -116,43 +118,45 @@ def _total(counts: list[int | None]) -> int | None:
     return None if None in counts else sum(filter(None, counts))
 
 
-def _script(arm: Arm, row: Row, examples: Sequence[Row]) -> Script:
+def _script(condition: Condition, row: Row, examples: Sequence[Row]) -> Script:
     images = _images(row)
-    if arm.tools and images:
+    if condition.tools and images:
         meta = json.loads(row["meta"])
         return ToolLoop(
-            _reworded(arm, row, row["prompt"]),
+            _reworded(condition, row, row["prompt"]),
             images,
             frames=meta["frames"] if meta.get("video") else 0,
-            max_tokens=arm.max_tokens,
-            system_prompt=arm.system_prompt,
-            boxes=arm.boxes,
+            max_tokens=condition.max_tokens,
+            system_prompt=condition.system_prompt,
+            boxes=condition.boxes,
         )
-    if arm.transcribe_first and images:
-        return _TranscribeFirst(arm, row)
-    if arm.transcribe:
-        prompt = _reworded(arm, row, _after_legend(row, TRANSCRIBE))
-        return _question(arm, row, [*_system(arm.system_prompt), _user(images, prompt)])
+    if condition.transcribe_first and images:
+        return _TranscribeFirst(condition, row)
+    if condition.transcribe:
+        prompt = _reworded(condition, row, _after_legend(row, TRANSCRIBE))
+        return _question(condition, row, [*_system(condition.system_prompt), _user(images, prompt)])
     own_system = [turn.text for turn in asked_turns(row) if turn.role == "system"]
-    messages = _system(arm.system_prompt, *own_system)
+    messages = _system(condition.system_prompt, *own_system)
     for example in examples:
         # The examples must answer in the form that the model is made to answer in.
-        forced = arm.likelihood or arm.prefill == ANSWER
+        forced = condition.likelihood or condition.prefill == ANSWER
         answer = f"{ANSWER} {example['answer']}" if forced else example["target"]
-        messages += [*_turns(arm, example), Message("assistant", [answer])]
-    return _question(arm, row, [*messages, *_turns(arm, row)])
+        messages += [*_turns(condition, example), Message("assistant", [answer])]
+    return _question(condition, row, [*messages, *_turns(condition, row)])
 
 
-def _question(arm: Arm, row: Row, messages: Sequence[Message]) -> _OneQuestion:
-    if arm.likelihood:
-        return _OneQuestion(Request(messages, arm.max_tokens, prefill=arm.prefill or ANSWER, options=options(row)))
-    return _OneQuestion(Request(messages, arm.max_tokens, prefill=arm.prefill or ""))
+def _question(condition: Condition, row: Row, messages: Sequence[Message]) -> _OneQuestion:
+    if condition.likelihood:
+        return _OneQuestion(
+            Request(messages, condition.max_tokens, prefill=condition.prefill or ANSWER, options=options(row))
+        )
+    return _OneQuestion(Request(messages, condition.max_tokens, prefill=condition.prefill or ""))
 
 
-def _turns(arm: Arm, row: Row) -> Iterator[Message]:
+def _turns(condition: Condition, row: Row) -> Iterator[Message]:
     for turn in asked_turns(row):
         if turn.role == "user":
-            yield _user(turn.images, _reworded(arm, row, turn.text))
+            yield _user(turn.images, _reworded(condition, row, turn.text))
         elif turn.role == "assistant":
             yield Message("assistant", [turn.text])
 
@@ -170,8 +174,8 @@ def _user(images: Sequence[bytes], text: str) -> Message:
     return Message("user", [*images, text] if text or not images else images)
 
 
-def _reworded(arm: Arm, row: Row, prompt: str) -> str:
-    return prompt if arm.image_prompt is None else _after_legend(row, arm.image_prompt)
+def _reworded(condition: Condition, row: Row, prompt: str) -> str:
+    return prompt if condition.image_prompt is None else _after_legend(row, condition.image_prompt)
 
 
 def _after_legend(row: Row, prompt: str) -> str:

@@ -1,25 +1,27 @@
-"""A run: one model's replies on one release, with all that is needed to grade them."""
+"""A run: one model's replies on one release, with all that is needed to grade them. It holds no credential."""
 
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from ...errors import UsageError
+from ..backends.redaction import Redactor, split_credentials
 from . import journal
-from .arm import Arm, Subset
+from .condition import Condition, Subset
 from .journal import Record
+from .thoughts import with_old_thoughts
 
-__all__ = ["Arm", "Run", "Subset", "claim"]
+Arm = Condition  # FORWARD
 
 RUN_FILE = "run.json"
 FORMAT = "pixelworld-run"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
-# The files in each arm's folder.
+# The files in each condition's folder.
 ROWS = "rows.jsonl"  # the rows to be answered, without their images
 REPLIES = "replies.jsonl"
 FAILURES = "failures.jsonl"
@@ -33,11 +35,29 @@ class Run:
     model: str
     server: str | None  # host and port; None for a local model
     release: str  # where it was last seen
-    arms: dict[str, Arm] = field(default_factory=dict)
+    conditions: dict[str, Condition] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    served_model: str | None = None  # as the server names it in its replies, or a hash of a local model's weights
+    name: str | None = None  # the user's name for the model
+    parameters: float | None = None  # the model's size
     # Of the last `evaluate` that asked anything. Format 1 recorded neither.
     package_version: str | None = None
     scorer_version: int | None = None
+    redactor: Redactor = field(default_factory=Redactor, repr=False)  # of the credentials that formats 1 and 2 stored
+
+    @property
+    def arms(self) -> dict[str, Condition]:  # FORWARD
+        return self.conditions
+
+    @property
+    def label(self) -> str:
+        """The model's name in tables and figures."""
+        return self.name or self.model
+
+    @property
+    def lost_prompts(self) -> bool:
+        """Whether a run of format 2 kept replies although its server was seen to cut prompts or to drop images."""
+        return any(note.startswith(("the server counted fewer", "the server counted too few")) for note in self.notes)
 
     @classmethod
     def open(cls, root: Path) -> "Run":
@@ -50,8 +70,10 @@ class Run:
                 raise ValueError(f"its format is not {FORMAT}")
             version = record.pop("format_version")
             if version <= FORMAT_VERSION:
-                arms = [_arm(arm) for arm in record.pop("arms")]
-                return cls(root=root, arms={arm.name: arm for arm in arms}, **record)
+                stored = record.pop("conditions" if version >= 3 else "arms")
+                redactor = Redactor(secret for one in stored for secret in split_credentials(one.get("request", {}))[1])
+                conditions = {condition.name: condition for condition in map(_condition, stored)}
+                return cls(root=root, conditions=conditions, redactor=redactor, **record)
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise UsageError(
                 f"{path} is damaged, or is not a PixelWorld run ({error!r}). Restore it, or name another folder."
@@ -62,35 +84,45 @@ class Run:
         )
 
     def save(self) -> None:
-        record = {"format": FORMAT, "format_version": FORMAT_VERSION, **asdict(self)}
-        del record["root"]
-        record["arms"] = list(record["arms"].values())
+        record: Record = {"format": FORMAT, "format_version": FORMAT_VERSION}
+        record |= {one.name: getattr(self, one.name) for one in fields(self) if one.name not in ("root", "redactor")}
+        record["conditions"] = [asdict(condition) for condition in self.conditions.values()]
         journal.replace(self.root / RUN_FILE, [json.dumps(record, indent=1)])
 
-    def path(self, arm: Arm, name: str) -> Path:
-        return self.root / arm.name / name
+    def path(self, condition: Condition, name: str) -> Path:
+        return self.root / condition.name / name
 
-    def rows(self, arm: Arm) -> dict[str, Record]:
-        return {row["id"]: row for row in journal.read(self.path(arm, ROWS), "subset", "meta")}
+    def rows(self, condition: Condition) -> dict[str, Record]:
+        return {row["id"]: row for row in journal.read(self.path(condition, ROWS), "subset", "meta")}
 
-    def replies(self, arm: Arm) -> dict[str, Record]:
-        """Also those to rows outside the present sample, which a later one may take in."""
-        replies = journal.read(self.path(arm, REPLIES), "response", "seconds")
-        return {reply["id"]: reply for reply in replies if isinstance(reply["response"], str)}
+    def replies(self, condition: Condition) -> dict[str, Record]:
+        """Return the last reply to each row, also to rows outside the present sample, in today's form."""
+        replies = {}
+        for reply in self._read(condition, REPLIES, "response", "seconds"):
+            if isinstance(reply["response"], str):
+                checked = self.server is None or bool(reply.get("prompt_tokens"))
+                replies[reply["id"]] = {"max_tokens": condition.max_tokens, "prompt_checked": checked, **reply}
+        return with_old_thoughts(replies)
 
-    def failures(self, arm: Arm) -> dict[str, str]:
-        """The last error of each row that ever failed."""
-        return {failure["id"]: failure["error"] for failure in journal.read(self.path(arm, FAILURES), "error")}
+    def failures(self, condition: Condition) -> dict[str, str]:
+        """Return the last error of each row that ever failed."""
+        failures = journal.read(self.path(condition, FAILURES), "error")
+        return {failure["id"]: self.redactor.message(str(failure["error"])) for failure in failures}
 
-    def was_asked(self, arm: Arm) -> bool:
-        return any(any(journal.read(self.path(arm, name))) for name in (REPLIES, TURNS))
+    def was_asked(self, condition: Condition) -> bool:
+        return any(any(journal.read(self.path(condition, name))) for name in (REPLIES, TURNS))
+
+    def _read(self, condition: Condition, name: str, *keys: str) -> Iterator[Record]:
+        for record in journal.read(self.path(condition, name), *keys):
+            yield json.loads(self.redactor.reply(json.dumps(record))) if self.redactor.secrets else record
 
 
-def _arm(record: Record) -> Arm:
-    arm = Arm(**{**record, "subsets": {name: Subset(**subset) for name, subset in record["subsets"].items()}})
-    if Path(arm.name).name != arm.name:
-        raise ValueError(f"{arm.name} is not a config's name")
-    return arm
+def _condition(record: Record) -> Condition:
+    subsets = {name: Subset(**subset) for name, subset in record["subsets"].items()}
+    condition = Condition(**record | {"subsets": subsets, "request": split_credentials(record.get("request", {}))[0]})
+    if Path(condition.name).name != condition.name:
+        raise ValueError(f"{condition.name} is not a config's name")
+    return condition
 
 
 @contextmanager

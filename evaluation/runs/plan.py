@@ -13,8 +13,9 @@ from ...release.reader import Release
 from ...scoring.grading import COLUMNS
 from ...scoring.version import SCORER_VERSION
 from ...vision.profiles.lookup import find_profile
+from ..backends.redaction import split_credentials
 from . import journal
-from .arm import ANSWER, Arm, Subset
+from .condition import ANSWER, Condition, Subset
 from .folder import REPLIES, ROWS, RUN_FILE, Run
 from .journal import Record
 from .legibility import legibility_note
@@ -32,14 +33,14 @@ _KEPT_OF_RENDER = {"pixel_hash": "pixel_hash", "type_size": "size", "page_sizes"
 
 @dataclass(frozen=True)
 class Work:
-    arm: Arm
+    condition: Condition
     rows: list[Record]  # those that this command names
     pending: list[str]  # the ids of those without a reply
     stale: set[str]  # the ids of replies to rows that were damaged when they were asked
 
     @property
     def has_code(self) -> bool:
-        return not self.arm.transcribe and has_code(self.rows)
+        return not self.condition.transcribe and has_code(self.rows)
 
 
 @dataclass(frozen=True)
@@ -56,13 +57,13 @@ class Plan:
         if not (run.root / RUN_FILE).exists():
             run.save()  # first, so that a kill never leaves a folder that is not a run
         for work in self.work:
-            old = run.arms.get(work.arm.name)
-            kept = [row for row in run.rows(old).values() if row["subset"] not in work.arm.subsets] if old else []
-            journal.replace(run.path(work.arm, ROWS), map(json.dumps, kept + work.rows))
-            journal.drop_torn_end(run.path(work.arm, REPLIES))
-            forget(run.path(work.arm, REPLIES), work.stale)
-            subsets = {**(old.subsets if old else {}), **work.arm.subsets}
-            run.arms[work.arm.name] = replace(work.arm, subsets=subsets)
+            old = run.conditions.get(work.condition.name)
+            kept = [row for row in run.rows(old).values() if row["subset"] not in work.condition.subsets] if old else []
+            journal.replace(run.path(work.condition, ROWS), map(json.dumps, kept + work.rows))
+            journal.drop_torn_end(run.path(work.condition, REPLIES))
+            forget(run.path(work.condition, REPLIES), work.stale)
+            subsets = {**(old.subsets if old else {}), **work.condition.subsets}
+            run.conditions[work.condition.name] = replace(work.condition, subsets=subsets)
         run.save()
 
 
@@ -78,23 +79,23 @@ def make_plan(release: Release, configs: Sequence[Config], settings: Settings, r
             continue
         if not settings.transcribe and any(json.loads(row["meta"]).get("unlabelled") for row in rows):
             raise _no_golds(release, config, settings.split)
-        arm = _arm(release, config, settings, rows)
-        check_way(arm, rows)
-        notes += way_notes(arm, rows)
+        condition = _condition(release, config, settings, rows)
+        check_way(condition, rows)
+        notes += way_notes(condition, rows)
         records = [row.pop("render") for row in rows]
-        if profile and (note := legibility_note(profile, arm.processor, records)):
+        if profile and (note := legibility_note(profile, condition.processor, records)):
             notes.append(f"{config.name}: {note}")
-        if arm.name in run.arms:
-            check_settings(run, run.arms[arm.name], arm)
-        replies = run.replies(arm)
-        if stale := stale_replies(release, arm, replies):
-            notes.append(f"{arm.name}: {len(stale):,} of the replies were to damaged rows, and are dropped.")
+        if condition.name in run.conditions:
+            check_settings(run, run.conditions[condition.name], condition)
+        replies = run.replies(condition)
+        if stale := stale_replies(release, condition, replies):
+            notes.append(f"{condition.name}: {len(stale):,} of the replies were to damaged rows, and are dropped.")
         answered = replies.keys() - stale
-        work.append(Work(arm, rows, [row["id"] for row in rows if row["id"] not in answered], stale))
+        work.append(Work(condition, rows, [row["id"] for row in rows if row["id"] not in answered], stale))
     if not work:
         what = "no page drawn from its text alone" if settings.transcribe else "no rows"
         raise UsageError(f"{', '.join(skipped)}: {what}. Name the peap config of a text task, such as gsm8k_peap.")
-    if settings.image_prompt is not None and all(one.arm.image_prompt is None for one in work):
+    if settings.image_prompt is not None and all(one.condition.image_prompt is None for one in work):
         raise UsageError(
             "--image-prompt replaces the line that goes beside the pages of a peap config, and none is named. "
             "In text and semi configs that text is the question itself."
@@ -145,11 +146,11 @@ def _subsets(release: Release, config: Config, settings: Settings, rows: Sequenc
     return subsets
 
 
-def _arm(release: Release, config: Config, settings: Settings, rows: Sequence[Record]) -> Arm:
+def _condition(release: Release, config: Config, settings: Settings, rows: Sequence[Record]) -> Condition:
     has_images = any(row["pixel_hash"] for row in rows)
     tools = settings.tools and has_images
     whole = release.config(config.name)
-    arm = Arm(
+    condition = Condition(
         task=config.task,
         variant=config.variant,
         modality=config.modality,
@@ -172,9 +173,9 @@ def _arm(release: Release, config: Config, settings: Settings, rows: Sequence[Re
         max_tokens=settings.max_tokens or (MAX_TOKENS_WITH_TOOLS if tools else MAX_TOKENS),
         system_prompt=settings.system_text,
         processor=sorted(settings.processor_options),
-        request=settings.request_fields,
+        request=split_credentials(settings.request_fields)[0],
         subsets=_subsets(release, config, settings, rows),
         all_subsets=list(dict.fromkeys(section.subset for section in whole.sections_of(settings.split))),
         absent=list(whole.absent_subsets(settings.split)),
     )
-    return arm if has_images else arm.without_images()
+    return condition if has_images else condition.without_images()

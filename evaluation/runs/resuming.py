@@ -12,7 +12,7 @@ from ...errors import UsageError
 from ...release.manifest import Config, digest
 from ...release.reader import DamagedShardError, Release
 from . import journal
-from .arm import Arm
+from .condition import Condition
 from .folder import REPLIES, RUN_FILE, Run
 from .journal import Record
 from .settings import Settings
@@ -24,25 +24,27 @@ def resume(release: Release, settings: Settings, out: Path) -> Run:
         return run
     old = Run.open(out)
     # What was never answered binds nothing, so a misspelt model does not spoil the folder.
-    run.arms = {name: arm for name, arm in old.arms.items() if old.was_asked(arm)}
-    if not run.arms:
+    run.conditions = {name: condition for name, condition in old.conditions.items() if old.was_asked(condition)}
+    if not run.conditions:
         return run
     if (old.model, old.server is None) != (run.model, run.server is None):
         where = "run locally" if old.server is None else "through a server"
         raise UsageError(f"{out} holds replies of {old.model}, {where}. Give another --out for another model.")
-    for arm in run.arms.values():
-        config = release.manifest.configs.get(arm.config)
-        subsets = arm.subsets.items()
-        if config is None or any(fingerprint(config, arm.split, name) != was.fingerprint for name, was in subsets):
+    for condition in run.conditions.values():
+        config = release.manifest.configs.get(condition.config)
+        subsets = condition.subsets.items()
+        if config is None or any(
+            fingerprint(config, condition.split, name) != was.fingerprint for name, was in subsets
+        ):
             raise UsageError(
-                f"{out} holds replies on another release: {arm.config} in {release.root} is "
+                f"{out} holds replies on another release: {condition.config} in {release.root} is "
                 f"{'missing' if config is None else 'not the one that was asked'}. Give another --out; "
                 f"`pixelworld report {out}` still works."
             )
     return replace(run, notes=old.notes, package_version=old.package_version, scorer_version=old.scorer_version)
 
 
-def check_settings(run: Run, old: Arm, new: Arm) -> None:
+def check_settings(run: Run, old: Condition, new: Condition) -> None:
     if old.max_tokens != new.max_tokens:
         difference = f"--max-tokens {old.max_tokens}"
     elif old.system_prompt != new.system_prompt:
@@ -73,24 +75,24 @@ def content_hash(row: Mapping[str, Any]) -> str:
     return hasher.hexdigest()
 
 
-def stale_replies(release: Release, arm: Arm, replies: Mapping[str, Record]) -> set[str]:
+def stale_replies(release: Release, condition: Condition, replies: Mapping[str, Record]) -> set[str]:
     """The ids of the replies that were given to something else than the row that the release holds."""
     hashes = {row_id: reply["content_hash"] for row_id, reply in replies.items() if "content_hash" in reply}
-    rows = release.rows(arm.config, arm.split, ["id", "prompt", "images"], hashes) if hashes else ()
+    rows = release.rows(condition.config, condition.split, ["id", "prompt", "images"], hashes) if hashes else ()
     return {row["id"] for row in rows if content_hash(row) != hashes[row["id"]]}
 
 
 def forget_unchecked(run: Run, release: Release, error: DamagedShardError) -> int:
     """Replies of format 1 do not say what they answered, so those to a damaged shard's subset must go. Counts them."""
     forgotten = 0
-    for arm in run.arms.values():
-        sections = release.config(arm.config).sections_of(arm.split)
+    for condition in run.conditions.values():
+        sections = release.config(condition.config).sections_of(condition.split)
         subsets = {section.subset for section in sections if error.shard in section.shards}
-        sound = {row_id for row_id, row in run.rows(arm).items() if row["subset"] not in subsets}
+        sound = {row_id for row_id, row in run.rows(condition).items() if row["subset"] not in subsets}
         if subsets:
-            replies = run.replies(arm).items()
+            replies = run.replies(condition).items()
             doubtful = {row_id for row_id, reply in replies if "content_hash" not in reply} - sound
-            forget(run.path(arm, REPLIES), doubtful)
+            forget(run.path(condition, REPLIES), doubtful)
             forgotten += len(doubtful)
     return forgotten
 

@@ -1,4 +1,4 @@
-"""Asks a back end about an arm's unanswered rows, and saves each reply as it arrives."""
+"""Asks a back end about a condition's unanswered rows, and saves each reply as it arrives."""
 
 import threading
 from collections import defaultdict
@@ -25,14 +25,14 @@ class Runner:
         self, backend: Backend, release: Release, run: Run, work: Work, on_row: Callable[[], object] = lambda: None
     ) -> None:
         self.errors: dict[str, str] = {}
-        self._backend, self._run, self._arm, self._on_row = backend, run, work.arm, on_row
+        self._backend, self._run, self._condition, self._on_row = backend, run, work.condition, on_row
         self._replies, self._failures, self._turns = (
-            Journal(run.path(work.arm, name)) for name in (REPLIES, FAILURES, TURNS)
+            Journal(run.path(work.condition, name)) for name in (REPLIES, FAILURES, TURNS)
         )
         self._earlier_turns: dict[str, list[Record]] = defaultdict(list)
         for turn in journal.read(self._turns.path, "reply"):
             self._earlier_turns[turn["id"]].append(turn)
-        self._examples = read_examples(release, work.arm)
+        self._examples = read_examples(release, work.condition)
         self._rows = self._read(release, set(work.pending))
         self._reading, self._counting = threading.Lock(), threading.Lock()
         self._failures_in_a_row = 0
@@ -55,15 +55,17 @@ class Runner:
         if self._stop:
             raise self._stop
         if self._turns.path.exists():
-            unfinished = {turn["id"] for turn in journal.read(self._turns.path)} - set(self._run.replies(self._arm))
+            unfinished = {turn["id"] for turn in journal.read(self._turns.path)} - set(
+                self._run.replies(self._condition)
+            )
             if not unfinished:
                 self._turns.path.unlink()
 
     def _read(self, release: Release, pending: set[str]) -> Iterator[Record]:
         # Rows that failed before go last, or a stretch of hopeless ones would stop every run at the same place.
-        failed = pending & set(self._run.failures(self._arm))
+        failed = pending & set(self._run.failures(self._condition))
         for ids in filter(None, (pending - failed, failed)):
-            yield from release.rows(self._arm.config, self._arm.split, COLUMNS, ids)
+            yield from release.rows(self._condition.config, self._condition.split, COLUMNS, ids)
 
     def _work(self) -> None:
         batch: list[Conversation] = []
@@ -83,7 +85,7 @@ class Runner:
 
     def _start(self, row: Record) -> list[Conversation]:
         try:
-            conversation = Conversation(self._arm, row, self._examples[row["subset"]])
+            conversation = Conversation(self._condition, row, self._examples[row["subset"]])
             for turn in self._earlier_turns.pop(row["id"], ()):
                 if turn.get("content_hash") in (None, conversation.content_hash):
                     conversation.advance(Reply(**turn["reply"]))

@@ -12,7 +12,7 @@ from ...errors import UsageError
 from ...release.manifest import SPLITS
 from ...vision.profiles.lookup import find_profile
 from ..backends.server import server_address
-from .arm import ANSWER
+from .condition import ANSWER
 
 DTYPES = ("float32", "bfloat16", "float16")
 BOX_SYSTEMS = ("pixels", "thousandths")

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from ...errors import UsageError
 from ...release.manifest import Config
 from ...release.reader import Release
-from .arm import Arm
+from .condition import Condition
 from .journal import Record
 from .sample import rank
 
@@ -29,8 +29,8 @@ def choose_examples(
     return ids[:count]
 
 
-def read_examples(release: Release, arm: Arm) -> dict[str, list[Record]]:
+def read_examples(release: Release, condition: Condition) -> dict[str, list[Record]]:
     """Each subset's examples, in order."""
-    wanted = {row_id for subset in arm.subsets.values() for row_id in subset.examples}
-    rows = {row["id"]: row for row in release.rows(arm.config, SPLIT, _COLUMNS, wanted)} if wanted else {}
-    return {name: [rows[row_id] for row_id in subset.examples] for name, subset in arm.subsets.items()}
+    wanted = {row_id for subset in condition.subsets.values() for row_id in subset.examples}
+    rows = {row["id"]: row for row in release.rows(condition.config, SPLIT, _COLUMNS, wanted)} if wanted else {}
+    return {name: [rows[row_id] for row_id in subset.examples] for name, subset in condition.subsets.items()}

@@ -27,7 +27,7 @@ def test_shots_are_the_same_train_rows_in_each_modality(evaluate, tables, tmp_pa
             assert len(call.body["messages"]) == 5 and (call.text(4), *call.images(4)) not in train
             shown[config] = [row["id"] for row in examples]
     assert len(shown) == 3 and len({tuple(ids) for ids in shown.values()}) == 1
-    assert Run.open(tmp_path / "run").arms["lookup_peap+2-shot"].subsets["small"].examples == shown["lookup_peap"]
+    assert Run.open(tmp_path / "run").conditions["lookup_peap+2-shot"].subsets["small"].examples == shown["lookup_peap"]
     again = evaluate(lambda call: "1", "lookup_text", "--shots", 2, "--seed", 3, release=tables)
     assert again.returncode == 2 and "other examples" in again.stderr
 

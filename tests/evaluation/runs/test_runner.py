@@ -37,7 +37,7 @@ def ask(release, backend, config, out, **settings):
     [work] = plan.work
     runner = Runner(backend, release, plan.run, work)
     runner.run()
-    return plan.run, plan.run.replies(work.arm), runner.errors
+    return plan.run, plan.run.replies(work.condition), runner.errors
 
 
 def test_one_bad_row_does_not_take_its_batch_along(quiz, tmp_path):

@@ -55,7 +55,7 @@ def test_request_fields_are_sent_recorded_and_kept_to(evaluate, tmp_path):
     flags = ["--request", "reasoning_effort=low", "--request", NO_THINKING]
     [call] = evaluate(lambda call: "1", "sums_odd_text", "--limit=1", *flags).calls
     fields = {"reasoning_effort": "low", "chat_template_kwargs": {"enable_thinking": False}}
-    assert fields.items() <= call.body.items() and Run.open(tmp_path / "run").arms["sums_text"].request == fields
+    assert fields.items() <= call.body.items() and Run.open(tmp_path / "run").conditions["sums_text"].request == fields
     done = evaluate(lambda call: "1", "sums_odd_text")
     assert done.returncode == 2 and '--request reasoning_effort="low"' in done.stderr
 
