@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, runtime_checkable
 
 from ..errors import SourceError
 from ..renderers.blocks import Block, Picture, Table, transcript
@@ -46,7 +46,9 @@ class Example:
     meta: Mapping[str, Any] = field(default_factory=dict)
     source_id: str | None = None  # the upstream position if None
     key: str | None = None  # stands for `source_id` in the row's id, where that is not unique
-    question: str | None = None  # what must not be in both train and test; the whole text if None
+    # The question's own words, without instruction, choices or `material`. The whole text stands for it if None.
+    question: str | None = None
+    about: Sequence[Block] | None = None  # `material`, where its default is not right
     views: Mapping[str, View] = field(default_factory=dict)
     # What `semi` draws, while the rest goes as tokens: whole lines of `blocks`. Their tables and pictures if empty.
     context: Sequence[Block] = ()
@@ -54,6 +56,14 @@ class Example:
     @property
     def text(self) -> str:
         return self.views["text"].prompt if "text" in self.views else transcript(self.blocks)
+
+    @property
+    def material(self) -> Sequence[Block]:
+        """The passage, table or pictures that the question is about, and that other rows may share."""
+        if self.about is not None:
+            return self.about
+        exhibits = [block for block in self.blocks if isinstance(block, Table | Picture)]
+        return [*(block for block in exhibits if block not in self.context), *self.context]
 
     def view(self, modality: Modality) -> View:
         if modality in self.views:
@@ -124,7 +134,8 @@ class Files:
     revision: str
     sample: bool = False
     complete: bool = True  # False where a limit left some of the part's files unfetched
-    further: tuple[str, ...] = ()  # what `Task.further_files` names, relative to `root`
+    by_file: bool = False  # too large to fetch whole for a few rows, so a sample uses up one file after another
+    further: tuple[str, ...] = ()  # the files that the records name, relative to `root`
     seed: int = 0  # of a generated task
 
 
@@ -144,6 +155,16 @@ class Reader(Protocol):
 
     def read(self, files: Files, part: Part, start: int, stop: int) -> Iterator[tuple[str, Record]]:
         """Records `start` to `stop`, each after its upstream position."""
+
+
+@runtime_checkable
+class IndexReader(Protocol):
+    """A reader that serves scattered records in one pass, where a `Reader` is asked for each run of them."""
+
+    def count(self, files: Files, part: Part) -> int: ...
+
+    def take(self, files: Files, part: Part, indices: Sequence[int]) -> Iterator[tuple[str, Record]]:
+        """The records at these ascending indices, each after its upstream position."""
 
 
 @dataclass(frozen=True)
@@ -179,9 +200,11 @@ class Task:
     modalities: Sequence[Modality] = ("text", "peap")
     default_prompt: PromptKind = "direct"
     average: Literal["rows", "subsets"] = "rows"  # what weighs equally in the task's score
-    reader: Reader | None = None  # Parquet, JSON Lines and JSON files are read without one
+    reader: Reader | IndexReader | None = None  # Parquet, JSON Lines and JSON files are read without one
     # Paths in the repository that the first `limit` records (all if None) refer to, such as videos.
     further_files: Callable[[Files, Part, int | None], Iterable[str]] | None = None
+    # The same for one record. Unlike `further_files`, it lets a limit take a sample, and a file be missing.
+    record_files: Callable[[Path, Part, Record], Iterable[str]] | None = None
     extras: Mapping[str, str] = field(default_factory=dict)  # module -> the extra that has it; not asked of the sample
     notes: str = ""  # for the card: where this task departs from the paper
     shard_rows: int = 2000  # fewer where rows hold large pictures

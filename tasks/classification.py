@@ -26,11 +26,16 @@ class Classification:
     def shown(self, record: Record, columns: Sequence[str] = ()) -> str:
         return "\n".join(f"{self.fields[column]}: {record[column].strip()}" for column in columns or self.fields)
 
+    def subject(self, record: Record) -> tuple[str, list[Text]]:
+        """The question and its material, without captions. Where `semi` draws every field, all are the question."""
+        asked = (record[column].strip() for column in self.fields if column not in self.context)
+        return "\n".join(asked), [Text(record[column].strip()) for column in self.context]
+
     def example(self, record: Record, prompt: PromptKind) -> Example | None:
         label = label_index(record, len(self.labels))
         if label is None:
             return None
-        shown = self.shown(record)
+        shown, (question, material) = self.shown(record), self.subject(record)
         two_class_measure = self.measure != "mean" and len(self.labels) == 2
         return Example(
             blocks=[Text(f"{self.instruction}\n{shown}\n{prompts.closing(prompts.one_of(self.labels), prompt)}")],
@@ -40,7 +45,8 @@ class Classification:
             measure=self.measure,
             meta={"positive": self.labels[1]} if two_class_measure else {},
             source_id=source_id(record),
-            question=shown,
+            question=question,
+            about=material,
             context=[Text(self.shown(record, self.context))],
         )
 

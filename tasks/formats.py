@@ -6,10 +6,10 @@ import csv
 import functools
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Any, Protocol
 
+import numpy as np
 import pyarrow.parquet as pq
 
 from .base import Record
@@ -20,7 +20,6 @@ Where = tuple[tuple[str, object], ...]
 BATCH_BYTES = 8 << 20
 BATCH_ROWS = 1024
 PICTURE_BATCH_ROWS = 8
-CHECKPOINT_RECORDS = 256
 LFS_POINTER = b"version https://git-lfs"
 
 
@@ -31,8 +30,8 @@ class RecordFile(Protocol):
     kept: int  # records that pass the filter
     columns: Sequence[str] | None  # None if an empty file does not say
 
-    def read(self, columns: Sequence[str], start: int, stop: int) -> Iterator[tuple[int, Record]]:
-        """Kept records `start` to `stop`, each after its position among all the file's records."""
+    def take(self, columns: Sequence[str], indices: Sequence[int]) -> Iterator[tuple[int, Record]]:
+        """The kept records at these ascending indices, each after its position among all the file's records."""
 
 
 class MissingColumnsError(ValueError):
@@ -67,6 +66,12 @@ def _open_records(path: Path, where: Where, header: tuple[str, ...], stamp: tupl
     raise ValueError("only .parquet, .jsonl, .json, .csv and .tsv files are read without a Reader of the task's own")
 
 
+def within(indices: Sequence[int], start: int, size: int) -> list[int]:
+    """Those of the ascending indices that fall into `size` places from `start`, counted from there."""
+    inside = indices[bisect.bisect_left(indices, start) : bisect.bisect_left(indices, start + size)]
+    return [index - start for index in inside]
+
+
 def _passes(record: Record, where: Where) -> bool:
     return all(record[column] == value for column, value in where)
 
@@ -80,47 +85,41 @@ class _Parquet:
             self._sizes = [file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)]
             self._kept = self._sizes
             if where:
-                self._kept = [sum(1 for _ in self._kept_rows(file, group)) for group in range(file.num_row_groups)]
+                self._kept = [len(self._kept_rows(file, group)) for group in range(file.num_row_groups)]
         self.total, self.kept = sum(self._sizes), sum(self._kept)
 
     def _open(self) -> Any:
         # With a buffer, a column is read page by page instead of a row group at a time.
         return pq.ParquetFile(self._path, buffer_size=1 << 20, pre_buffer=False)
 
-    def _kept_rows(self, file: Any, group: int) -> Iterator[int]:
+    def _kept_rows(self, file: Any, group: int) -> Sequence[int]:
         if not self._where:
-            return iter(range(self._sizes[group]))
+            return range(self._sizes[group])
         batches = file.iter_batches(BATCH_ROWS, [group], [column for column, _ in self._where], use_threads=False)
         records = (record for batch in batches for record in batch.to_pylist())
-        return (row for row, record in enumerate(records) if _passes(record, self._where))
+        return [row for row, record in enumerate(records) if _passes(record, self._where)]
 
-    def read(self, columns: Sequence[str], start: int, stop: int) -> Iterator[tuple[int, Record]]:
-        position = 0
+    def take(self, columns: Sequence[str], indices: Sequence[int]) -> Iterator[tuple[int, Record]]:
+        position = kept_before = 0
         with self._open() as file:
             for group, (size, kept) in enumerate(zip(self._sizes, self._kept, strict=True)):
-                if max(start, 0) < min(stop, kept):
-                    rows = islice(self._kept_rows(file, group), max(start, 0), stop)
-                    for row, record in self._take(file, group, columns, rows):
+                if wanted := within(indices, kept_before, kept):
+                    kept_rows = self._kept_rows(file, group)
+                    for row, record in self._rows(file, group, columns, [kept_rows[index] for index in wanted]):
                         yield position + row, record
-                position, start, stop = position + size, start - kept, stop - kept
+                position, kept_before = position + size, kept_before + kept
 
-    def _take(self, file: Any, group: int, columns: Sequence[str], rows: Iterator[int]) -> Iterator[tuple[int, Record]]:
+    def _rows(self, file: Any, group: int, columns: Sequence[str], rows: list[int]) -> Iterator[tuple[int, Record]]:
         row_bytes = file.metadata.row_group(group).total_byte_size // self._sizes[group] + 1
         # A picture that many rows repeat is stored once, so the stored size says too little.
         most_rows = PICTURE_BATCH_ROWS if _reads_binary(file.schema, columns) else BATCH_ROWS
         batch_rows = max(1, min(most_rows, BATCH_BYTES // row_bytes))
-        row, offset = next(rows, None), 0
+        offset = 0
         for batch in file.iter_batches(batch_rows, [group], list(columns) or None, use_threads=False):
-            wanted = []
-            while row is not None and row < offset + len(batch):
-                wanted.append(row)
-                row = next(rows, None)
-            if wanted:
-                span = batch.slice(wanted[0] - offset, wanted[-1] - wanted[0] + 1).to_pylist()
-                yield from ((kept_row, span[kept_row - wanted[0]]) for kept_row in wanted)
-            if row is None:
+            if wanted := within(rows, offset, len(batch)):
+                yield from zip((offset + row for row in wanted), batch.take(wanted).to_pylist(), strict=True)
+            if (offset := offset + len(batch)) > rows[-1]:
                 return
-            offset += len(batch)
 
 
 def _reads_binary(schema: Any, columns: Sequence[str]) -> bool:
@@ -131,23 +130,22 @@ def _reads_binary(schema: Any, columns: Sequence[str]) -> bool:
 class _JsonLines:
     def __init__(self, path: Path, where: Where) -> None:
         self._path, self._where = path, where
-        self._checkpoints: list[tuple[int, int, int, int]] = []  # kept records, position, byte offset, line number
         self.columns: Sequence[str] | None = None
-        self.total = self.kept = 0
-        for offset, number, line in self._lines(0, 1):
-            if self.total % CHECKPOINT_RECORDS == 0:
-                self._checkpoints.append((self.kept, self.total, offset, number))
-            if self.columns is None:
-                self.columns = list(self._parse(line, number, ()))
-            self.total += 1
-            self.kept += not where or _passes(self._parse(line, number, ()), where)
+        self.total = 0
+        # Of each kept record: its position, its byte offset and its line number.
+        self._places = np.fromiter(self._index(), np.dtype((np.int64, 3)))
+        self.kept = len(self._places)
 
-    def _lines(self, offset: int, first_number: int) -> Iterator[tuple[int, int, bytes]]:
+    def _index(self) -> Iterator[tuple[int, int, int]]:
+        offset = 0
         with self._path.open("rb") as file:
-            file.seek(offset)
-            for number, line in enumerate(file, first_number):
+            for number, line in enumerate(file, 1):
                 if line.removeprefix(codecs.BOM_UTF8).strip():
-                    yield offset, number, line
+                    if self.columns is None:
+                        self.columns = list(self._parse(line, number, ()))
+                    if not self._where or _passes(self._parse(line, number, ()), self._where):
+                        yield self.total, offset, number
+                    self.total += 1
                 offset += len(line)
 
     def _parse(self, line: bytes, number: int, columns: Sequence[str]) -> Record:
@@ -157,19 +155,11 @@ class _JsonLines:
             raise ValueError(f"line {number} is not JSON in UTF-8 ({getattr(error, 'msg', error)})") from error
         return _checked(record, columns, self._where, f"line {number}")
 
-    def read(self, columns: Sequence[str], start: int, stop: int) -> Iterator[tuple[int, Record]]:
-        if start >= min(stop, self.kept):
-            return
-        nearest = bisect.bisect_right(self._checkpoints, start, key=lambda checkpoint: checkpoint[0]) - 1
-        kept, first_position, offset, first_number = self._checkpoints[nearest]
-        for position, (_, number, line) in enumerate(self._lines(offset, first_number), first_position):
-            if self._where and not _passes(self._parse(line, number, ()), self._where):
-                continue
-            if kept >= start:
-                yield position, self._parse(line, number, columns)
-            kept += 1
-            if kept >= min(stop, self.kept):
-                return
+    def take(self, columns: Sequence[str], indices: Sequence[int]) -> Iterator[tuple[int, Record]]:
+        with self._path.open("rb") as file:
+            for position, offset, number in (self._places[index] for index in indices):
+                file.seek(offset)
+                yield int(position), self._parse(file.readline(), number, columns)
 
 
 def _json_list(path: Path) -> list[object]:
@@ -205,9 +195,9 @@ class _WholeFile:
     def _load(self) -> list[Record]:
         return [_checked(record, (), self._where, f"item {position}") for position, record in enumerate(self._parse())]
 
-    def read(self, columns: Sequence[str], start: int, stop: int) -> Iterator[tuple[int, Record]]:
-        kept = (item for item in enumerate(self._load()) if _passes(item[1], self._where))
-        for position, record in islice(kept, start, stop):
+    def take(self, columns: Sequence[str], indices: Sequence[int]) -> Iterator[tuple[int, Record]]:
+        kept = [item for item in enumerate(self._load()) if _passes(item[1], self._where)]
+        for position, record in (kept[index] for index in indices):
             yield position, _checked(record, columns, (), f"item {position}")
 
 

@@ -1,17 +1,21 @@
 """The one path from a part's files to its examples, whether they came from the Hub, a folder or the sample."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from itertools import groupby
 from typing import get_args
 
 import pyarrow as pa
+import xxhash
 
 from ..errors import PixelWorldError, SourceError
 from ..renderers.blocks import Block, Code, Text
 from ..scoring.golds import gold_fault
 from ..scoring.names import Measure, Metric
-from .base import Context, DamagedError, Entry, Example, Files, Part, PromptKind, Reader, Record, Task
-from .formats import MissingColumnsError, RecordFile, open_records, require_columns
+from .base import Context, DamagedError, Entry, Example, Files, IndexReader, Part, PromptKind, Record, Task
+from .formats import MissingColumnsError, RecordFile, open_records, require_columns, within
 from .wording import Wording
 
 
@@ -22,32 +26,52 @@ class FileReader:
     """
 
     def count(self, files: Files, part: Part) -> int:
-        return sum(self._open(files, part, path).kept for path in files.paths)
+        return sum(_open(files, part, path).kept for path in files.paths)
 
     def read(self, files: Files, part: Part, start: int, stop: int) -> Iterator[tuple[str, Record]]:
-        records_before = 0
-        for path in files.paths:
-            if stop <= 0:
-                return
-            file = self._open(files, part, path)
-            if start < file.kept:
-                with _naming(files, path):
-                    for position, record in file.read(part.columns, max(start, 0), stop):
-                        yield str(records_before + position), record
-            records_before, start, stop = records_before + file.total, start - file.kept, stop - file.kept
+        return file_records(files, part, range(start, stop))
 
-    def _open(self, files: Files, part: Part, path: str) -> RecordFile:
-        with _naming(files, path):
-            file = open_records(files.root / path, part.where, part.header)
-            if file.columns is not None:
-                require_columns(part.columns, file.columns)
-            return file
+
+def file_records(files: Files, part: Part, indices: Sequence[int] = range(sys.maxsize)) -> Iterator[tuple[str, Record]]:
+    """The files' records at these ascending indices, or all of them, each after its upstream position."""
+    records_before = kept_before = 0
+    for path in files.paths:
+        file = _open(files, part, path)
+        if wanted := within(indices, kept_before, file.kept):
+            with _naming(files, path):
+                for position, record in file.take(part.columns, wanted):
+                    yield str(records_before + position), record
+        records_before, kept_before = records_before + file.total, kept_before + file.kept
+
+
+def _open(files: Files, part: Part, path: str) -> RecordFile:
+    with _naming(files, path):
+        file = open_records(files.root / path, part.where, part.header)
+        if file.columns is not None:
+            require_columns(part.columns, file.columns)
+        return file
 
 
 def count(task: Task, part: Part, files: Files) -> int:
     """The part's records in `files`, unlabelled ones included."""
     with blaming(task, f"cannot count {part.subset}/{part.split}"):
-        return _reader(task).count(files, part)
+        return (task.reader or FileReader()).count(files, part)
+
+
+def sample_order(task: Task, part: Part, files: Files, seed: int) -> Sequence[int]:
+    """The indices of the records in `files`, in the order in which a limit takes them.
+
+    They are ranked by a hash of the seed and the index. So a larger sample contains a smaller, also where it needs
+    more files, and subsets that translate one another give the same questions.
+    """
+    if task.further_files:  # it can name the files of the first records only
+        return range(count(task, part, files))
+    stages = [files.paths[: last + 1] for last in range(len(files.paths))] if files.by_file else [files.paths]
+    order: list[int] = []
+    for paths in stages:
+        added = range(len(order), count(task, part, replace(files, paths=paths)))
+        order += sorted(added, key=lambda index: xxhash.xxh3_64_intdigest(f"{seed}/{index}".encode()))
+    return order
 
 
 def entries(
@@ -64,10 +88,17 @@ def outcomes(
     task: Task, part: Part, files: Files, prompt: PromptKind | Wording, start: int, stop: int
 ) -> Iterator[Entry | DamagedError | None]:
     """As `entries`, but a record whose picture or video is absent gives its error, and the reading goes on."""
+    return outcomes_at(task, part, files, prompt, range(start, stop))
+
+
+def outcomes_at(
+    task: Task, part: Part, files: Files, prompt: PromptKind | Wording, indices: Sequence[int]
+) -> Iterator[Entry | DamagedError | None]:
+    """As `outcomes`, for the records at these ascending indices."""
     wording = prompt if isinstance(prompt, Wording) else Wording(prompt)
     context = Context(part.subset, part.split, wording.kind)
     prefix = f"{'sample/' if files.sample else ''}{task.name}/{part.subset}/{part.split}"
-    for position, record in _records(task, part, files, start, stop):
+    for position, record in _records(task, part, files, indices):
         place = f"{prefix}/{position} (upstream row {position}{_upstream_id(record)})"
         with blaming(task, f"cannot convert {place}"):
             damage = None
@@ -96,13 +127,16 @@ def override_hint(task: Task) -> str:
     return f"Choose another revision with --revision {task.name}=REV, or a folder of copies with --source DIR."
 
 
-def _reader(task: Task) -> Reader:
-    return task.reader or FileReader()
-
-
-def _records(task: Task, part: Part, files: Files, start: int, stop: int) -> Iterator[tuple[str, Record]]:
+def _records(task: Task, part: Part, files: Files, indices: Sequence[int]) -> Iterator[tuple[str, Record]]:
     with blaming(task, f"cannot read {part.subset}/{part.split}"):
-        yield from _reader(task).read(files, part, start, stop)
+        if task.reader is None:
+            yield from file_records(files, part, indices)
+        elif isinstance(task.reader, IndexReader):
+            yield from task.reader.take(files, part, indices)
+        else:
+            for _, pairs in groupby(enumerate(indices), key=lambda pair: pair[1] - pair[0]):
+                run = [index for _, index in pairs]
+                yield from task.reader.read(files, part, run[0], run[-1] + 1)
 
 
 def _upstream_id(record: Record) -> str:
@@ -114,14 +148,14 @@ def _check(example: Example) -> None:
     """Catch here, where the record is known, what would fail later in a shard or in scoring."""
     if not isinstance(example, Example):
         raise TypeError(f"convert returned a {type(example).__name__}, not an Example or None")
-    if not all(isinstance(block, Block) for block in (*example.blocks, *example.context)):
+    if not all(isinstance(block, Block) for block in (*example.blocks, *example.context, *(example.about or ()))):
         raise TypeError("blocks must be a list of Text, Code, Table and Picture")
     if example.context:
         example.view("semi")  # fails if the context is no part of the blocks
     if isinstance(example.answers, str) or isinstance(example.choices, str):
         raise TypeError("answers and choices must be lists of strings")
     texts = [block.text for block in example.blocks if isinstance(block, Text | Code)]
-    for value in (*texts, example.answer, example.target, *example.answers, *example.choices):
+    for value in (*texts, example.answer, example.target, example.question or "", *example.answers, *example.choices):
         if not isinstance(value, str):
             raise TypeError(f"texts, answers and choices must be strings, and {value!r} is not")
     for value, allowed in ((example.metric, get_args(Metric)), (example.measure, get_args(Measure))):

@@ -72,7 +72,7 @@ def is_built_in(task: Task) -> bool:
 
 def row_code(task: Task) -> tuple[object, ...]:
     """What turns the task's files into examples."""
-    return task.convert, task.reader, task.further_files, task.instruction_pattern
+    return task.convert, task.reader, task.further_files, task.record_files, task.instruction_pattern
 
 
 def reference(task: Task) -> str:

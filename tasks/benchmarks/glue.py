@@ -81,7 +81,8 @@ def _similarity(subset: Classification, record: Record, context: Context) -> Exa
         metric="similarity",
         measure="pearson_spearman",
         source_id=source_id(record),
-        question=shown,
+        question=subset.subject(record)[0],
+        about=(),
         context=[Text(shown)],
     )
 

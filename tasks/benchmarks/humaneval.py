@@ -25,6 +25,7 @@ def convert(record: Record, context: Context) -> Example:
         source_id=record["task_id"],
         key=record["task_id"].removeprefix("HumanEval/"),
         question=stub,
+        about=(),
     )
 
 

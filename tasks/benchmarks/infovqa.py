@@ -24,9 +24,9 @@ def ocr_lines(stored: str | None) -> list[str]:
 def convert(record: Record, context: Context) -> Example | None:
     if not record["answers"]:
         return None
-    lines = ocr_lines(record["ocr"])
+    lines, question = ocr_lines(record["ocr"]), record["question"].strip()
     blocks, views = document_question(
-        "infographic", [picture(record["image"])], ["\n".join(lines)], record["question"].strip(), context.prompt
+        "infographic", [picture(record["image"])], ["\n".join(lines)], question, context.prompt
     )
     return Example(
         blocks=blocks,
@@ -36,6 +36,7 @@ def convert(record: Record, context: Context) -> Example | None:
         metric="anls",
         meta={"recipe": True, "ocr_lines": len(lines)},
         source_id=record["questionId"],
+        question=question,
     )
 
 

@@ -38,7 +38,7 @@ def convert(record: Record, context: Context) -> Example:
         answer=columns[name][row],
         choices=columns[name],
         meta={"row": row, "column": 1 + names.index(name), "chance": 1 / height},
-        question=f"{table.text}\n{question}",
+        question=question,
     )
 
 

@@ -16,6 +16,7 @@ CITATION = """@inproceedings{zhang2024mathverse,
 }"""
 
 QUERIES = {"direct": "query_wo", "cot": "query_cot"}
+_CHOICES = re.compile("^Choices?:", re.M)
 _SHARED = ["problem_index", "answer", *QUERIES.values()]
 
 READER = JoinReader(
@@ -27,7 +28,7 @@ READER = JoinReader(
 
 def read_choices(question: str) -> list[str]:
     """The options that end a question, as `A:…` or `A.…` lines."""
-    *_, listed = re.split(r"^Choices?:", question, flags=re.M)
+    *_, listed = _CHOICES.split(question)
     _, *pieces = re.split(r"^ *([A-Z])[:.]", listed, flags=re.M)
     letters, choices = pieces[::2], [choice.strip() for choice in pieces[1::2]]
     if len(letters) < 2 or letters != [prompts.letter(index) for index in range(len(letters))]:
@@ -60,6 +61,7 @@ def convert(record: Record, context: Context) -> Example:
         metric="math",
         meta=meta,
         source_id=record["problem_index"],
+        question=_CHOICES.split(record["question"])[0].strip(),
     )
 
 

@@ -63,6 +63,8 @@ def convert(record: Record, context: Context) -> Example:
         metric="choice",
         meta=meta,
         source_id=record["id"],
+        question=record["question"].strip(),
+        about=figures,
     )
 
 

@@ -29,6 +29,7 @@ def convert(record: Record, context: Context) -> Example:
         answers=right,
         choices=choices,
         metric="choice",
+        question=record["question"].strip(),
         meta={"recipe": True, "video": True, "frames": len(frames), "file": record["video"]},
     )
 
@@ -59,7 +60,7 @@ TASK = Task(
     modalities=("semi", "peap"),
     average="subsets",
     reader=mvbench_files.FrameReader(),
-    further_files=mvbench_files.videos,
+    record_files=mvbench_files.video_files,
     extras={"av": "video"},
     notes="A video is the middle frames of 16 equal segments. `fine_grained_pose` is built only when named, since "
     "upstream withdrew its NTU videos. `semi` is the usual setting; `peap` draws the question too.",

@@ -32,7 +32,7 @@ def convert(record: Record, context: Context) -> Example:
         answer=values[0],
         choices=sorted(values),
         meta={"kind": kind, "depth": depth, "characters": len(passage.text), "chance": 1 / NEEDLES},
-        question=f"{passage.text}\n{question}",
+        question=question,
     )
 
 

@@ -31,7 +31,7 @@ def convert(record: Record, context: Context) -> Example | None:
         metric="rouge_l",
         meta={"deck": record["deck_name"], "evidence_pages": pages},
         source_id=str(record["qa_id"]),
-        question=f"{record['deck_name']}\n{question}",
+        question=question,
     )
 
 

@@ -65,16 +65,17 @@ def _copa(record: Record, prompt: PromptKind) -> Example | None:
     label = label_index(record, 2)
     if label is None:
         return None
-    question = f"{record['premise'].strip()}\nWhich is the more likely {record['question']}?"
+    premise, asked = record["premise"].strip(), f"Which is the more likely {record['question']}?"
     choices = [record["choice1"].strip(), record["choice2"].strip()]
     return Example(
-        blocks=[Text(prompts.multiple_choice(question, choices, prompt))],
+        blocks=[Text(prompts.multiple_choice(f"{premise}\n{asked}", choices, prompt))],
         answer=prompts.letter(label),
         choices=choices,
         metric="choice",
         source_id=source_id(record),
-        question=question,
-        context=[Text(record["premise"].strip())],
+        question=premise,
+        about=(),
+        context=[Text(premise)],
     )
 
 
@@ -83,7 +84,7 @@ def _multirc(record: Record, prompt: PromptKind) -> Example | None:
     return example and replace(
         example,
         meta={**example.meta, "group": f"{record['idx']['paragraph']}-{record['idx']['question']}"},
-        question=f"{record['paragraph'].strip()}\n{record['question'].strip()}",
+        question=record["question"].strip(),
     )
 
 
@@ -107,14 +108,16 @@ def _record(record: Record, prompt: PromptKind) -> Example | None:
         choices=candidates,
         metric="entity",
         source_id=source_id(record),
-        question=shown,
+        question=record["query"].strip(),
+        about=[Text(passage)],
         context=[Text(f"Passage: {passage}")],
     )
 
 
 def _wsc(record: Record, prompt: PromptKind) -> Example | None:
     marked = _mark(record["text"], record["span2_text"].strip(), record["span2_index"])
-    return WSC.example({**record, "text": marked}, prompt)
+    example = WSC.example({**record, "text": marked}, prompt)
+    return example and replace(example, about=[Text(record["text"].strip())])
 
 
 def _mark(text: str, pronoun: str, word_index: int) -> str:

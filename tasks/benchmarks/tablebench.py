@@ -60,7 +60,7 @@ def convert(record: Record, context: Context) -> Example:
         source_id=record["id"],
         # Upstream gives one id to two rows.
         key=f"{record['id']}-{hashlib.sha256((record['qsubtype'] + question).encode()).hexdigest()[:4]}",
-        question=f"{table.text}\n{question}",
+        question=question,
     )
 
 

@@ -1,14 +1,16 @@
 """TallyQA's complex questions: counting the things in a photograph that have an attribute or a relation."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import groupby
+from operator import itemgetter
 
 from ...renderers.blocks import Text
 from .. import prompts
 from ..base import Context, Example, Files, Part, Record, Task, Upstream
+from ..formats import within
 from ..multimodal.pictures import picture
-from ..reading import FileReader
+from ..reading import file_records
 
 CITATION = """@inproceedings{acharya2019tallyqa,
   title={TallyQA: Answering Complex Counting Questions},
@@ -22,24 +24,23 @@ class ComplexQuestions:
     """Upstream has a row for each picture. This has a record for each complex question."""
 
     def count(self, files: Files, part: Part) -> int:
-        return sum(1 for _ in self._questions(files, part))
+        return len(_questions(files, part))
 
-    def read(self, files: Files, part: Part, start: int, stop: int) -> Iterator[tuple[str, Record]]:
-        rows: Iterator[tuple[str, Record]] | None = None
-        reader, reached, image = FileReader(), None, None
-        for question in islice(self._questions(files, part), start, stop):
-            rows = rows or reader.read(files, part, int(question["row"]), reader.count(files, part))
-            while reached != question["row"]:
-                reached, record = next(rows)
-                image = record["image"]
-            yield question["row"], {**question, "image": image}
+    def take(self, files: Files, part: Part, indices: Sequence[int]) -> Iterator[tuple[str, Record]]:
+        questions = _questions(files, part)
+        wanted = [questions[index] for index in within(indices, 0, len(questions))]
+        rows = file_records(files, part, sorted({int(question["row"]) for question in wanted}))
+        for (row, record), (_, of_row) in zip(rows, groupby(wanted, key=itemgetter("row")), strict=True):
+            yield from ((row, {**question, "image": record["image"]}) for question in of_row)
 
-    def _questions(self, files: Files, part: Part) -> Iterator[Record]:
-        reader = FileReader()
-        for row, record in reader.read(files, replace(part, columns=["qa"]), 0, reader.count(files, part)):
-            for place, question in enumerate(record["qa"] or ()):
-                if not question["issimple" if "issimple" in question else "is_simple"]:
-                    yield {**question, "row": row, "place": place}
+
+def _questions(files: Files, part: Part) -> list[Record]:
+    return [
+        {**question, "row": row, "place": place}
+        for row, record in file_records(files, replace(part, columns=["qa"]))
+        for place, question in enumerate(record["qa"] or ())
+        if not question["issimple" if "issimple" in question else "is_simple"]
+    ]
 
 
 def convert(record: Record, context: Context) -> Example | None:
@@ -51,6 +52,7 @@ def convert(record: Record, context: Context) -> Example | None:
         answer=str(int(record["answer"])),
         metric="number",
         meta={"recipe": True},
+        question=record["question"].strip(),
         key=f"{record['row']}-{record['place']}",
     )
 

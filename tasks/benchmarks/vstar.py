@@ -32,6 +32,7 @@ def convert(record: Record, context: Context) -> Example:
         metric="choice",
         meta={"recipe": True},
         source_id=record["question_id"],
+        question=text[: options[0].start()].strip(),
     )
 
 

@@ -27,6 +27,7 @@ def convert(record: Record, context: Context) -> Example:
         metric="span",
         meta={"language": "zh-Hans" if context.subset == "zh" else context.subset},
         source_id=record["id"],
+        question=question,
     )
 
 

@@ -1,14 +1,13 @@
 """Pairs each record of one set of files with its partner in another, holding only their keys in memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from ..base import Files, Part, Record
+from ..formats import within
 from ..paths import matching
-from ..reading import FileReader
-
-# A partner at most this far ahead is reached by reading on. Opening the file again costs about a row group.
-_READ_ON = 50
+from ..reading import file_records
 
 
 @dataclass(frozen=True)
@@ -26,32 +25,31 @@ class JoinReader:
     def count(self, files: Files, part: Part) -> int:
         return len(self._partners(files))
 
-    def read(self, files: Files, part: Part, start: int, stop: int) -> Iterator[tuple[str, Record]]:
-        reader, partners, right_files = FileReader(), self._partners(files), _own(files, self.right)
-        right_rows = reader.count(right_files, self.right)
-        ahead: Iterator[tuple[int, tuple[str, Record]]] = iter(())
-        reached = right_rows
-        for position, record in reader.read(_own(files, self.left), self.left, start, stop):
-            wanted = partners[record[self.key]]
-            if not reached < wanted <= reached + _READ_ON:
-                ahead = enumerate(reader.read(right_files, self.right, wanted, right_rows), wanted)
-            reached, (_, partner) = next(item for item in ahead if item[0] == wanted)
-            yield position, {**record, "partner": partner}
+    def take(self, files: Files, part: Part, indices: Sequence[int]) -> Iterator[tuple[str, Record]]:
+        places = self._partners(files)
+        partners = self._right_records(files, [places[index] for index in within(indices, 0, len(places))])
+        for position, record in file_records(_own(files, self.left), self.left, indices):
+            yield position, {**record, "partner": next(partners)}
 
-    def _partners(self, files: Files) -> dict[object, int]:
-        """For each key on the left, the place of its record on the right."""
+    def _right_records(self, files: Files, places: list[int]) -> Iterator[Record]:
+        """The records at these places, in one pass over the files for each ascending run of them."""
+        turns = [index for index in range(1, len(places)) if places[index] < places[index - 1]]
+        for start, stop in pairwise([0, *turns, len(places)]):
+            yield from (record for _, record in file_records(_own(files, self.right), self.right, places[start:stop]))
+
+    def _partners(self, files: Files) -> list[int]:
+        """For each record on the left, the place of its record on the right."""
         left, right = self._places(files, self.left), self._places(files, self.right)
         if alone := [key for key in left if key not in right]:
             raise ValueError(
                 f"{self.right.files[0]} has no partner for {len(alone)} of the rows of {self.left.files[0]}, "
                 f"the first being {self.key} {alone[0]}"
             )
-        return {key: right[key] for key in left}
+        return [right[key] for key in left]
 
     def _places(self, files: Files, side: Part) -> dict[object, int]:
-        reader, files = FileReader(), _own(files, side)
         places: dict[object, int] = {}
-        for _, record in reader.read(files, replace(side, columns=[self.key]), 0, reader.count(files, side)):
+        for _, record in file_records(_own(files, side), replace(side, columns=[self.key])):
             if record[self.key] in places:
                 raise ValueError(f"{side.files[0]} holds {self.key} {record[self.key]} twice")
             places[record[self.key]] = len(places)

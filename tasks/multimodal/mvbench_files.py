@@ -55,21 +55,14 @@ def locate(root: Path, subset: str, record: Record) -> tuple[str, video.Bounds]:
     return path, (float(record["start"]), float(record["end"])) if subset in _BOUNDED else video.WHOLE
 
 
-def videos(files: Files, part: Part, limit: int | None) -> Iterator[str]:
-    """The files that the first `limit` questions need."""
-    reader = FileReader()
-    for _, record in reader.read(files, part, 0, reader.count(files, part) if limit is None else limit):
-        path, _ = locate(files.root, part.subset, record)
-        if frames := sorted((files.root / path).glob("*.jpg")):
-            yield from (f"{path}/{frame.name}" for frame in frames)
-        else:
-            yield path
+def video_files(root: Path, part: Part, record: Record) -> list[str]:
+    """The question's video file, or the frames in its folder."""
+    path, _ = locate(root, part.subset, record)
+    return [f"{path}/{frame.name}" for frame in sorted((root / path).glob("*.jpg"))] or [path]
 
 
 class FrameReader(FileReader):
     """Adds "frames" to each record, or else "damage": why its video gives none."""
-
-    survives_missing_files = True
 
     def read(self, files: Files, part: Part, start: int, stop: int) -> Iterator[tuple[str, Record]]:
         for position, record in super().read(files, part, start, stop):

@@ -46,4 +46,5 @@ def example(record: Record, noun: str, kind: PromptKind, alternatives: Sequence[
         metric="rouge_l",
         meta={"stored_prompt": "taken_apart" if pieces else "whole"},
         source_id=record["ID"],
+        question=pieces.question if pieces else record["Img_Prompt"],
     )

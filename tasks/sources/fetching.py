@@ -6,7 +6,7 @@ import importlib.util
 import logging
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -22,6 +22,9 @@ from .sample import sample_folder
 
 if TYPE_CHECKING:
     from .hub import Hub
+
+# A limit samples among all of a part's files up to this size. Beyond it, only the first files are fetched.
+MOST_BYTES_FOR_A_SAMPLE = 256 << 20
 
 
 @dataclass(frozen=True)
@@ -61,28 +64,31 @@ class Source(ABC):
         paths = self._find(repository, task, part)
         if not self.sample:
             _require_extras(task)
-        if task.further_files:
+        if task.further_files or task.record_files:
             files = self._fetch_records(repository, task, part, limit)
-            further, lacking = self._further(repository, task, part, files, limit)
+            further, lacking = self._further(repository, task, part, files, limit, seed)
             needed: Sequence[str] = further
             rows: int | None = reading.count(task, part, files)
         else:
-            needed, rows = self._survey(repository, task, part, paths, limit)
-            files, lacking = self._files(repository, needed, len(needed) == len(paths)), ()
+            by_file = _is_heavy(repository, task, part, paths)
+            needed, rows = self._survey(repository, task, part, paths, limit if by_file else None)
+            files, lacking = self._files(repository, needed, len(needed) == len(paths), by_file), ()
         repository.check_access(needed)
         user = (task.name, part.subset, part.split)
         own = [path for path in needed if self._first_user.setdefault(repository.root / path, user) == user]
         readable = files if all(map(repository.is_local, needed)) else None
-        return Check(sum(map(repository.download_bytes, own)), rows, lacking, readable)
+        return Check(
+            sum(repository.size(path) for path in own if not repository.is_local(path)), rows, lacking, readable
+        )
 
     def fetch(self, task: Task, part: Part, limit: int | None = None, seed: int = 0) -> Files:
-        """Put on this machine the files that hold the part's first `limit` records, or all of them."""
+        """Put on this machine the files that hold a sample of `limit` records, or all the records."""
         if task.upstream.generated:
             digest = hashlib.sha256(f"{task.name} {part.expected} {seed}".encode()).hexdigest()
             return Files(Path(), (), digest, f"seed {seed}", self.sample, seed=seed)
         repository = self._repository(task)
         files = self._fetch_records(repository, task, part, limit)
-        further, _ = self._further(repository, task, part, files, limit)
+        further, _ = self._further(repository, task, part, files, limit, seed)
         repository.fetch(further)
         return replace(files, further=further, digest=_digest(task, files.root, [*files.paths, *further]))
 
@@ -104,25 +110,25 @@ class Source(ABC):
             raise SourceError(f"{task.name}: {repository.description} lacks {gap}. {reading.override_hint(task)}")
         return sorted(paths)
 
-    def _files(self, repository: Repository, paths: Sequence[str], complete: bool = True) -> Files:
-        return Files(repository.root, tuple(paths), "", repository.revision, self.sample, complete)
+    def _files(self, repository: Repository, paths: Sequence[str], complete: bool, by_file: bool = False) -> Files:
+        return Files(repository.root, tuple(paths), "", repository.revision, self.sample, complete, by_file)
 
     def _fetch_records(self, repository: Repository, task: Task, part: Part, limit: int | None) -> Files:
         paths = self._find(repository, task, part)
-        taken = len(paths) if limit is None or part.whole else 1
+        by_file = _is_heavy(repository, task, part, paths)
+        taken = 1 if by_file and limit is not None else len(paths)
         while True:
             repository.fetch(paths[:taken])
-            files = self._files(repository, paths[:taken], complete=taken == len(paths))
+            files = self._files(repository, paths[:taken], taken == len(paths), by_file)
             rows = reading.count(task, part, files)
             if files.complete or rows >= (limit or 0):
                 return files
             taken += 1
 
     def _survey(
-        self, repository: Repository, task: Task, part: Part, paths: Sequence[str], limit: int | None
+        self, repository: Repository, task: Task, part: Part, paths: Sequence[str], enough: int | None
     ) -> tuple[Sequence[str], int | None]:
         """The files that `fetch` will take, or more where that cannot be told yet, and their rows."""
-        enough = limit if not part.whole else None
         local = next((index for index, path in enumerate(paths) if not repository.is_local(path)), len(paths))
         rows = 0
         for taken in range(1, local + 1):
@@ -150,17 +156,15 @@ class Source(ABC):
         return rows
 
     def _further(
-        self, repository: Repository, task: Task, part: Part, files: Files, limit: int | None
+        self, repository: Repository, task: Task, part: Part, files: Files, limit: int | None, seed: int
     ) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """The further files that the repository has, and those that it lacks."""
-        if task.further_files is None:
-            return (), ()
         with reading.blaming(task, f"cannot list the files of {part.subset}/{part.split}"):
-            named = sorted(set(task.further_files(files, part, limit)))
+            named = sorted(set(_named_files(task, part, files, limit, seed)))
         lacking = tuple(path for path in named if not repository.has(path))
         # A part that may be absent is absent if none of its files is there.
         absent = part.optional and len(lacking) == len(named)
-        if lacking and (absent or not getattr(task.reader, "survives_missing_files", False)):
+        if lacking and (absent or task.further_files):
             others = f" (nor {len(lacking) - 3} more files)" if len(lacking) > 3 else ""
             raise _absent(repository, task, part, ", ".join(lacking[:3]) + others)
         return tuple(sorted(set(named) - set(lacking))), lacking
@@ -233,6 +237,20 @@ def open_source(spec: str | Path = "hub", revisions: Mapping[str, str] | None = 
     if (shown := os.fsencode(root := root.resolve()).decode(errors="backslashreplace")) != str(root):
         raise UsageError(f"the source {shown} cannot be read, since that name is not UTF-8. Rename the folder.")
     return FolderSource(root)
+
+
+def _is_heavy(repository: Repository, task: Task, part: Part, paths: Sequence[str]) -> bool:
+    """Whether a limit fetches the files one by one. What is cached has no say, or it would decide the rows."""
+    return not part.whole and (task.row_bytes > 0 or sum(map(repository.size, paths)) > MOST_BYTES_FOR_A_SAMPLE)
+
+
+def _named_files(task: Task, part: Part, files: Files, limit: int | None, seed: int) -> Iterator[str]:
+    if task.further_files:
+        yield from task.further_files(files, part, limit)
+    if task.record_files:
+        sample = sorted(reading.sample_order(task, part, files, seed)[:limit])
+        for _, record in reading.file_records(files, part, sample):
+            yield from task.record_files(files.root, part, record)
 
 
 def _require_extras(task: Task) -> None:

@@ -93,8 +93,8 @@ class HubRepository:
     def is_local(self, path: str) -> bool:
         return (self.root / path).is_file()
 
-    def download_bytes(self, path: str) -> int:
-        return 0 if self.is_local(path) else self._listing.sizes[path]
+    def size(self, path: str) -> int:
+        return (self.root / path).stat().st_size if self.is_local(path) else self._listing.sizes[path]
 
     def check_access(self, paths: Sequence[str]) -> None:
         # A gated repository shows its listing to anyone, so only a file tells.

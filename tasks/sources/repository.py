@@ -18,8 +18,8 @@ class Repository(Protocol):
 
     def has(self, path: str) -> bool: ...
 
-    def download_bytes(self, path: str) -> int:
-        """What fetching the file would transfer: 0 if it is on this machine."""
+    def size(self, path: str) -> int:
+        """The file's bytes, whether or not it is on this machine."""
 
     def is_local(self, path: str) -> bool: ...
 
@@ -51,8 +51,8 @@ class Folder:
     def has(self, path: str) -> bool:
         return stays_inside(path) and (self.root / path).is_file()
 
-    def download_bytes(self, path: str) -> int:
-        return 0
+    def size(self, path: str) -> int:
+        return (self.root / path).stat().st_size
 
     def is_local(self, path: str) -> bool:
         return True

@@ -71,6 +71,25 @@ def test_a_slice_is_read_without_the_rest(task, entries):
     assert list(reading.entries(task, part, SOURCE.fetch(task, part, 2), "direct", 1, 2)) == whole[1:2]
 
 
+def test_scattered_records_are_those_of_a_full_reading(task):
+    for part in (task.parts[0], task.parts[-1]):
+        whole, files = read_all(SOURCE, task, part), SOURCE.fetch(task, part)
+        order = reading.sample_order(task, part, files, 1)
+        assert sorted(order) == list(range(len(whole)))
+        for indices in (sorted(order[:2]), range(0, len(whole), 2)):
+            assert list(reading.outcomes_at(task, part, files, "direct", indices)) == [whole[i] for i in indices]
+
+
+def test_the_question_stands_alone_whatever_the_prompt(entries):
+    for (_, direct), (_, cot) in zip(entries["direct"], entries["cot"], strict=True):
+        example = direct.example
+        assert (example.question, example.material) == (cot.example.question, cot.example.material)
+        assert example.question.strip()
+        if example.meta.get("stored_prompt") != "whole":
+            assert not re.search(r"Answer: <|^\(?A[.:)]|^(Passage|Question|Sentence):", example.question, re.M)
+        assert all(block.text not in example.question for block in example.material if not isinstance(block, Picture))
+
+
 def test_the_prompt_kind_changes_the_request_and_not_the_gold(task, entries):
     for (_, direct), (_, cot) in zip(entries["direct"], entries["cot"], strict=True):
         assert direct.example.answer == cot.example.answer
@@ -123,7 +142,7 @@ def test_the_gold_suits_the_metric(entries):
 def test_no_sample_question_is_in_both_splits(entries):
     questions = {"test": set(), "train": set()}
     for part, entry in entries["direct"]:
-        questions[part.split].add(entry.example.question or entry.example.text)
+        questions[part.split].add((entry.example.question, repr(entry.example.material)))
     assert questions["test"].isdisjoint(questions["train"])
 
 

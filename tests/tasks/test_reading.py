@@ -50,7 +50,7 @@ def test_a_late_slice_of_json_lines_does_not_parse_the_lines_before_it(tmp_path,
     parsed, loads = [], formats.json.loads
     monkeypatch.setattr(formats.json, "loads", lambda text: parsed.append(text) or loads(text))
     assert [position for position, _ in READER.read(files, part, 1998, 2000)] == ["3997", "3999"]
-    assert len(parsed) <= formats.CHECKPOINT_RECORDS + 10
+    assert len(parsed) == 2
 
 
 def test_a_slice_of_parquet_touches_only_its_row_groups(tmp_path):

@@ -10,6 +10,7 @@ from pixelworld.errors import SourceError
 from pixelworld.release.reader import Release
 from pixelworld.tasks.benchmarks import mvbench
 from pixelworld.tasks.multimodal.mvbench_files import FOLDERS
+from pixelworld.tasks.reading import sample_order
 from pixelworld.tasks.sources.fetching import open_source
 from support.hub_server import HubServer
 from support.picture_data import DIRECT, examples, pictures
@@ -124,8 +125,9 @@ def test_only_the_videos_within_the_limit_are_downloaded(repo, tmp_path, monkeyp
         write_video(repo / FOLDERS["moving_count"] / f"{name}.mp4", 2)
     with HubServer(repo.parents[1]) as hub:
         hub.patch(monkeypatch, tmp_path / "home")
-        open_source("hub").fetch(TASK, PARTS["moving_count"], 2)
-    assert {path[-5:] for _, path in hub.requests if path.endswith(".mp4")} == {"a.mp4", "b.mp4"}
+        files = open_source("hub").fetch(TASK, PARTS["moving_count"], 2, seed=3)
+    sample = {f"{'abc'[index]}.mp4" for index in sample_order(TASK, PARTS["moving_count"], files, 3)[:2]}
+    assert {path[-5:] for _, path in hub.requests if path.endswith(".mp4")} == sample != {"a.mp4", "b.mp4"}
 
 
 def test_the_ntu_videos_are_built_only_when_named_and_the_gap_is_stated(repo, tmp_path, cli):

@@ -97,7 +97,7 @@ def test_superglue(read):
     for entry in read("superglue", "record"):
         assert "@highlight" not in entry.example.text
         assert entry.example.answer in entry.example.choices
-    assert all(entry.example.question.count("*") == 2 for entry in read("superglue", "wsc"))
+    assert all(entry.example.text.count("*") == 2 for entry in read("superglue", "wsc"))
 
 
 def test_mmlu_pro(read):

@@ -5,6 +5,7 @@ import pytest
 from pixelworld.errors import SourceError
 from pixelworld.tasks import reading
 from pixelworld.tasks.base import Part
+from pixelworld.tasks.multimodal import join
 from pixelworld.tasks.multimodal.join import JoinReader
 from pixelworld.tasks.sources.fetching import open_source
 from support.task_data import REPO, make_task, write
@@ -32,20 +33,20 @@ def test_any_slice_is_paired_by_key(tmp_path, order):
     files = fetch(tmp_path, range(120), order, limit=1)
     assert reading.count(TASK, PART, files) == 120
     for start, stop in ((0, 120), (48, 53), (119, 200), (7, 7)):
-        found = [(row, record["partner"]["picture"]) for row, record in READER.read(files, PART, start, stop)]
+        found = [(row, record["partner"]["picture"]) for row, record in READER.take(files, PART, range(start, stop))]
         assert found == [(str(key), f"{key} True") for key in range(start, min(stop, 120))]
 
 
 def test_sides_in_the_same_order_are_read_once(tmp_path, monkeypatch):
-    files, starts, read = fetch(tmp_path, range(120), range(120)), [], reading.FileReader.read
+    files, passes = fetch(tmp_path, range(120), range(120)), []
 
-    def spy(self, files, part, start, stop):
-        starts.extend([start] * ("picture" in part.columns))
-        return read(self, files, part, start, stop)
+    def spy(files, part, *indices):
+        passes.append(part.columns)
+        return reading.file_records(files, part, *indices)
 
-    monkeypatch.setattr(reading.FileReader, "read", spy)
-    assert len(list(READER.read(files, PART, 30, 120))) == 90
-    assert starts == [30]
+    monkeypatch.setattr(join, "file_records", spy)
+    assert len(list(READER.take(files, PART, range(30, 120, 3)))) == 30
+    assert passes.count(["id", "picture"]) == 1
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,12 @@ from pixelworld.errors import SourceError, UsageError
 from pixelworld.tasks import cache, reading
 from pixelworld.tasks.base import AbsentPartError
 from pixelworld.tasks.paths import matching
+from pixelworld.tasks.sources import fetching
 from pixelworld.tasks.sources.fetching import Check, open_source
 from pixelworld.tasks.sources.repository import Folder
 from support.task_data import PART, make_task, sums, write, write_repository
 
-TASK = make_task()
+TASK = make_task(row_bytes=1)  # as if its rows held pictures
 
 
 @pytest.fixture
@@ -34,6 +35,32 @@ def test_a_limit_takes_only_the_files_that_it_needs(source, limit, taken):
 def test_a_limit_counts_the_filtered_rows_and_a_join_takes_every_file(source):
     assert len(source.fetch(TASK, replace(PART, where={"odd": True}), 3).paths) == 2
     assert source.fetch(TASK, replace(PART, whole=True), 1).complete
+
+
+def sampled(source, task, limit, seed=0):
+    return reading.sample_order(task, PART, source.fetch(task, PART, limit, seed), seed)[:limit]
+
+
+def test_a_sample_is_seeded_and_spans_all_small_files(source):
+    task = make_task()
+    assert source.fetch(task, PART, 1).complete
+    assert max(sampled(source, task, 4)) >= 4
+    assert sampled(source, task, 4) == sampled(source, task, 9)[:4] != sampled(source, task, 4, seed=1)
+
+
+def test_a_sample_of_large_files_stays_nested_as_more_are_fetched(source, monkeypatch):
+    monkeypatch.setattr(fetching, "MOST_BYTES_FOR_A_SAMPLE", 100)
+    few, many = sampled(source, make_task(), 3), sampled(source, make_task(), 10)
+    assert max(few) < 4
+    assert many[:3] == few
+    assert many != sorted(many)
+
+
+def test_the_files_of_the_sampled_records_are_the_ones_fetched(source, repository):
+    for number in range(1, 13):
+        write(repository / f"clips/{number}.bin", [number])
+    task = make_task(record_files=lambda root, part, record: [f"clips/{record['answer']}.bin"])
+    assert set(source.fetch(task, PART, 3, 5).further) == {f"clips/{i + 1}.bin" for i in sampled(source, task, 3, 5)}
 
 
 def test_the_digest_follows_the_content_and_not_the_place(source, repository, tmp_path):

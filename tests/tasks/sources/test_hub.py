@@ -19,7 +19,7 @@ from pixelworld.tasks.sources.sample import sample_folder
 from support.hub_server import COMMIT, HubServer, rate_limit
 from support.task_data import PART, PIN, REPO, make_task, read_all, sums, write, write_repository
 
-TASK = make_task()
+TASK = make_task(row_bytes=1)  # as if its rows held pictures, so that a limit spares files
 FIRST = "data/test-00000-of-00003.parquet"
 
 
@@ -83,7 +83,7 @@ def test_the_check_downloads_nothing_and_foresees_what_a_limit_takes(hub, monkey
 
 def test_further_files_count_in_the_download(hub):
     write(hub.root / REPO / "clips/a b.bin", sums(0, 9))
-    task, source = make_task(further_files=lambda *_: ["clips/a b.bin"]), open_source("hub")
+    task, source = replace(TASK, further_files=lambda *_: ["clips/a b.bin"]), open_source("hub")
     assert source.check(task, PART, 1) == Check(size(hub, "clips/a b.bin"), 4)
     assert hub.downloads == [f"{REPO}/{FIRST}"]
     assert source.fetch(task, PART, 1).digest == open_source(hub.root).fetch(task, PART, 1).digest
