@@ -46,7 +46,7 @@ class Example:
     meta: Mapping[str, Any] = field(default_factory=dict)
     source_id: str | None = None  # the upstream position if None
     key: str | None = None  # stands for `source_id` in the row's id, where that is not unique
-    # The question's own words, without instruction, choices or `material`. The whole text stands for it if None.
+    # The question's own words, without instruction, choices or `material`. If None, it is cut from the text.
     question: str | None = None
     about: Sequence[Block] | None = None  # `material`, where its default is not right
     views: Mapping[str, View] = field(default_factory=dict)
@@ -103,6 +103,7 @@ class Upstream:
     licence: str = "not stated"
     citation: str = ""
     redistributable: bool = True
+    file: str = ""  # the name of the user's file, for a task that `convert` made
     generated: bool = False  # there is nothing to fetch: the task's reader makes its records from the seed
 
 
@@ -134,7 +135,7 @@ class Files:
     revision: str
     sample: bool = False
     complete: bool = True  # False where a limit left some of the part's files unfetched
-    by_file: bool = False  # too large to fetch whole for a few rows, so a sample uses up one file after another
+    heavy: bool = False  # too large to fetch whole for a few rows, so a sample uses up one file after another
     further: tuple[str, ...] = ()  # the files that the records name, relative to `root`
     seed: int = 0  # of a generated task
 
@@ -210,5 +211,6 @@ class Task:
     shard_rows: int = 2000  # fewer where rows hold large pictures
     row_bytes: int = 0  # the typical size of a row's source pictures, for the plan's estimate
     prompt_length: int = 320  # typical, in characters; likewise
+    versions: Mapping[str, str] = field(default_factory=dict)  # of other software that makes the rows, by its name
     origin: Origin | None = None  # set by the registry
     instruction_pattern: str | None = None  # finds what `--instruction` replaces, if not an "Answer: <...>" closing

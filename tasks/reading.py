@@ -1,5 +1,6 @@
 """The one path from a part's files to its examples, whether they came from the Hub, a folder or the sample."""
 
+import hashlib
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -8,7 +9,6 @@ from itertools import groupby
 from typing import get_args
 
 import pyarrow as pa
-import xxhash
 
 from ..errors import PixelWorldError, SourceError
 from ..renderers.blocks import Block, Code, Text
@@ -58,6 +58,11 @@ def count(task: Task, part: Part, files: Files) -> int:
         return (task.reader or FileReader()).count(files, part)
 
 
+def sample_rank(name: str, seed: int) -> bytes:
+    """The key by which a seeded sample sorts what it chooses from."""
+    return hashlib.sha256(f"{seed}/{name}".encode()).digest()
+
+
 def sample_order(task: Task, part: Part, files: Files, seed: int) -> Sequence[int]:
     """The indices of the records in `files`, in the order in which a limit takes them.
 
@@ -66,11 +71,11 @@ def sample_order(task: Task, part: Part, files: Files, seed: int) -> Sequence[in
     """
     if task.further_files:  # it can name the files of the first records only
         return range(count(task, part, files))
-    stages = [files.paths[: last + 1] for last in range(len(files.paths))] if files.by_file else [files.paths]
+    stages = [files.paths[: last + 1] for last in range(len(files.paths))] if files.heavy else [files.paths]
     order: list[int] = []
     for paths in stages:
         added = range(len(order), count(task, part, replace(files, paths=paths)))
-        order += sorted(added, key=lambda index: xxhash.xxh3_64_intdigest(f"{seed}/{index}".encode()))
+        order += sorted(added, key=lambda index: sample_rank(str(index), seed))
     return order
 
 

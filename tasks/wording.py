@@ -36,6 +36,9 @@ class Wording:
         return self.prompt + hashlib.sha256(self.instruction.encode(errors="surrogatepass")).hexdigest()[:6]
 
     def apply(self, example: Example, task: Task) -> Example:
+        """The example in this wording. Its `question` is set first, so that it is the same in every wording."""
+        if example.question is None:
+            example = replace(example, question=_CLOSING.sub("", example.view("semi").prompt).strip())
         if self.instruction is None and self.prompt != "plain":
             return example
         patterns = [_CLOSING]

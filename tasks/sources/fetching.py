@@ -70,9 +70,9 @@ class Source(ABC):
             needed: Sequence[str] = further
             rows: int | None = reading.count(task, part, files)
         else:
-            by_file = _is_heavy(repository, task, part, paths)
-            needed, rows = self._survey(repository, task, part, paths, limit if by_file else None)
-            files, lacking = self._files(repository, needed, len(needed) == len(paths), by_file), ()
+            heavy = _is_heavy(repository, task, part, paths)
+            needed, rows = self._survey(repository, task, part, paths, limit if heavy else None)
+            files, lacking = self._files(repository, needed, len(needed) == len(paths), heavy), ()
         repository.check_access(needed)
         user = (task.name, part.subset, part.split)
         own = [path for path in needed if self._first_user.setdefault(repository.root / path, user) == user]
@@ -110,16 +110,16 @@ class Source(ABC):
             raise SourceError(f"{task.name}: {repository.description} lacks {gap}. {reading.override_hint(task)}")
         return sorted(paths)
 
-    def _files(self, repository: Repository, paths: Sequence[str], complete: bool, by_file: bool = False) -> Files:
-        return Files(repository.root, tuple(paths), "", repository.revision, self.sample, complete, by_file)
+    def _files(self, repository: Repository, paths: Sequence[str], complete: bool, heavy: bool = False) -> Files:
+        return Files(repository.root, tuple(paths), "", repository.revision, self.sample, complete, heavy)
 
     def _fetch_records(self, repository: Repository, task: Task, part: Part, limit: int | None) -> Files:
         paths = self._find(repository, task, part)
-        by_file = _is_heavy(repository, task, part, paths)
-        taken = 1 if by_file and limit is not None else len(paths)
+        heavy = _is_heavy(repository, task, part, paths)
+        taken = 1 if heavy and limit is not None else len(paths)
         while True:
             repository.fetch(paths[:taken])
-            files = self._files(repository, paths[:taken], taken == len(paths), by_file)
+            files = self._files(repository, paths[:taken], taken == len(paths), heavy)
             rows = reading.count(task, part, files)
             if files.complete or rows >= (limit or 0):
                 return files
