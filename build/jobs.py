@@ -22,7 +22,7 @@ from .planning.sizes import row_bytes, shard_path, shard_ranges
 from .rows import RowMaker, question_hash
 from .shard import Job
 
-_ROW_FORMAT = 1  # raised when the columns change, which a new format of the manifest need not do
+_ROW_FORMAT = 2  # raised when the columns change, which a new format of the manifest need not do
 _PROBED_RECORDS = 50
 
 

@@ -5,12 +5,12 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import xxhash
-
 from ..errors import RenderError, SourceError
+from ..release.messages import with_legend
+from ..release.questions import Question, cluster_hash
 from ..release.redraw import describe_blocks, describe_settings, style_of_row
 from ..release.schema import Row
-from ..renderers.blocks import Block, Code, Picture, Text, transcript
+from ..renderers.blocks import Block, Code, Text, transcript
 from ..renderers.document import Rendering, render
 from ..renderers.style import Style
 from ..tasks.base import Entry, Example, Modality, PromptKind, View
@@ -22,17 +22,8 @@ def is_plain_text(blocks: Sequence[Block]) -> bool:
     return all(isinstance(block, Text | Code) for block in blocks)
 
 
-def question_hash(example: Example) -> str:
-    """Equal for questions that differ only in case and spacing."""
-    hasher = xxhash.xxh3_64()
-    question = example.text if example.question is None else example.question
-    hasher.update(" ".join(question.casefold().split()).encode(errors="surrogatepass"))
-    if example.question is None:
-        # "What is this?" about another picture is another question.
-        for block in example.blocks:
-            if isinstance(block, Picture):
-                hasher.update(block.data)
-    return hasher.hexdigest()
+def question_hash(example: Example) -> Question:  # FORWARD
+    return Question.of_example(example)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,7 +83,7 @@ class RowMaker:
             "subset": entry.subset,
             "source_id": entry.source_id,
             "text": text,
-            "prompt": f"{legend}\n{view.prompt}" if legend and view.prompt else legend or view.prompt,
+            "prompt": with_legend(legend, view.prompt),
             "images": images,
             "choices": example.choices,
             "answers": example.answers or ([example.answer] if example.answer else []),
@@ -110,8 +101,10 @@ class RowMaker:
             "measure": entry.example.measure,
             "source_split": entry.source_split,
             "prompt_kind": self.prompt,
-            "question_hash": question_hash(entry.example),
+            "question_hash": str(Question.of_example(entry.example)),
         }
+        if cluster := cluster_hash(entry.example):
+            meta["cluster"] = cluster
         if self.sample:
             meta["sample"] = True
         try:

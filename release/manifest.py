@@ -12,9 +12,7 @@ from ..errors import UsageError
 
 MANIFEST = "manifest.json"
 FORMAT = "pixelworld"
-FORMAT_VERSION = 2
-# What format 2 added. A manifest in which all of these are empty leaves them out, and is written as format 1.
-_ADDED_FIELDS = ("unbuilt", "damaged")
+FORMAT_VERSION = 3
 SPLITS = ("test", "train")
 ONLY_SUBSET = "main"  # the subset of a task that has no subsets
 
@@ -190,6 +188,8 @@ class Manifest:
     tasks: Mapping[str, TaskInfo] = field(default_factory=dict)
     missing: Mapping[str, str] = field(default_factory=dict)  # tasks that were asked for and are not here, with why
     configs: Mapping[str, Config] = field(default_factory=dict)  # whole tasks only; see `all_configs`
+    # By "<task>/<subset>": the hashes of test questions that were read, where some of them have no row.
+    unbuilt_questions: Mapping[str, str] = field(default_factory=dict)
 
     def all_configs(self) -> Iterator[Config]:
         """Every config that can be loaded: each task's, then those of its subsets."""
@@ -243,10 +243,8 @@ class Manifest:
         return list(dict.fromkeys(gaps))
 
     def to_json(self) -> str:
-        extended = any(config.unbuilt or config.changes().damaged for config in self.configs.values())
-        fields = asdict(self) if extended else asdict(self, dict_factory=_format_1_fields)
-        record: dict[str, Any] = {"format": FORMAT, "format_version": FORMAT_VERSION if extended else 1, **fields}
-        for name in ("libraries", "fonts", "tasks", "missing", "configs"):
+        record: dict[str, Any] = {"format": FORMAT, "format_version": FORMAT_VERSION, **asdict(self)}
+        for name in ("libraries", "fonts", "tasks", "missing", "configs", "unbuilt_questions"):
             record[name] = dict(sorted(record[name].items()))
         return json.dumps(record, indent=1) + "\n"
 
@@ -271,10 +269,6 @@ class Manifest:
             f"{path.parent} is a release of format version {version}, and this PixelWorld reads up to version "
             f"{FORMAT_VERSION}. Install a newer PixelWorld."
         )
-
-
-def _format_1_fields(fields: list[tuple[str, Any]]) -> dict[str, Any]:
-    return {name: value for name, value in fields if name not in _ADDED_FIELDS}
 
 
 def _config(record: dict[str, Any]) -> Config:

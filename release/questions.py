@@ -1,31 +1,189 @@
-"""The test questions that a training split must leave out."""
+"""When two rows ask the same question, and the test questions that training must leave out.
 
+A question is its words together with the passage, table or pictures that it is about. Case, spacing, punctuation,
+Unicode form, captions and the instruction on how to answer make no difference. Signs and brackets do. Choices matter
+only when both rows have some: they must then be the same in any order, or have the same right one, because "Which of
+these is true?" starts many questions.
+"""
+
+import base64
 import json
-from collections.abc import Iterable, Iterator
+import re
+import unicodedata
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from string import ascii_uppercase
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+import regex
+from xxhash import xxh3_64_intdigest
 
-from .manifest import Config
+from ..renderers.blocks import Block, Picture, transcript
+from ..tasks.base import Example
+from .manifest import Section
 from .reader import Release
 from .schema import Row
 
+HASH_VERSION = 2  # the first version was a bare hash, which ignored only case and spacing
+COLUMNS = ("meta", "text", "choices", "answer", "render")  # all that `row_questions` may read
+
+_CLOSING = re.compile(r"(?:\n(?:Reply|Think|End) .*:)?\nAnswer(?::(?: <.+>)?| with .+)\s*\Z")
+_OPTION = re.compile(r"\(?([A-Z])[.):] +(.*)")
+_CAPTION = re.compile(
+    r"^(?:q|question|problem|query|passage|context|text|premise|hypothesis|sentence)(?: \d)?:", re.MULTILINE
+)
+_PUNCTUATION = r"[\s\p{Terminal_Punctuation}\p{Quotation_Mark}\p{Cf}`$¿¡]"
+_BETWEEN_DIGITS = regex.compile(rf"(?<=\d){_PUNCTUATION}+(?=\d)")  # 1.5 is not 15
+_DASH = regex.compile(r"\p{Dash}+")
+_IGNORED = regex.compile(rf"{_PUNCTUATION}|-(?=\p{{L}}{{2}})")  # a dash before a word is no minus
+
+
+class Question(NamedTuple):
+    """The hashes of a question. Those of its choices are 0 if it has none."""
+
+    words: int
+    choices: int = 0
+    right_choice: int = 0
+
+    @classmethod
+    def of_text(
+        cls, text: str, material: Sequence[Block] = (), choices: Sequence[str] = (), answer: str = ""
+    ) -> "Question":
+        """Return the question in a prompt, which may end in lettered choices and an instruction.
+
+        `material` is what the question is about, and `answer` the letter of the right choice.
+        """
+        text, written = _without_choices(_CLOSING.sub("", text))
+        words = _hash(f"{transcript(material)}\n{text}")
+        for block in material:
+            if isinstance(block, Picture):
+                words = xxh3_64_intdigest(block.data, words)
+        hashes = dict(zip(ascii_uppercase, (_hash(choice, words) for choice in choices or written), strict=False))
+        if not hashes:
+            return cls(words)
+        return cls(words, sum(hashes.values()) % 2**64, hashes.get(answer, 0))
+
+    @classmethod
+    def of_example(cls, example: Example) -> "Question":
+        """Return the question that a row made from this example stores."""
+        text = example.text
+        choices = _lettered(example.choices, text)
+        if example.question is None:  # the text holds any passage and table already
+            pictures = [block for block in example.blocks if isinstance(block, Picture)]
+            return cls.of_text(text, pictures, choices, example.answer)
+        return cls.of_text(example.question, example.material, choices, example.answer)
+
+    def __str__(self) -> str:
+        """Return it as a row's `question_hash`."""
+        return ":".join([str(HASH_VERSION), *(f"{value:x}" for value in self if value)])
+
+    def keys(self) -> list[int]:
+        """Return what a set holds of it. The flipped bit says that the words came with choices."""
+        return [self.words ^ 1, *filter(None, self[1:])] if self.choices else [self.words]
+
+    def matching_keys(self) -> list[int]:
+        """Return the keys that any equal question would have put into a set."""
+        return [self.words, *filter(None, self[1:])] if self.choices else [self.words, self.words ^ 1]
+
+
+def row_questions(row: Row) -> list[Question]:
+    """Return the question of a stored row. An older row has its first hash, and the question that its text shows."""
+    version, *values = json.loads(row["meta"])["question_hash"].split(":")
+    if values:
+        return [Question(*(int(value, 16) for value in values))]
+    questions = [Question(int(version, 16))]
+    if all(json.loads(row["render"]).get("drawn", ())):  # else the text is only half of the question
+        questions.append(Question.of_text(row["text"], (), _lettered(row["choices"], row["text"]), row["answer"]))
+    return questions
+
 
 class QuestionSet:
-    """Question hashes at eight bytes each, since a copy travels with every training shard's job."""
+    """Test questions at eight bytes a key, since a copy travels with the job of every training shard."""
 
-    def __init__(self, hashes: Iterable[str]) -> None:
-        self._sorted = np.unique(np.fromiter((int(value, 16) for value in hashes), np.uint64))
+    def __init__(self, questions: Iterable[Question] = (), encoded: Iterable[str] = ()) -> None:
+        """`encoded` adds other sets, as `encode` gave them."""
+        own = np.array(array("Q", chain.from_iterable(map(Question.keys, questions))), "<u8")
+        others = (np.frombuffer(base64.b64decode(text), "<u8") for text in encoded)
+        self._keys = np.unique(np.concatenate([own, *others]))
 
-    def __contains__(self, question_hash: str) -> bool:
-        value = np.uint64(int(question_hash, 16))
-        place = self._sorted.searchsorted(value)
-        return bool(place < len(self._sorted) and self._sorted[place] == value)
+    @classmethod
+    def of_release(cls, release: Release) -> Self:
+        """Return the test questions of every task of the release, with those that `--limit` left out."""
+        sections = {
+            section.content: section
+            for config in release.manifest.configs.values()
+            for section in config.sections
+            if section.split == "test"
+        }
+        return cls(stored_questions(release, sections.values()), release.manifest.unbuilt_questions.values())
+
+    def encode(self) -> str:
+        """Return the keys as the manifest stores them."""
+        return base64.b64encode(self._keys.tobytes()).decode()
+
+    def __bool__(self) -> bool:
+        return bool(self._keys.size)
+
+    def __contains__(self, question: Question) -> bool:
+        keys = np.array(question.matching_keys(), np.uint64)
+        return bool(self) and bool((self._keys.take(self._keys.searchsorted(keys), mode="clip") == keys).any())
+
+    def holds_row(self, row: Row) -> bool:
+        """Return whether a stored row asks one of the questions, in any of its turns."""
+        return any(question in self for question in (*row_questions(row), *_turns(json.loads(row["meta"]))))
+
+    def holds_example(self, example: Example) -> bool:
+        """Return whether an example asks one of the questions, in any of its turns."""
+        return any(question in self for question in (Question.of_example(example), *_turns(example.meta)))
 
 
-def stored_hashes(release: Release, config: Config, split: str) -> Iterator[str]:
-    for shard in config.shards(split):
-        yield from map(stored_hash, release.shard_rows(shard, ["meta"]))
+def stored_questions(release: Release, sections: Iterable[Section]) -> Iterator[Question]:
+    """Yield the questions of the sections' rows."""
+    for shard in (shard for section in sections for shard in section.shards):
+        for row in release.shard_rows(shard, COLUMNS):
+            yield from row_questions(row)
 
 
-def stored_hash(row: Row) -> str:
-    return str(json.loads(row["meta"])["question_hash"])
+def cluster_hash(example: Example) -> str | None:
+    """Return a short hash of the passage, table or pictures, which rows share; None if the example has none."""
+    if not (material := example.material):
+        return None
+    pictures = (block.data for block in material if isinstance(block, Picture))
+    return f"{xxh3_64_intdigest(b''.join([transcript(material).encode(errors='surrogatepass'), *pictures])):016x}"
+
+
+def _hash(text: str, seed: int = 0) -> int:
+    text = _CAPTION.sub("", unicodedata.normalize("NFKC", text).casefold())
+    text = "".join(_DASH.sub("-", _BETWEEN_DIGITS.sub("_", text)).split())
+    return xxh3_64_intdigest(_IGNORED.sub("", text).encode(errors="surrogatepass"), seed)
+
+
+def _lettered(choices: Sequence[str], text: str) -> Sequence[str]:
+    """Return the choices if the text lists them by letter. Labels such as yes and no tell no questions apart."""
+    return choices if choices and f"A. {choices[0]}" in text else ()
+
+
+def _without_choices(text: str) -> tuple[str, list[str]]:
+    """Return the text without the lettered lines at its end, and the choices in those."""
+    lines, options = text.rstrip().split("\n"), []
+    while lines and (option := _OPTION.fullmatch(lines[-1].strip())):
+        options.append(option)
+        lines.pop()
+    options.reverse()
+    if len(options) < 2 or not ascii_uppercase.startswith("".join(option[1] for option in options)):
+        return text, []
+    return "\n".join(lines), [option[2] for option in options]
+
+
+def _turns(meta: Mapping[str, Any]) -> Iterator[Question]:
+    return (Question.of_text(turn["content"]) for turn in meta.get("chat", ()) if turn["role"] == "user")
+
+
+def stored_hashes(release: Release, config: Any, split: str) -> Iterator[Question]:  # FORWARD
+    return stored_questions(release, config.sections_of(split))
+
+
+def stored_hash(row: Row) -> Question:  # FORWARD
+    return row_questions({"render": '{"drawn":[false]}', **row})[0]

@@ -2,7 +2,6 @@
 
 import argparse
 import inspect
-import json
 
 import pytest
 
@@ -96,7 +95,6 @@ def test_a_part_of_a_task_never_passes_for_the_whole(toy):
     assert release.config("toy_red_peap").absent_subsets() == []
     assert release.manifest.gaps() == ["toy was built without blue/test"]
     assert "built without blue/test" in (toy.out / "README.md").read_text()
-    assert json.loads((toy.out / "manifest.json").read_text())["format_version"] == 2
 
 
 def test_subsets_built_one_by_one_give_the_whole_release(toy, tmp_path):
@@ -104,7 +102,6 @@ def test_subsets_built_one_by_one_give_the_whole_release(toy, tmp_path):
     assert build(toy, subsets="red").kept_shards == 3
     build(toy, out=tmp_path / "whole")
     assert tree(toy.out) == tree(tmp_path / "whole")
-    assert json.loads((toy.out / "manifest.json").read_text())["format_version"] == 1
 
 
 def test_the_other_subsets_keep_their_limits_and_follow_the_seed(toy):

@@ -1,7 +1,6 @@
 """A row whose picture is absent or damaged is left out of every modality, and counted."""
 
 import io
-import json
 
 import pytest
 from PIL import Image
@@ -44,7 +43,6 @@ def test_every_modality_leaves_out_the_same_rows(tmp_path):
         assert [row["source_id"] for row in release.rows(config.name)] == ["0", "1", "7", "8"]
         assert config.damaged() == 5
     assert "seen is built without 5 rows" in report.notes[-1] and not find_problems(release)
-    assert json.loads((report.out / "manifest.json").read_text())["format_version"] == 2
 
 
 @pytest.mark.parametrize("fault", FAULTS[::2], ids=["absent", "no picture", "cut off"])

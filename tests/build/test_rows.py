@@ -40,7 +40,7 @@ def test_a_text_row():
     assert (row["choices"], row["answers"], row["target"]) == (["yes", "no"], ["yes"], "Answer: yes")
     assert json.loads(row["meta"]) == {
         **{"k": 1, "metric": "label", "measure": "mean", "source_split": "validation", "prompt_kind": "cot"},
-        **{"question_hash": question_hash(example), "sample": True},
+        **{"question_hash": str(question_hash(example)), "sample": True},
     }
 
 
