@@ -69,11 +69,8 @@ class Question(NamedTuple):
     def of_example(cls, example: Example) -> "Question":
         """Return the question that a row made from this example stores."""
         text = example.text
-        choices = _lettered(example.choices, text)
-        if example.question is None:  # the text holds any passage and table already
-            pictures = [block for block in example.blocks if isinstance(block, Picture)]
-            return cls.of_text(text, pictures, choices, example.answer)
-        return cls.of_text(example.question, example.material, choices, example.answer)
+        words = text if example.question is None else example.question
+        return cls.of_text(words, example.material, _lettered(example.choices, text), example.answer)
 
     def __str__(self) -> str:
         """Return it as a row's `question_hash`."""

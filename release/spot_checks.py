@@ -11,9 +11,9 @@ from ..renderers.document import RENDERER_VERSION
 from ..renderers.style import Style
 from ..vision import ocr
 from .manifest import Config
-from .picking import pick_rows
 from .reader import Release
 from .redraw import draw_again
+from .sampling import pick_rows
 from .schema import Row
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import jinja2
 
 from ...errors import UsageError
-from ..picking import pick_rows
 from ..reader import Release
+from ..sampling import pick_rows
 from .cards import make_card
 from .file import is_gallery, save
 from .plots import make_plots
