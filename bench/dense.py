@@ -15,10 +15,10 @@ from rapidfuzz.distance import Levenshtein
 from pixelworld import image_tokens, render_text
 from pixelworld.renderers.dense.marks import BLANKS, CUT, TOKEN
 from pixelworld.renderers.style import load_style
+from pixelworld.tables import Table
 
 from .data import cut_into, prose
 from .ocr import tesseract
-from .printing import print_table
 
 MODEL, ENLARGEMENT = "qwen2.5-vl", 4
 STYLE = load_style("dense", [f"model={MODEL}"])
@@ -61,7 +61,8 @@ def main(argv: list[str] | None = None) -> None:
         ]
         for name, text in samples().items()
     )
-    print_table("The dense style", ["Text", "Characters", "Characters a token", "Tesseract's errors"], rows)
+    header = ["Text", "Characters", "Characters a token", "Tesseract's errors"]
+    print(Table(header, list(rows), "The dense style").markdown())
 
 
 if __name__ == "__main__":

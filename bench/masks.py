@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 from PIL import Image
 
-from pixelworld.renderers.document import render
+from pixelworld.renderers.rendering import render
 from pixelworld.renderers.style import load_style
 from pixelworld.tasks import reading
 from pixelworld.tasks.base import Entry, Task

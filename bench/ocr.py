@@ -7,13 +7,13 @@ import subprocess
 
 from rapidfuzz.distance import Levenshtein
 
-from pixelworld.renderers.document import render
 from pixelworld.renderers.fonts.faces import CODE_FACES, TEXT_FACES
+from pixelworld.renderers.rendering import render
 from pixelworld.renderers.style import Style
+from pixelworld.tables import Table
 from pixelworld.tasks.base import Entry
 
 from .data import real_rows
-from .printing import print_table
 
 
 def tesseract(page: bytes) -> list[str]:
@@ -41,7 +41,8 @@ def main(argv: list[str] | None = None) -> None:
         return
     entries = real_rows("gsm8k").entries(0, args.rows)
     rows = ([f"`{face}`", f"{error_rate(entries, face):.2%}"] for face in args.faces)
-    print_table("Legibility", ["Face", f"Character errors on {len(entries)} rows"], rows)
+    header = ["Face", f"Character errors on {len(entries)} rows"]
+    print(Table(header, list(rows), "Legibility").markdown())
 
 
 if __name__ == "__main__":

@@ -9,14 +9,14 @@ import numpy as np
 from PIL import Image
 
 from pixelworld import Style, render_text
-from pixelworld.renderers.encoding import encode
 from pixelworld.renderers.fonts.faces import FALLBACK_FACES
 from pixelworld.renderers.fonts.loading import load_face
+from pixelworld.renderers.painting import encode
+from pixelworld.tables import Table
 
 from .clock import Clock
 from .data import column, cut_into, prose
 from .engines import FONT, Pango, Skia
-from .printing import print_table
 
 PADDING, DENSE_CHARACTERS = 10, 18_000
 PLAIN = {"fonts": (FONT,), "padding": PADDING, "noises": (), "format": "png"}
@@ -68,7 +68,8 @@ def main(argv: list[str] | None = None) -> None:
         compare("Dense", cut_into(iter(" ".join(prose()).split()), DENSE_CHARACTERS, count), DENSE, 2),
         compare("Random identifiers", identifiers(count), DENSE, 2),
     ]
-    print_table("Beside Skia and Pango", ["Pages", "ms a page", "Our speed over Skia's", "Over Pango's"], rows)
+    header = ["Pages", "ms a page", "Our speed over Skia's", "Over Pango's"]
+    print(Table(header, rows, "Beside Skia and Pango").markdown())
 
 
 if __name__ == "__main__":

@@ -21,8 +21,7 @@ from pixelworld.evaluation.pruning.family import Inputs, embedded
 from pixelworld.evaluation.pruning.sequence import tokens_to_keep
 from pixelworld.evaluation.pruning.smolvlm import SmolVLM
 from pixelworld.release.reader import Release
-
-from .printing import print_table
+from pixelworld.tables import Table
 
 MODEL = "HuggingFaceTB/SmolVLM-500M-Instruct"
 PREFILL = "The sentiment of the sentence is"
@@ -82,7 +81,8 @@ def main(release: str, dtype: str) -> None:
         for way, one in leanings(backend, row, blank):
             odds[way].append(one)
     header = ["What is pruned", "Score", 'Says "positive"', "Mean log odds", "AUC"]
-    print_table(f"Pruning on {len(golds)} rows", header, ([way, *figures(odds[way], golds)] for way in odds))
+    rows = [[way, *figures(odds[way], golds)] for way in odds]
+    print(Table(header, rows, f"Pruning on {len(golds)} rows").markdown())
 
 
 if __name__ == "__main__":

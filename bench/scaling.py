@@ -7,8 +7,9 @@ import tempfile
 import time
 from typing import NamedTuple
 
+from pixelworld.tables import Table
+
 from .data import source_name
-from .printing import print_table
 
 
 class Build(NamedTuple):
@@ -39,7 +40,8 @@ def main() -> None:
         ["Peak memory of any process, at `--limit 250`", f"{small.megabytes:.0f} MB"],
         ["The same at `--limit 5500`", f"{two.megabytes:.0f} MB"],
     ]
-    print_table("Workers and memory", ["Building GLUE", "Result"], rows)
+    header = ["Building GLUE", "Result"]
+    print(Table(header, rows, "Workers and memory").markdown())
 
 
 if __name__ == "__main__":

@@ -18,10 +18,11 @@ from pixelworld import RenderTransform, Table
 from pixelworld.build.planning.sizes import row_bytes
 from pixelworld.build.rows import RowMaker
 from pixelworld.build.shard import Job, build_shard
-from pixelworld.renderers.document import render
 from pixelworld.renderers.fonts.faces import FALLBACK_FACES
 from pixelworld.renderers.fonts.loading import load_face
+from pixelworld.renderers.rendering import render
 from pixelworld.renderers.style import PRESETS
+from pixelworld.tables import Table as Results
 from pixelworld.tasks import reading
 from pixelworld.tasks.base import Entry, Modality
 from pixelworld.tasks.registry import TASKS
@@ -29,7 +30,6 @@ from pixelworld.tasks.wording import Wording
 
 from .clock import Clock
 from .data import Rows, real_rows
-from .printing import print_table
 
 MMLU_PRO_SUBSETS = [part.subset for part in TASKS["mmlu_pro"].parts][::5]
 TEXTS = {"GSM8K": ("gsm8k", ["main"]), "MMLU-Pro": ("mmlu_pro", MMLU_PRO_SUBSETS), "QQP": ("glue", ["qqp"])}
@@ -159,9 +159,13 @@ def main(argv: list[str] | None = None) -> None:
             text_speed(title, [real_rows(task, subset) for subset in subsets], other, Path(folder))
             for title, (task, subsets) in TEXTS.items()
         )
-        print_table("Time per row", header + ["`paper`'s speed over the baseline's"] * bool(other), rows)
+        print(
+            Results(
+                header + ["`paper`'s speed over the baseline's"] * bool(other), list(rows), "Time per row"
+            ).markdown()
+        )
         others = [["Tables", table_speed(Path(folder))], ["`RenderTransform`", transform_speed()]]
-        print_table("Tables, and drawing on the fly", ["Work", "Result"], others)
+        print(Results(["Work", "Result"], others, "Tables, and drawing on the fly").markdown())
 
 
 if __name__ == "__main__":

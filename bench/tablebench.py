@@ -1,12 +1,12 @@
 """How many pages and image tokens TableBench's rows take in the `paper` style."""
 
 from pixelworld import Style, image_tokens
-from pixelworld.renderers.document import render
+from pixelworld.renderers.rendering import render
+from pixelworld.tables import Table
 from pixelworld.tasks import reading
 from pixelworld.tasks.registry import TASKS
 
 from .data import real_rows
-from .printing import print_table
 
 
 def main() -> None:
@@ -17,8 +17,9 @@ def main() -> None:
             rendering = render(entry.example.view("peap").blocks, Style(), seed=0, key=entry.id)
             pages.append(len(rendering.sizes))
             tokens += image_tokens(rendering, "qwen2.5-vl")
-    figures = [len(pages), f"{pages.count(1) / len(pages):.1%}", max(pages), f"{tokens / len(pages):,.0f}"]
-    print_table("TableBench pages", ["Rows", "On one page", "Most pages", "Qwen2.5-VL tokens a row"], [figures])
+    figures = [str(len(pages)), f"{pages.count(1) / len(pages):.1%}", str(max(pages)), f"{tokens / len(pages):,.0f}"]
+    header = ["Rows", "On one page", "Most pages", "Qwen2.5-VL tokens a row"]
+    print(Table(header, [figures], "TableBench pages").markdown())
 
 
 if __name__ == "__main__":

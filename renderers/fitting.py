@@ -1,79 +1,135 @@
-"""Moves a row's look within the style's ranges, where the look that chance gave it would harm the content."""
+"""Changes a row's geometry where the one that chance gave it would harm the content or pass a token budget."""
 
 import bisect
 import dataclasses
 import itertools
+import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from ..errors import RenderError
 from .blocks import Table, Text
 from .flow import is_all_prose, rigid_widths
-from .geometry import Look
-from .layout import Drawable, sheets_of
+from .geometry import PageGeometry, Sheet
+from .layout import Drawable, lay_out, sheets_of
 from .style import Style
 
 _WIDTH_STEP = 16
 
 
-def fit_look(groups: Sequence[Sequence[Drawable]], look: Look, style: Style) -> Look:
-    """Prose keeps its look."""
+def fit_geometry(groups: Sequence[Sequence[Drawable]], geometry: PageGeometry, style: Style) -> PageGeometry:
+    """Prose keeps its geometry."""
     for group in groups:
         for block in group:
             if not (isinstance(block, Text) and is_all_prose(block.text)):
-                return _for_tables(groups, _for_code(groups, look, style), style)
-    return look
+                return _for_tables(groups, _for_code(groups, geometry, style), style)
+    return geometry
 
 
-def _for_code(groups: Sequence[Sequence[Drawable]], look: Look, style: Style) -> Look:
+def _for_code(groups: Sequence[Sequence[Drawable]], geometry: PageGeometry, style: Style) -> PageGeometry:
     """A wider page, then smaller type, before a line wraps. No type shrinks for a line that would wrap anyway."""
     texts = (block for group in groups for block in group if not isinstance(block, Table))
-    widths = [width for block in texts for width in rigid_widths(block, look, style)]
-    if not widths or max(widths) <= look.room:
-        return look
-    widest = dataclasses.replace(look, width=look.max_width)
-    looks = [_sized(widest, size, style) for size in reversed(_sizes(look, style))]
-    needed = max((width for width in widths if width <= looks[-1].room), default=0)
-    chosen = next(each for each in looks if needed <= each.room)
+    widths = [width for block in texts for width in rigid_widths(block, geometry, style)]
+    if not widths or max(widths) <= geometry.room:
+        return geometry
+    widest = dataclasses.replace(geometry, width=geometry.max_width)
+    geometries = [_sized(widest, size, style) for size in reversed(_sizes(geometry, style))]
+    needed = max((width for width in widths if width <= geometries[-1].room), default=0)
+    chosen = next(each for each in geometries if needed <= each.room)
     if needed < max(widths):
         return chosen
     enough = -(-(chosen.pixels(needed) + 2 * chosen.margin) // _WIDTH_STEP) * _WIDTH_STEP
-    return dataclasses.replace(chosen, width=max(look.width, min(enough, look.max_width)))
+    return dataclasses.replace(chosen, width=max(geometry.width, min(enough, geometry.max_width)))
 
 
-def _for_tables(groups: Sequence[Sequence[Drawable]], look: Look, style: Style) -> Look:
+def _for_tables(groups: Sequence[Sequence[Drawable]], geometry: PageGeometry, style: Style) -> PageGeometry:
     """A wider page, then smaller type, before a second page or an oversized one.
 
     If no size gives one page, the smallest gives the fewest.
     """
     tabled = [group for group in groups if any(isinstance(block, Table) for block in group)]
     if not tabled:
-        return look
+        return geometry
 
-    def fits(candidate: Look) -> bool:
+    def fits(candidate: PageGeometry) -> bool:
         return all(_is_one_page(group, candidate, style) for group in tabled)
 
-    if fits(look):
-        return look
-    widest = dataclasses.replace(look, width=look.max_width)
-    sizes = _sizes(look, style)
+    if fits(geometry):
+        return geometry
+    widest = dataclasses.replace(geometry, width=geometry.max_width)
+    sizes = _sizes(geometry, style)
     if not fits(_sized(widest, sizes[0], style)):
-        return _sized(look, sizes[0], style)
+        return _sized(geometry, sizes[0], style)
     size = sizes[bisect.bisect_left(sizes, True, 1, key=lambda size: not fits(_sized(widest, size, style))) - 1]
-    narrow = _sized(look, size, style)
-    return narrow if look.width == look.max_width or fits(narrow) else _sized(widest, size, style)
+    narrow = _sized(geometry, size, style)
+    return narrow if geometry.width == geometry.max_width or fits(narrow) else _sized(widest, size, style)
 
 
-def _sizes(look: Look, style: Style) -> range:
-    return range(min(round(style.font_size[0] * style.scale), look.size), look.size + 1)
+def _sizes(geometry: PageGeometry, style: Style) -> range:
+    return range(min(round(style.font_size[0] * style.scale), geometry.size), geometry.size + 1)
 
 
-def _sized(look: Look, size: int, style: Style) -> Look:
-    return dataclasses.replace(look, size=size, line_height=round(size * style.line_height))
+def _sized(geometry: PageGeometry, size: int, style: Style) -> PageGeometry:
+    return dataclasses.replace(geometry, size=size, line_height=round(size * style.line_height))
 
 
-def _is_one_page(blocks: Sequence[Drawable], look: Look, style: Style) -> bool:
+def _is_one_page(blocks: Sequence[Drawable], geometry: PageGeometry, style: Style) -> bool:
     rows = sum(len(block.rows) + 1 for block in blocks if isinstance(block, Table))
-    if rows > 2 and rows * look.line_height > look.max_height:  # known without laying out a cell
+    if rows > 2 and rows * geometry.line_height > geometry.max_height:  # known without laying out a cell
         return False
-    first, *others = itertools.islice(sheets_of(blocks, look, style, Counter()), 2)
-    return first.width <= look.max_width and not any(sheet.items for sheet in others)
+    first, *others = itertools.islice(sheets_of(blocks, geometry, style, Counter()), 2)
+    return first.width <= geometry.max_width and not any(sheet.items for sheet in others)
+
+
+def count_tokens(sheets: Iterable[Sheet], token_size: int) -> int:
+    return sum(-(-sheet.width // token_size) * -(-sheet.height // token_size) for sheet in sheets)
+
+
+def fit_budget(groups: Sequence[Sequence[Drawable]], geometry: PageGeometry, style: Style) -> PageGeometry:
+    """Return the geometry if it fits. Otherwise the page loses its blank space first, then the type shrinks."""
+
+    def tokens(candidate: PageGeometry) -> int:
+        return sum(count_tokens(lay_out(group, candidate, style, Counter()), style.token_size) for group in groups)
+
+    def tightest(size: int) -> tuple[int, PageGeometry]:
+        return min(
+            ((tokens(each), each) for each in _tight_geometries(geometry, style, size)), key=lambda pair: pair[0]
+        )
+
+    if tokens(geometry) <= style.token_budget:
+        return geometry
+    low, high = min(style.min_font_size, geometry.size), geometry.size
+    needed, best = tightest(low)
+    if needed > style.token_budget:
+        raise RenderError(
+            f"The text does not fit into {style.token_budget} vision tokens of {style.token_size} px: at font size "
+            f"{low} it needs {needed}. Raise token_budget, or lower min_font_size."
+        )
+    while low < high:
+        size = (low + high + 1) // 2
+        needed, candidate = tightest(size)
+        if needed <= style.token_budget:
+            low, best = size, candidate
+        else:
+            high = size - 1
+    return best
+
+
+def _tight_geometries(geometry: PageGeometry, style: Style, size: int) -> list[PageGeometry]:
+    unit, side = style.token_size, math.isqrt(style.token_budget)
+    narrowest = -(-6 * size // unit)
+    columns = {max(narrowest, min(side * halves // 2, geometry.max_width // unit)) for halves in (6, 4, 3, 2)}
+    return [
+        dataclasses.replace(
+            geometry,
+            size=size,
+            line_height=round(size * style.line_height),
+            padding=min(geometry.padding, style.padding[0]),
+            width=count * unit,
+            max_width=count * unit,
+            height=unit,
+            max_height=max(unit, geometry.max_height // unit * unit),
+            grid=unit,
+        )
+        for count in sorted(columns, reverse=True)
+    ]

@@ -13,7 +13,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.mathtext import MathTextParser
 from numpy.typing import NDArray
 
-from .geometry import Look
+from .geometry import PageGeometry
 from .text.lines import Formula
 from .text.shaping import Run
 
@@ -25,17 +25,17 @@ _FORMULA = re.compile(
 _DEEPEST = 6  # the parser's time explodes with nesting
 
 
-def typeset(paragraph: str, look: Look, room: int, notes: Counter[str]) -> list[Formula]:
+def typeset(paragraph: str, geometry: PageGeometry, room: int, notes: Counter[str]) -> list[Formula]:
     formulas = []
     for found in _FORMULA.finditer(paragraph):
-        raster = _rasterise(found[found.lastindex or 0], look.size)
-        if raster is None or look.units(raster[0].shape[1] + 2) > room:
+        raster = _rasterise(found[found.lastindex or 0], geometry.size)
+        if raster is None or geometry.units(raster[0].shape[1] + 2) > room:
             notes["as_source"] += 1
             continue
         notes["typeset"] += 1
         pixels, depth = raster
-        advance = look.units(pixels.shape[1] + 1)
-        top, bottom = look.units(pixels.shape[0] - depth), look.units(depth)
+        advance = geometry.units(pixels.shape[1] + 1)
+        top, bottom = geometry.units(pixels.shape[0] - depth), geometry.units(depth)
         formulas.append(Formula(*found.span(), Run(found[0], advance, b"", 0, advance, top, bottom, stamp=pixels)))
     return formulas
 

@@ -1,4 +1,4 @@
-"""The look of one row, and the strips and sheets that its content is laid out on. All in pixels."""
+"""The geometry of one row, and the strips and sheets that its content is laid out on. All in pixels."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ Box = tuple[int, int, int, int]
 
 
 @dataclass(slots=True)
-class Look:
+class PageGeometry:
     """A style's ranges, settled for one row. Never changed in place, but a frozen class is slow to make."""
 
     font: str
@@ -32,7 +32,6 @@ class Look:
     grid: int = 1  # the page's sides are multiples of this
     locale: str = ""
     forms: str = ""  # the language whose forms the row's Han characters take
-    first_renderer: bool = False  # lays out as renderer 1 did, to find the words on its pages
 
     @property
     def margin(self) -> int:
@@ -107,18 +106,18 @@ class Sheet:
     items: list[PlacedLine | Stamp] = field(default_factory=list)
 
 
-def line_strip(line: Line, look: Look) -> Strip:
+def line_strip(line: Line, geometry: PageGeometry) -> Strip:
     """A line grows where its ink is taller than the line height, so lines never overlap or get cut."""
     if not line.runs:
-        return Strip(look.pixels(line.width), look.line_height, [])
+        return Strip(geometry.pixels(line.width), geometry.line_height, [])
     top = bottom = 0
     for run in line.runs:
         if run.top > top:
             top = run.top
         if run.bottom > bottom:
             bottom = run.bottom
-    # `look.pixels` and `max` are written out, as this runs for every line.
-    size, line_height = look.size, look.line_height
+    # `geometry.pixels` and `max` are written out, as this runs for every line.
+    size, line_height = geometry.size, geometry.line_height
     usual = (line_height * 10 + size * 6) // 20
     above, below = -(-(top + 2) * size // EM), -(-(bottom + 2) * size // EM)
     ascent = above if above > usual else usual
@@ -130,32 +129,32 @@ def moved(items: Iterable[PlacedLine | Stamp], right: int, down: int) -> list[Pl
     return [item.moved(right, down) for item in items]
 
 
-def paginate(strips: Iterable[Strip], look: Look) -> Iterator[Sheet]:
+def paginate(strips: Iterable[Strip], geometry: PageGeometry) -> Iterator[Sheet]:
     """A page grows to `max_height`, and further only for a single strip that is taller."""
-    margin, end = look.margin, look.max_height - look.padding
+    margin, end = geometry.margin, geometry.max_height - geometry.padding
     items: list[PlacedLine | Stamp] = []
-    y, width = look.padding, 0
+    y, width = geometry.padding, 0
     for strip in strips:
         header = strip.header if strip.opens_table else None
-        if y > look.padding:
+        if y > geometry.padding:
             if y + strip.space_above + max(strip.keep, strip.height + (header.height if header else 0)) > end:
-                yield _sheet(items, width, y, look)
-                items, y, width, header = [], look.padding, 0, strip.header
+                yield _sheet(items, width, y, geometry)
+                items, y, width, header = [], geometry.padding, 0, strip.header
             else:
                 y += strip.space_above
         for part in (header, strip) if header else (strip,):
-            x = max(margin, look.width - margin - part.width) if part.flush_right else margin
+            x = max(margin, geometry.width - margin - part.width) if part.flush_right else margin
             for item in part.items:
                 items.append(item.moved(x, y))
             y += part.height
             if part.width > width:
                 width = part.width
-    yield _sheet(items, width, y, look)
+    yield _sheet(items, width, y, geometry)
 
 
-def _sheet(items: list[PlacedLine | Stamp], width: int, bottom: int, look: Look) -> Sheet:
-    sides = max(look.width, width + 2 * look.margin), max(look.height, bottom + look.padding)
-    sheet = Sheet(-(-sides[0] // look.grid) * look.grid, -(-sides[1] // look.grid) * look.grid, items)
+def _sheet(items: list[PlacedLine | Stamp], width: int, bottom: int, geometry: PageGeometry) -> Sheet:
+    sides = max(geometry.width, width + 2 * geometry.margin), max(geometry.height, bottom + geometry.padding)
+    sheet = Sheet(-(-sides[0] // geometry.grid) * geometry.grid, -(-sides[1] // geometry.grid) * geometry.grid, items)
     check_limit("pixels a side", max(sheet.width, sheet.height))
     check_limit("pixels a page", sheet.width * sheet.height)
     return sheet

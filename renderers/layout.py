@@ -10,15 +10,13 @@ from ..errors import RenderError
 from ..vision.limits import check_limit
 from .blocks import Code, Table, Text
 from .flow import block_lines, shown
-from .geometry import Look, Sheet, Strip, line_strip, paginate
+from .geometry import PageGeometry, Sheet, Strip, line_strip, paginate
 from .seeding import between, draws
 from .style import Style
 from .tables.native import NativeTable
-from .text.characters import LINE_END, visible_length
-from .text.direction import bidi_of, starts_right_to_left
-from .text.lines import Color, Formula, break_lines
+from .text.characters import visible_length
 from .text.locales import han_forms
-from .text.shaping import Shaper, shaper_for
+from .text.shaping import Shaper
 
 Drawable = Text | Code | Table
 # Text of this many characters gets the widest page.
@@ -31,7 +29,7 @@ class TableEngine(Protocol):
     def strips(self) -> Iterator[Strip]: ...
 
 
-def choose_look(blocks: Sequence[Drawable], style: Style, seed: int, key: str) -> Look:
+def choose_geometry(blocks: Sequence[Drawable], style: Style, seed: int, key: str) -> PageGeometry:
     font, code_font, size_draw, padding_draw = draws("look", seed, key)[:4]
     texts = _checked_texts(blocks)
     if style.ansi != "escape":
@@ -41,7 +39,7 @@ def choose_look(blocks: Sequence[Drawable], style: Style, seed: int, key: str) -
     low, high = style.width
     width = min(high, low + (high - low) * length // _FULL_WIDTH_LENGTH // 16 * 16)
     size = round(between(size_draw, style.font_size) * style.scale)
-    return Look(
+    return PageGeometry(
         font=style.fonts[font % len(style.fonts)],
         code_font=style.code_fonts[code_font % len(style.code_fonts)],
         size=size,
@@ -80,11 +78,11 @@ def _check_table(table: Table) -> None:
             )
 
 
-def lay_out(blocks: Sequence[Drawable], look: Look, style: Style, notes: Counter[str]) -> list[Sheet]:
+def lay_out(blocks: Sequence[Drawable], geometry: PageGeometry, style: Style, notes: Counter[str]) -> list[Sheet]:
     """The sheets of consecutive blocks. `notes` counts the formulas that were, and were not, typeset."""
     sheets: list[Sheet] = []
     pixels = 0
-    for sheet in sheets_of(blocks, look, style, notes):
+    for sheet in sheets_of(blocks, geometry, style, notes):
         sheets.append(sheet)
         pixels += sheet.width * sheet.height
         check_limit("pages", len(sheets))
@@ -95,72 +93,46 @@ def lay_out(blocks: Sequence[Drawable], look: Look, style: Style, notes: Counter
     return sheets
 
 
-def sheets_of(blocks: Sequence[Drawable], look: Look, style: Style, notes: Counter[str]) -> Iterator[Sheet]:
+def sheets_of(blocks: Sequence[Drawable], geometry: PageGeometry, style: Style, notes: Counter[str]) -> Iterator[Sheet]:
     """Laid out only as far as they are asked for."""
-    tables = {id(block): table_engine(block, look, style) for block in blocks if isinstance(block, Table)}
+    tables = {id(block): table_engine(block, geometry, style) for block in blocks if isinstance(block, Table)}
     if tables:
-        widest = max(table.width for table in tables.values()) + 2 * look.margin
+        widest = max(table.width for table in tables.values()) + 2 * geometry.margin
         check_limit("pixels a side", widest)
-        look = dataclasses.replace(look, width=max(look.width, widest))
+        geometry = dataclasses.replace(geometry, width=max(geometry.width, widest))
 
     def strips() -> Iterator[Strip]:
         for index, block in enumerate(blocks):
-            if look.first_renderer:
-                yield from (
-                    tables[id(block)].strips()
-                    if isinstance(block, Table)
-                    else _first_renderers_strips(block, look, style, notes)
-                )
-                continue
             if isinstance(block, Table):
-                own = _kept_whole(tables[id(block)].strips(), look)
+                own = _kept_whole(tables[id(block)].strips(), geometry)
             else:
-                own = map(line_strip, block_lines(block, look, style, notes), itertools.repeat(look))
+                own = map(line_strip, block_lines(block, geometry, style, notes), itertools.repeat(geometry))
             if index and (isinstance(block, Table) or isinstance(blocks[index - 1], Table)):
-                yield dataclasses.replace(next(own), space_above=look.size // 2)
+                yield dataclasses.replace(next(own), space_above=geometry.size // 2)
             yield from own
 
-    return paginate(strips(), look)
+    return paginate(strips(), geometry)
 
 
-def _kept_whole(strips: Iterator[Strip], look: Look) -> Iterator[Strip]:
+def _kept_whole(strips: Iterator[Strip], geometry: PageGeometry) -> Iterator[Strip]:
     """A table that fits on a page starts a new one rather than be split."""
     ahead = [next(strips)]
     height = ahead[0].height + (ahead[0].header.height if ahead[0].header else 0)
     for strip in strips:
         ahead.append(strip)
-        if (height := height + strip.height) > look.max_height - 2 * look.padding:
+        if (height := height + strip.height) > geometry.max_height - 2 * geometry.padding:
             break
     else:
         ahead[0].keep = height
     return itertools.chain(ahead, strips)
 
 
-def table_engine(table: Table, look: Look, style: Style, shaper: Shaper | None = None) -> TableEngine:
+def table_engine(table: Table, geometry: PageGeometry, style: Style, shaper: Shaper | None = None) -> TableEngine:
     cells, levels = table.cells(), table.header_levels()
     if style.ansi != "escape":
         cells, levels = ([[shown(cell, style) for cell in row] for row in rows] for rows in (cells, levels))
     if style.table_engine == "native":
-        return NativeTable(cells, look, shaper, levels)
+        return NativeTable(cells, geometry, shaper, levels)
     from .tables.dataframe import DataFrameTable
 
-    return DataFrameTable(cells, look, levels)
-
-
-def _first_renderers_strips(block: Text | Code, look: Look, style: Style, notes: Counter[str]) -> Iterator[Strip]:
-    """Every paragraph is wrapped to the margin, and nothing is marked."""
-    shaper = shaper_for(look.code_font if isinstance(block, Code) else look.font)
-    paragraphs = LINE_END.split(block.text)
-    colors: Sequence[Sequence[Color | None]] = [()] * len(paragraphs)
-    if isinstance(block, Code) and style.highlight:
-        from .text.highlighting import paragraph_colors
-
-        colors = paragraph_colors(paragraphs, block.language, style.colors[1])
-    for text, own in zip(paragraphs, colors, strict=True):
-        formulas: Sequence[Formula] = ()
-        if isinstance(block, Text) and style.latex:
-            from .formulas import typeset
-
-            formulas = typeset(text, look, look.room, notes)
-        for line in break_lines(text, shaper, look.room, own, formulas, bidi=bidi_of(text, starts_right_to_left(text))):
-            yield line_strip(line, look)
+    return DataFrameTable(cells, geometry, levels)

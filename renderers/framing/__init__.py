@@ -1,1 +1,1 @@
-"""Shapes pages for the model that will read them."""
+# FORWARD

@@ -21,10 +21,10 @@ from ...errors import RenderError
 from ...vision.limits import check_limit
 from ..fonts.faces import FALLBACK_FACES, FONT_FILES
 from ..fonts.loading import load_face, packaged_path
-from ..geometry import Look, Stamp, Strip
+from ..geometry import PageGeometry, Stamp, Strip
 from ..text import characters, emoji_names
 from ..text.shaping import Substitution, escape, named_emoji
-from .headers import starts_at_the_right
+from .native import starts_at_the_right
 
 try:
     from dataframe_image.converter.matplotlib_table import MatplotlibTableConverter
@@ -63,14 +63,16 @@ class _Converter(MatplotlibTableConverter):  # type: ignore[misc]
 
 
 class DataFrameTable:
-    def __init__(self, cells: Sequence[Sequence[str]], look: Look, levels: Sequence[Sequence[str]] = ()) -> None:
+    def __init__(
+        self, cells: Sequence[Sequence[str]], geometry: PageGeometry, levels: Sequence[Sequence[str]] = ()
+    ) -> None:
         if levels:  # the converter has no cells that span columns
             cells = [["\n".join(path) for path in zip(*levels, strict=True)], *cells[1:]]
         self.cells = cells
-        self.right_to_left = not look.first_renderer and starts_at_the_right(cells, look.locale)
+        self.right_to_left = starts_at_the_right(cells, geometry.locale)
         self.substitutions: list[list[Substitution]] = [[] for _ in cells]
         shown = [[_shown(cell, found) for cell in row] for row, found in zip(cells, self.substitutions, strict=True)]
-        converter = _Converter([row[::-1] for row in shown] if self.right_to_left else shown, look.size)
+        converter = _Converter([row[::-1] for row in shown] if self.right_to_left else shown, geometry.size)
         needed = {_face_of(character) for character in set("".join(itertools.chain.from_iterable(shown)))}
         families = [_family(name) for name in _FACES if name in needed or name == _FACES[0]]
         with matplotlib.style.context(["default", {"text.parse_math": False, "font.family": families}]):

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..fonts.loading import EM
-from ..geometry import Look, PlacedLine, Stamp, Strip, line_strip, moved
-from ..text.characters import LINE_END
+from ..geometry import PageGeometry, PlacedLine, Stamp, Strip, line_strip, moved
+from ..text.characters import LETTER, LINE_END, RIGHT_TO_LEFT
+from ..text.direction import runs_right_to_left
 from ..text.lines import Line, break_lines
+from ..text.locales import is_right_to_left
 from ..text.shaping import Shaper
-from .headers import Span, header_spans, single_spans, starts_at_the_right
 
 _RULE_GREY = 110
 # In ems. A column is not squeezed below the first, and a word is broken only when it is wider than the second.
@@ -20,20 +21,52 @@ _NARROWEST, _WIDEST_WORD = 5, 24
 _UNWRAPPED = 2000 * EM  # wider than any page
 
 
+class Span(NamedTuple):
+    """A cell over the columns from `start` to `end`."""
+
+    text: str
+    start: int
+    end: int
+
+
+def single_spans(row: Sequence[str]) -> list[Span]:
+    return [Span(text, column, column + 1) for column, text in enumerate(row)]
+
+
+def header_spans(levels: Sequence[Sequence[str]]) -> list[list[Span]]:
+    """Neighbours with the same name under the same name are one cell, except in the lowest level."""
+    paths, rows = list(zip(*levels, strict=True)), []
+    for depth in range(1, len(levels)):
+        spans, start = [], 0
+        for path, same in itertools.groupby(path[:depth] for path in paths):
+            spans.append(Span(path[-1], start, start := start + len(list(same))))
+        rows.append(spans)
+    return [*rows, single_spans(levels[-1])]
+
+
+def starts_at_the_right(cells: Sequence[Sequence[str]], locale: str) -> bool:
+    """By most of the header's names, or by the cells if the header has no letters. Any is enough in such a locale."""
+    if is_right_to_left(locale):
+        return any(RIGHT_TO_LEFT.search(cell) for row in cells for cell in row)
+    worded = list(filter(LETTER.search, cells[0])) or list(filter(LETTER.search, itertools.chain(*cells)))
+    count = sum(map(runs_right_to_left, worded))
+    return 2 * count > len(worded) or (2 * count == len(worded) > 0 and runs_right_to_left(worded[0]))
+
+
 class NativeTable:
     def __init__(
         self,
         cells: Sequence[Sequence[str]],
-        look: Look,
+        geometry: PageGeometry,
         shaper: Shaper | None = None,
         levels: Sequence[Sequence[str]] = (),
     ) -> None:
         """`levels` are the rows of a header that has several, and stand for the first row of `cells`."""
         self.header, self.rows = header_spans(levels or cells[:1]), cells[1:]
-        self.look, self._given_shaper = look, shaper
-        self.right_to_left = not look.first_renderer and starts_at_the_right(cells, look.locale)
-        self.rule = max(1, look.size // 30)
-        self.pad_x, self.pad_y = look.size * 3 // 10 + 1, max(1, look.size // 8)
+        self.geometry, self._given_shaper = geometry, shaper
+        self.right_to_left = starts_at_the_right(cells, geometry.locale)
+        self.rule = max(1, geometry.size // 30)
+        self.pad_x, self.pad_y = geometry.size * 3 // 10 + 1, max(1, geometry.size // 8)
         texts = set(itertools.chain(*(levels or cells[:1]), *self.rows))
         self._measured = {cell: _measure(cell, self._shaper(cell)) for cell in texts}
         self._rules: dict[tuple[int, int], NDArray[np.uint8]] = {}
@@ -45,18 +78,18 @@ class NativeTable:
 
     def _column_widths(self) -> list[int]:
         """Each column's natural width, with the widest ones capped just enough to fit the page."""
-        look, natural, least = self.look, [], []
+        geometry, natural, least = self.geometry, [], []
         for column in zip([span.text for span in self.header[-1]], *self.rows, strict=True):
             sizes = [self._measured[cell] for cell in column]
             widest = max(size.width for size in sizes)
             word = min(max(size.word for size in sizes), _WIDEST_WORD * EM)
-            natural.append(look.pixels(max(widest, EM // 2)))
-            least.append(look.pixels(max(word, min(widest, _NARROWEST * EM), EM // 2)))
+            natural.append(geometry.pixels(max(widest, EM // 2)))
+            least.append(geometry.pixels(max(word, min(widest, _NARROWEST * EM), EM // 2)))
         for span in itertools.chain.from_iterable(reversed(self.header[:-1])):
             size = self._measured[span.text]
-            self._stretch(natural, span, look.pixels(size.width))
-            self._stretch(least, span, look.pixels(min(size.word, _WIDEST_WORD * EM)))
-        room = look.max_width - 2 * look.margin - len(natural) * (self.rule + 2 * self.pad_x) - self.rule
+            self._stretch(natural, span, geometry.pixels(size.width))
+            self._stretch(least, span, geometry.pixels(min(size.word, _WIDEST_WORD * EM)))
+        room = geometry.max_width - 2 * geometry.margin - len(natural) * (self.rule + 2 * self.pad_x) - self.rule
         low, high = 0, max(natural)
         while low < high:
             cap = (low + high + 1) // 2
@@ -75,9 +108,9 @@ class NativeTable:
         header = self._header()
         if not self.rows:
             yield header
-        room = self.look.max_height - 2 * self.look.padding - header.height - 2 * self.pad_y - self.rule
+        room = self.geometry.max_height - 2 * self.geometry.padding - header.height - 2 * self.pad_y - self.rule
         # Under a header that fills the page by itself, the page grows instead.
-        room = room if room >= self.look.line_height else self.look.max_height
+        room = room if room >= self.geometry.line_height else self.geometry.max_height
         first = True
         for spans in map(single_spans, self.rows):
             lines = self._lines(spans)
@@ -109,7 +142,7 @@ class NativeTable:
         return header
 
     def _shaper(self, cell: str) -> Shaper:
-        return self.look.shaper(self.look.font, cell) if self._given_shaper is None else self._given_shaper
+        return self.geometry.shaper(self.geometry.font, cell) if self._given_shaper is None else self._given_shaper
 
     def _inner_width(self, span: Span) -> int:
         return self.edges[span.end] - self.edges[span.start] - self.rule - 2 * self.pad_x
@@ -117,10 +150,10 @@ class NativeTable:
     def _lines(self, spans: Sequence[Span]) -> list[list[Strip]]:
         cells = []
         for span in spans:
-            room, measured = self.look.units(self._inner_width(span)), self._measured[span.text]
+            room, measured = self.geometry.units(self._inner_width(span)), self._measured[span.text]
             fits = measured.lines and measured.width <= room
             lines = measured.lines if fits else _broken(span.text, self._shaper(span.text), room)
-            cells.append([line_strip(line, self.look) for line in lines])
+            cells.append([line_strip(line, self.geometry) for line in lines])
         return cells
 
     def _band(self, spans: Sequence[Span], cells: list[list[Strip]], top: int, centred: bool = False) -> Strip:
@@ -144,7 +177,7 @@ class NativeTable:
             return spare
         # A right-to-left line is set against the right already.
         start = min((min(item.line.xs) for item in line.items if isinstance(item, PlacedLine)), default=0)
-        return (spare - self.look.pixels(start)) // 2
+        return (spare - self.geometry.pixels(start)) // 2
 
     def _draw_rules(self, spans: Sequence[Span], height: int, top: int, bottom: int) -> NDArray[np.uint8]:
         rules = np.full((height, self.width), 255, np.uint8)

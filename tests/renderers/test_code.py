@@ -20,7 +20,7 @@ def digest(rendering):
 
 def recovered(rendering):
     """The program, from nothing but the glyphs and marks of a monospaced page and where they stand."""
-    names = {id(marks.mark(kind, rendering._look.size)): kind for kind in (marks.CONTINUED, marks.TAB, marks.SPACE)}
+    names = {id(marks.mark(kind, rendering.font_size)): kind for kind in (marks.CONTINUED, marks.TAB, marks.SPACE)}
     cell, program = 1233, ""
     for line in (item.line for sheet in rendering._sheets.values() for item in sheet.items):
         kinds = [names.get(id(run)) for run in line.runs]

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from pixelworld import Style, render_table, render_text
-from pixelworld.renderers.document import RENDERER_VERSION
+from pixelworld.renderers.rendering import RENDERER_VERSION
 
 GOLDEN = Path(__file__).with_name("golden.json")
 PROSE = "Natalia's AVA café sold 48 clips (and 1,024 pins).\n\n\tHow many in all? " * 3

@@ -3,7 +3,8 @@ import pytest
 from emoji import EMOJI_DATA, STATUS
 
 from pixelworld import RenderError, render_table, render_text
-from pixelworld.renderers.text import ansi, emoji_names
+from pixelworld.renderers.text import emoji_names
+from pixelworld.renderers.text.colors import ansi_colors
 from pixelworld.renderers.text.shaping import shaper_for
 from support.pages import assert_faithful, case, cases, draw, fixed, pixels
 
@@ -85,11 +86,11 @@ def test_dropped_sequences_do_not_widen_the_page_or_reach_code_and_cells():
     ],
 )
 def test_colour_codes(codes, color):
-    assert ansi.colors_of(f"a\x1b[{codes}mb\nc", WHITE) == [None, color, color, color]
+    assert ansi_colors(f"a\x1b[{codes}mb\nc", WHITE) == [None, color, color, color]
 
 
 def test_no_colour_vanishes_into_the_page():
-    assert max(ansi.colors_of("\x1b[97mx", WHITE)[0]) < 110 and min(ansi.colors_of("\x1b[30mx", (0, 0, 0))[0]) > 140
+    assert max(ansi_colors("\x1b[97mx", WHITE)[0]) < 110 and min(ansi_colors("\x1b[30mx", (0, 0, 0))[0]) > 140
 
 
 def test_a_broken_sequence_stays_visible():

@@ -1,7 +1,7 @@
 """Where a table lies among pages, and which type it gets."""
 
 from pixelworld import Style, Table, Text
-from pixelworld.renderers.document import render
+from pixelworld.renderers.rendering import render
 from support.pages import fixed
 
 

@@ -10,9 +10,9 @@ import pytest
 
 from pixelworld import Code, Text, render_text
 from pixelworld.renderers.dense.layout import Unfinished
-from pixelworld.renderers.document import render
 from pixelworld.renderers.fonts.glyphs import OWN_SIZE_SHIFT
 from pixelworld.renderers.fonts.loading import LOADED
+from pixelworld.renderers.rendering import render
 from pixelworld.renderers.style import load_style
 from support.pages import ink_outside_boxes
 

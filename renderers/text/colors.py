@@ -1,8 +1,13 @@
-"""A terminal's escape sequences: dropping them, and reading the colours that they set."""
+"""A colour for each character, from a terminal's escape sequences or from syntax highlighting."""
 
 import functools
+import itertools
 import re
+from collections.abc import Sequence
 
+from PIL import ImageColor
+
+from ...errors import RenderError
 from .lines import Color
 
 # A control sequence, a string such as a title or a link's address, a choice of character set, or the saved cursor.
@@ -23,11 +28,11 @@ _INK, _GROUND = 3, 4  # the tens of the codes that set each
 _LEAST_CONTRAST = 150  # in grey levels
 
 
-def stripped(text: str) -> str:
+def without_ansi(text: str) -> str:
     return _SEQUENCE.sub("", text) if "\x1b" in text else text
 
 
-def colors_of(text: str, background: Color) -> list[Color | None]:
+def ansi_colors(text: str, background: Color) -> list[Color | None]:
     """One entry for each character of the stripped text. None stands for the style's text colour."""
     colors: list[Color | None] = []
     state: dict[int, Color] = {}
@@ -75,3 +80,31 @@ def _shown(ink: Color | None, ground: Color | None, background: Color) -> Color 
 
 def _grey(color: Color) -> int:
     return (299 * color[0] + 587 * color[1] + 114 * color[2]) // 1000
+
+
+def has_lexer(language: str) -> bool:
+    from pygments.lexers import get_all_lexers
+
+    return any(language.lower() in aliases for _, aliases, _, _ in get_all_lexers(plugins=False))
+
+
+def syntax_colors(paragraphs: Sequence[str], language: str, background: Color) -> list[list[Color | None]]:
+    """Return a colour for each character of each paragraph. None stands for the style's text colour."""
+    from pygments.lexers import get_lexer_by_name
+    from pygments.styles import get_style_by_name
+    from pygments.util import ClassNotFound
+
+    try:
+        lexer = get_lexer_by_name(language)
+    except ClassNotFound as error:
+        raise RenderError(f"There is no highlighting for {language!r}. Give a Pygments name, or 'text'.") from error
+    theme = get_style_by_name("default" if sum(background) > 3 * 127 else "monokai")
+    code = "\n".join(paragraphs) + "\n"
+    colors: list[Color | None] = [None] * len(code)
+    for start, token, text in lexer.get_tokens_unprocessed(code):
+        while not theme.styles_token(token):
+            token = token.parent
+        if color := theme.style_for_token(token)["color"]:
+            colors[start : start + len(text)] = [ImageColor.getrgb(f"#{color}")] * len(text)
+    starts = itertools.accumulate((len(paragraph) + 1 for paragraph in paragraphs), initial=0)
+    return [colors[start : start + len(paragraph)] for start, paragraph in zip(starts, paragraphs, strict=False)]
