@@ -128,12 +128,16 @@ def command(
             for name, parameter in inspect.signature(settings).parameters.items()
         ]
         signature = inspect.signature(work).replace(parameters=parameters)
+        # As on the command line, a repeated positional setting takes all the arguments that are left.
+        positional = [one for one in declared.values() if not one.kw_only]
+        last, takes_several = len(positional) - 1, any(one.metadata["flag"].repeated for one in positional)
 
         @functools.wraps(work)
         def public(*args: Keywords.args, **keywords: Keywords.kwargs) -> Result:
             refuse_unknown(keywords, declared)
-            signature.bind(*args, **keywords)
-            return work(settings(*args, **keywords))
+            given: Any = (*args[:last], list(args[last:])) if takes_several and len(args) > last + 1 else args
+            signature.bind(*given, **keywords)
+            return work(settings(*given, **keywords))
 
         described = "".join(f"\n    {name}: {declared[name].metadata['help']}" for name in signature.parameters)
         public.__doc__ = f"{inspect.getdoc(work)}\n\nArgs:{described}"

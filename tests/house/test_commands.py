@@ -89,6 +89,14 @@ def test_the_help_is_grouped_and_the_signature_flat(capsys):
     assert "limit: rows of each subset" in toy.__doc__
 
 
+def test_a_repeated_positional_setting_takes_the_arguments_that_are_left():
+    class Several(Settings):
+        runs: Names = setting("runs", kw_only=False, repeated=True)
+
+    several = command(Several)(lambda settings: settings.runs)
+    assert several("a", "b") == several(["a", "b"]) == ["a", "b"]
+
+
 def test_declaring_settings_does_not_import_pydantic():
     code = "import sys, pixelworld.progress; sys.exit('pydantic' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
