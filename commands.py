@@ -65,6 +65,7 @@ class Flag:
     metavar: str | None
     aliases: Sequence[str]
     repeated: bool
+    positional: bool
 
 
 def setting(
@@ -73,13 +74,17 @@ def setting(
     default: Any = MISSING,
     metavar: str | None = None,
     kw_only: bool = True,
+    as_flag: bool = False,
     repeated: bool = False,
     aliases: Sequence[str] = (),
     cli: bool = True,
     secret: bool = False,
 ) -> Any:
-    """Declare a setting. It is positional unless `kw_only`, and no message shows the value of a `secret` one."""
-    flag = Flag(help, metavar, aliases, repeated) if cli else None
+    """Declare a setting. No message shows the value of a `secret` one.
+
+    One that is not `kw_only` is positional in Python and, unless `as_flag`, on the command line too.
+    """
+    flag = Flag(help, metavar, aliases, repeated, positional=not kw_only and not as_flag) if cli else None
     return field(default=default, kw_only=kw_only, repr=not secret, metadata={"help": help, "flag": flag})
 
 
@@ -130,7 +135,10 @@ def command(
         signature = inspect.signature(work).replace(parameters=parameters)
         # As on the command line, a repeated positional setting takes all the arguments that are left.
         positional = [one for one in declared.values() if not one.kw_only]
-        last, takes_several = len(positional) - 1, any(one.metadata["flag"].repeated for one in positional)
+        last, takes_several = (
+            len(positional) - 1,
+            any(getattr(one.metadata["flag"], "repeated", 0) for one in positional),
+        )
 
         @functools.wraps(work)
         def public(*args: Keywords.args, **keywords: Keywords.kwargs) -> Result:
@@ -149,6 +157,10 @@ def command(
 
 def flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
+
+
+def is_flag(declared: Field[Any]) -> bool:
+    return declared.metadata["flag"] is not None and not declared.metadata["flag"].positional
 
 
 def refuse_unknown(names: Iterable[str], known: Collection[str]) -> None:
@@ -196,7 +208,7 @@ def _checked(declared: Field[Any], value: Any) -> Any:
     except UsageError:
         raise
     except ValueError as error:
-        name = flag(declared.name) if declared.kw_only and declared.metadata["flag"] else declared.name
+        name = flag(declared.name) if is_flag(declared) else declared.name
         shown = f"{value!r:.80}" if declared.repr else "not valid"
         raise UsageError(f"{name} is {shown}. {error}") from None
 

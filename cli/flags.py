@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import MISSING, Field, fields
 from typing import Any
 
-from ..commands import Flag, Settings, alternatives, choices, flag, given_type, refuse_unknown
+from ..commands import Flag, Settings, alternatives, choices, flag, given_type, is_flag, refuse_unknown
 
 
 def parse_flags(parser: argparse.ArgumentParser, settings: type[Settings], argv: Sequence[str]) -> dict[str, Any]:
@@ -16,7 +16,7 @@ def parse_flags(parser: argparse.ArgumentParser, settings: type[Settings], argv:
     given, unknown = parser.parse_known_args(argv)
     if unknown:
         # The values stay out of the message, since one may be a credential.
-        known = [flag(declared.name) for declared in fields(settings) if declared.metadata["flag"] and declared.kw_only]
+        known = [flag(declared.name) for declared in fields(settings) if is_flag(declared)]
         refuse_unknown((word.partition("=")[0] for word in unknown if word.startswith("--")), known)
         parser.error("there are more arguments than it takes. Quote a value that holds spaces.")
     return vars(given)
@@ -26,13 +26,13 @@ def _add_flags(parser: argparse.ArgumentParser, settings: type[Settings]) -> Non
     """Add the command's own flags, and then each group's under its heading. A flag that is not given is left out."""
     flags = {declared.name: declared for declared in fields(settings) if declared.metadata["flag"]}
     for declared in flags.values():
-        if not declared.kw_only:
+        if not is_flag(declared):
             parser.add_argument(declared.name, **_options(declared))
     for group in settings.__mro__:
         heading = (inspect.getdoc(group) or "").partition("\n")[0].rstrip(".")
         section = parser if group is settings else parser.add_argument_group(heading)
         for name in inspect.get_annotations(group):
-            if name in flags and (declared := flags.pop(name)).kw_only:
+            if name in flags and is_flag(declared := flags.pop(name)):
                 section.add_argument(flag(name), *declared.metadata["flag"].aliases, **_options(declared))
 
 
@@ -47,7 +47,7 @@ def _options(declared: Field[Any]) -> dict[str, Any]:
     options["metavar"] = shown.metavar or "|".join(map(str, choices(declared))) or declared.name.upper()
     if kinds <= {int, float}:
         options["type"] = _number
-    if not declared.kw_only:
+    if shown.positional:
         return options | {"nargs": ("+" if required else "*") if shown.repeated else (None if required else "?")}
     if bool in kinds:
         options |= {"nargs": "?", "const": True}

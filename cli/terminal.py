@@ -1,6 +1,7 @@
 """What a command shows while it works: its log, and a bar for each thing that it counts."""
 
 import logging
+import signal
 import sys
 import threading
 from contextlib import ExitStack
@@ -22,11 +23,15 @@ class Terminal(ExitStack):
     def __enter__(self) -> Self:
         self._bars: dict[str, _Bar] = {}
         self.enter_context(listening(self._print))
+        if threading.current_thread() is threading.main_thread():
+            # A scheduler's polite kill then unwinds the work, which removes its drafts and scratch files.
+            before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+            self.callback(signal.signal, signal.SIGTERM, before)
         return self
 
     def show_progress(self, label: str, done: int, total: int) -> None:
         if label not in self._bars:
-            self._bars[label] = self.enter_context(_Bar(desc=label, total=total, unit="row", disable=None, leave=False))
+            self._bars[label] = self.enter_context(_Bar(desc=label, total=total, unit="", disable=None, leave=False))
         self._bars[label].update(done - self._bars[label].n)
         if done >= total:
             self._bars.pop(label).close()
