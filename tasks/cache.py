@@ -1,14 +1,15 @@
-"""Where the written sample and the digests of large files are kept. All of it can be deleted at any time."""
+"""Where MVBench's sample, OCR's texts and large files' digests are kept. All of it can be deleted at any time."""
 
 import atexit
 import functools
 import hashlib
 import os
-import re
 import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+
+from ..files import file_sha256, write_file
 
 # Below this size, hashing a file costs no more than looking its digest up.
 REMEMBER_ABOVE_BYTES = 4 << 20
@@ -45,15 +46,8 @@ def file_digest(path: Path) -> str:
         return file_sha256(path)
     note = cache_folder("digests") / hashlib.sha256(repr((path.resolve(), stamp)).encode()).hexdigest()
     with suppress(OSError, ValueError):
-        # A note that another process is still writing is too short, and is passed over.
-        if re.fullmatch("[0-9a-f]{64}", digest := note.read_text("ascii")):
-            return digest
+        return note.read_text("ascii")
     digest = file_sha256(path)
     with suppress(OSError):
-        note.write_text(digest, "ascii")
+        write_file(note, digest)
     return digest
-
-
-def file_sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

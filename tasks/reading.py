@@ -16,7 +16,7 @@ from ..scoring.golds import gold_fault
 from ..scoring.names import Measure, Metric
 from .base import Context, DamagedError, Entry, Example, Files, IndexReader, Part, PromptKind, Record, Task
 from .formats import MissingColumnsError, RecordFile, open_records, require_columns, within
-from .wording import Wording
+from .prompts import Wording
 
 
 class FileReader:

@@ -12,8 +12,8 @@ from types import ModuleType
 from typing import get_args
 
 from ..errors import UsageError
+from ..files import file_sha256
 from .base import Modality, Origin, PromptKind, Task
-from .cache import file_sha256
 
 # Names become config names, ids and paths.
 _NAME = re.compile(r"[a-z][a-z0-9_]*")

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from ...renderers.blocks import Table, Text
 from .. import prompts
 from ..base import Context, Example, Part, Record, Task, Upstream
-from ..generated import words
-from ..generated.dice import SeedReader
+from ..generated import CITIES, COLORS, NAMES, THINGS, SeedReader
 
 SHAPES = {"small": (5, 3), "large": (20, 8)}  # rows and columns, the first of which names the row
 ROWS = {"test": 1000, "train": 10_000}
@@ -18,16 +17,16 @@ VALUES: dict[str, Sequence[object]] = {
     "height": range(10, 200),
     "year": range(1900, 2030),
     "code": range(1000, 10_000),
-    "city": words.CITIES,
-    "color": words.COLORS,
-    "owner": words.NAMES,
+    "city": CITIES,
+    "color": COLORS,
+    "owner": NAMES,
 }
 
 
 def convert(record: Record, context: Context) -> Example:
     dice = record["dice"]
     height, width = SHAPES[context.subset]
-    items, names = dice.several(words.THINGS, height), dice.several(list(VALUES), width - 1)
+    items, names = dice.several(THINGS, height), dice.several(list(VALUES), width - 1)
     # No value stands twice in a column, so the wrong row never gives the right answer.
     columns = {name: [str(value) for value in dice.several(VALUES[name], height)] for name in names}
     table = Table(["item", *names], list(zip(items, *columns.values(), strict=True)))

@@ -1,5 +1,7 @@
 """MMLU-Pro: questions from 14 fields, with up to ten options."""
 
+import re
+
 from ...renderers.blocks import Text
 from .. import prompts
 from ..base import Context, Example, Part, Record, Task, Upstream
@@ -41,11 +43,17 @@ def convert(record: Record, context: Context) -> Example:
     return Example(
         blocks=[Text(prompts.multiple_choice(question, choices, context.prompt))],
         answer=answer,
+        target=prompts.reply(answer, _reasoning(record["cot_content"]) if context.prompt == "cot" else ""),
         choices=choices,
         metric="choice",
         source_id=str(record["question_id"]),
         question=question,
     )
+
+
+def _reasoning(solution: str | None) -> str:
+    """A worked solution without upstream's lead-in and its own form of answer. Only validation rows have one."""
+    return re.sub(r"\AA: Let's think step by step\.|The answer is \([A-J]\)\.\s*\Z", "", solution or "").strip()
 
 
 TASK = Task(
@@ -56,16 +64,20 @@ TASK = Task(
     ),
     parts=[
         Part(
-            files=["data/test-*.parquet"],
+            files=[f"data/{source_split}-*.parquet"],
             subset=category.replace(" ", "_"),
-            columns=["question_id", "question", "options", "answer"],
+            split=split,
+            source_split=source_split,
+            columns=["question_id", "question", "options", "answer", "cot_content"],
             where={"category": category},
             expected=rows,
         )
-        for category, rows in CATEGORIES.items()
+        for category, test_rows in CATEGORIES.items()
+        for split, source_split, rows in (("test", "test", test_rows), ("train", "validation", 5))
     ],
     convert=convert,
     prompt_length=720,
     default_prompt="cot",
-    notes="Every question weighs the same, as in MMLU-Pro; the paper's code averages the 14 categories.",
+    notes="Every question weighs the same, as in MMLU-Pro; the paper's code averages the 14 categories. `train` "
+    "is upstream's validation split: five worked examples a category, for few-shot prompts.",
 )

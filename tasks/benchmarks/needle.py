@@ -3,8 +3,7 @@
 from ...renderers.blocks import Text
 from .. import prompts
 from ..base import Context, Example, Part, Record, Task, Upstream
-from ..generated import words
-from ..generated.dice import Dice, SeedReader
+from ..generated import ANIMALS, CITIES, DEEDS, PLACES, QUALITIES, THINGS, TIMES, WORKERS, Dice, SeedReader
 
 # The characters of each subset's texts, and its test rows. Train has four times as many.
 SUBSETS = {"500": (500, 300), "2k": (2000, 300), "8k": (8000, 150), "32k": (32_000, 60), "128k": (128_000, 30)}
@@ -18,7 +17,7 @@ def convert(record: Record, context: Context) -> Example:
     dice, index = record["dice"], record["index"]
     # Three kinds and five depths: any 15 rows in a row hold every pair once.
     kind, depth = list(FORMS)[index % len(FORMS)], DEPTHS[index % len(DEPTHS)]
-    keys, values = dice.several(words.CITIES, NEEDLES), _values(dice, kind)
+    keys, values = dice.several(CITIES, NEEDLES), _values(dice, kind)
     asked, *decoys = (f"The secret {kind} of {key} is {value}." for key, value in zip(keys, values, strict=True))
     characters = SAMPLE_CHARACTERS if record["sample"] else SUBSETS[context.subset][0]
     sentences = _filler(dice, characters - len(" ".join([asked, *decoys])))
@@ -38,7 +37,7 @@ def convert(record: Record, context: Context) -> Example:
 
 def _values(dice: Dice, kind: str) -> list[str]:
     if kind == "word":
-        return dice.several(words.ANIMALS, NEEDLES)
+        return dice.several(ANIMALS, NEEDLES)
     if kind == "number":
         return [str(number) for number in dice.several(range(10**6, 10**7), NEEDLES)]
     return [f"{number:x}" for number in dice.several(range(0xA << 44, 1 << 48), NEEDLES)]  # each starts with a letter
@@ -47,7 +46,14 @@ def _values(dice: Dice, kind: str) -> list[str]:
 def _filler(dice: Dice, characters: int) -> list[str]:
     """As many whole sentences as fit, each with the space before it."""
     sentences: list[str] = []
-    lists = (words.WORKERS, words.DEEDS, words.QUALITIES, words.THINGS, words.PLACES, words.TIMES)
+    lists = (
+        WORKERS,
+        DEEDS,
+        QUALITIES,
+        THINGS,
+        PLACES,
+        TIMES,
+    )
     while True:
         sentence = "The {} {} the {} {} near the {} {}.".format(*map(dice.one, lists))
         if (characters := characters - len(sentence) - 1) < 0:

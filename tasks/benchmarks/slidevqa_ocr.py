@@ -1,13 +1,39 @@
 """SlideVQA from its own gated repository. It has no text, so the text side is read from the slides by OCR."""
 
+import functools
+import hashlib
+import importlib.metadata
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from ...files import write_file
+from ...vision import ocr
 from .. import prompts
 from ..base import Context, Example, Part, Record, Task, Upstream
-from ..multimodal.ocr_cache import cached_text
+from ..cache import cache_folder
 from ..multimodal.pictures import damage_in, document_question, picture
 from . import slidevqa
 
 COLUMNS = ["qa_id", "deck_name", "question", "answer", "arithmetic_expression", "evidence_pages"]
 PAGES = [f"page_{number}" for number in range(1, 21)]
+
+
+def cached_text(picture: bytes) -> str:
+    """The text of a slide. OCR is slow, and every modality and question that shows the slide needs it."""
+    note = cache_folder("ocr") / f"{hashlib.sha256(_reader_identity() + picture).hexdigest()}.json"
+    with suppress(OSError, ValueError):
+        return str(json.loads(note.read_bytes()))
+    text = ocr.read_text(picture)
+    with suppress(OSError):
+        write_file(note, json.dumps(text))
+    return text
+
+
+@functools.cache
+def _reader_identity() -> bytes:
+    versions = " ".join(map(importlib.metadata.version, ("rapidocr", "onnxruntime")))
+    return versions.encode() + Path(ocr.__file__).read_bytes()
 
 
 def convert(record: Record, context: Context) -> Example | None:

@@ -3,10 +3,9 @@
 import functools
 import hashlib
 import importlib.util
-import logging
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -16,8 +15,7 @@ from .. import reading
 from ..base import AbsentPartError, Files, Part, Task
 from ..cache import file_digest
 from ..formats import MissingColumnsError, require_columns
-from ..paths import matching
-from .repository import Folder, Repository, series
+from .repository import Folder, Repository, matching, series
 from .sample import sample_folder
 
 if TYPE_CHECKING:
@@ -42,7 +40,6 @@ class Source(ABC):
     sample = False
 
     def __init__(self) -> None:
-        self.note: Callable[[str], object] = logging.getLogger("pixelworld").warning  # hears of each wait
         self.bars = True  # whether a download shows its progress on a terminal
         self._first_user: dict[Path, tuple[str, str, str]] = {}
 
@@ -215,7 +212,7 @@ class HubSource(Source):
     def _hub(self) -> "Hub":
         from .hub import Hub  # only a task that needs the client pays for its import
 
-        return Hub(self.note, self.bars)
+        return Hub(self.bars)
 
     def _open(self, task: Task) -> Repository:
         return self._hub.open(task, self._revisions.get(task.name, task.upstream.revision))

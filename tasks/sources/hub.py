@@ -9,19 +9,25 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-import huggingface_hub
 import pyarrow as pa
 import pyarrow.parquet as pq
-from huggingface_hub import HfApi, HfFileSystem, constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
+from huggingface_hub import (
+    HfApi,
+    HfFileSystem,
+    constants,
+    get_cached_repo_tree,
+    get_hf_file_metadata,
+    hf_hub_download,
+    hf_hub_url,
+)
+from huggingface_hub.errors import CachedRepoTreeNotFoundError
 from huggingface_hub.hf_api import RepoFile
 from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
 from ...errors import SourceError
 from ..base import Task
-from ..paths import matching, stays_inside
 from .hub_client import REQUEST_SECONDS, HubClient, UnreachableError
-from .hub_waiting import Waiter
-from .repository import series
+from .repository import matching, series, stays_inside
 
 PEEK_BYTES = 1 << 16
 PARALLEL_DOWNLOADS = 8
@@ -44,8 +50,8 @@ def _listing(commit: str, tree: Iterable[object]) -> Listing:
 
 
 class Hub:
-    def __init__(self, note: Callable[[str], object], bars: bool) -> None:
-        self._client, self._bars = HubClient(Waiter(note)), bars
+    def __init__(self, bars: bool) -> None:
+        self._client, self._bars = HubClient(), bars
         self._opened: dict[tuple[str, str, str], HubRepository | SourceError] = {}
 
     def open(self, task: Task, revision: str) -> "HubRepository":
@@ -151,15 +157,14 @@ class HubRepository:
             raise ValueError("the answer names no commit")
         # A snapshot of no file makes the library note the branch's commit, and keep the listing, for offline use.
         api.snapshot_download(self._repo, repo_type="dataset", revision=self.revision, ignore_patterns="*")
+        # Where files are cached, it hides a failure to list. Asking directly brings that out.
         return self._kept_listing(commit) or _listing(
             commit, api.list_repo_tree(self._repo, repo_type="dataset", revision=commit, recursive=True)
         )
 
     def _kept_listing(self, commit: str) -> Listing | None:
-        with suppress(Exception):  # none is kept, or the library is too old to keep any
-            return _listing(
-                commit, huggingface_hub.get_cached_repo_tree(self._repo, repo_type="dataset", revision=commit)
-            )
+        with suppress(CachedRepoTreeNotFoundError):
+            return _listing(commit, get_cached_repo_tree(self._repo, repo_type="dataset", revision=commit))
         return None
 
     def _list_cached_files(self) -> Listing | None:

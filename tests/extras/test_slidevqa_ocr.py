@@ -1,9 +1,8 @@
 import json
 
 from pixelworld.release.reader import Release
-from pixelworld.tasks.sources.sample.slidevqa import deck
 from pixelworld.vision import ocr
-from support.slide_decks import write_slidevqa
+from support.slide_decks import deck, write_slidevqa
 
 
 def test_both_splits_are_built_and_each_slide_is_read_once(tmp_path, cli, monkeypatch):
@@ -14,7 +13,7 @@ def test_both_splits_are_built_and_each_slide_is_read_once(tmp_path, cli, monkey
     done = cli("render", "--tasks", "slidevqa_ocr", "--source", write_slidevqa(tmp_path), *options)
     assert done.returncode == 0, done.stderr
 
-    release, evidence = Release.open(tmp_path / "out"), [deck()[0].picture, deck()[3].picture]
+    release, evidence = Release.open(tmp_path / "out"), [deck()[0]["bytes"], deck()[3]["bytes"]]
     (text,), (semi,), (peap,) = (release.rows(f"slidevqa_ocr_cot_{side}") for side in ("text", "semi", "peap"))
     assert 0 < text["prompt"].index("Founded in 2009") < text["prompt"].index("September: Eastwick")
     assert not text["images"]

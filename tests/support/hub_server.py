@@ -8,6 +8,7 @@ import json
 import re
 import socket
 import threading
+from collections import defaultdict
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -186,7 +187,7 @@ class HubServer(ThreadingHTTPServer):
 
     def patch(self, monkeypatch, home):
         """Point `huggingface_hub` here in this process. `datasets` keeps its own copy of the address: use `env`."""
-        from huggingface_hub import constants, file_download
+        from huggingface_hub import constants, hf_hub_url
 
         env = self.env(home)
         for name, value in env.items():
@@ -202,8 +203,7 @@ class HubServer(ThreadingHTTPServer):
         }
         for name, value in settings.items():
             monkeypatch.setattr(constants, name, value)
-            monkeypatch.setattr(file_download, name, value, raising=False)  # older clients keep copies there
-        assert file_download.hf_hub_url("a/b", "c").startswith(self.url)
+        assert hf_hub_url("a/b", "c").startswith(self.url)
         look_up = socket.getaddrinfo
 
         def loopback_only(host, *args, **kwargs):
@@ -213,9 +213,18 @@ class HubServer(ThreadingHTTPServer):
         monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
 
     def skip_sleeps(self, monkeypatch):
-        """The list of the seconds that the client would have slept."""
-        slept = []
-        monkeypatch.setattr("time.sleep", slept.append)
+        """The list of the seconds that would have passed in sleep. Threads that sleep side by side count once."""
+        slept, by_thread, lock = [], defaultdict(list), threading.Lock()
+
+        def sleep(seconds):
+            thread = threading.current_thread()
+            with lock:
+                # A pool's threads run side by side. Any other is waited for, and so sleeps in the caller's time.
+                by_thread[thread if thread.name.startswith("ThreadPoolExecutor") else None].append(seconds)
+                pooled = [pauses for owner, pauses in by_thread.items() if owner]
+                slept[:] = by_thread[None] + max(pooled, key=sum, default=[])
+
+        monkeypatch.setattr("time.sleep", sleep)
         return slept
 
     def __enter__(self):

@@ -1,13 +1,20 @@
 """A folder in the layout of SlideVQA's own repository, made of the sample's slides."""
 
+import pyarrow.parquet as pq
+
 from pixelworld.tasks.benchmarks.slidevqa_ocr import PAGES, TASK
-from pixelworld.tasks.sources.sample import parquet
-from pixelworld.tasks.sources.sample.pictures import IMAGE, cell
-from pixelworld.tasks.sources.sample.slidevqa import deck
+from pixelworld.tasks.sources.sample import sample_folder
+from support.task_data import write
+
+
+def deck():
+    """The four slides, in order, as cells of an Image column."""
+    rows = pq.read_table(sample_folder("slidevqa") / "data").to_pylist()
+    return [row["Images"][-1] for row in rows]
 
 
 def write_slidevqa(root):
-    slides = dict.fromkeys(PAGES) | {name: cell(slide.picture) for name, slide in zip(PAGES, deck(), strict=False)}
+    slides = dict.fromkeys(PAGES) | dict(zip(PAGES, deck(), strict=False))
     columns = ["qa_id", "deck_name", "question", "answer", "arithmetic_expression", "evidence_pages"]
     splits = {
         "test": [(0, "bakery", "When does a shop open where it all began?", "September", "None", [4, 1])],
@@ -17,8 +24,7 @@ def write_slidevqa(root):
         ],
     }
     folder = root / TASK.upstream.repo / "data"
-    folder.mkdir(parents=True)
     for split, rows in splits.items():
         records = [dict(zip(columns, row, strict=True)) | slides for row in rows]
-        (folder / f"{split}-00000-of-00001.parquet").write_bytes(parquet(records, dict.fromkeys(PAGES, IMAGE)))
+        write(folder / f"{split}-00000-of-00001.parquet", records)
     return root

@@ -10,9 +10,9 @@ import pytest
 
 from pixelworld.renderers.blocks import Picture, Table, transcript
 from pixelworld.tasks import prompts, reading
+from pixelworld.tasks.prompts import Wording
 from pixelworld.tasks.registry import GROUPS, TASKS
 from pixelworld.tasks.sources.fetching import open_source
-from pixelworld.tasks.wording import Wording
 from support.task_data import read_all
 
 SOURCE = open_source("sample")

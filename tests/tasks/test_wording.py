@@ -5,7 +5,7 @@ from pixelworld import Code, Example, Table, Text
 from pixelworld.errors import UsageError
 from pixelworld.release.reader import Release
 from pixelworld.tasks import prompts
-from pixelworld.tasks.wording import Wording
+from pixelworld.tasks.prompts import Wording
 from support.task_data import make_task
 
 CLOSING = prompts.closing("yes or no", "direct")

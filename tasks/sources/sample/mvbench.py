@@ -1,12 +1,12 @@
 """Questions about cartoons, in MVBench's schema. A video is a folder of frames, so no decoder is needed."""
 
+import json
 from functools import cache
 
-from ...multimodal.mvbench_files import FOLDERS
+from ...benchmarks.mvbench import FOLDERS
 from ...multimodal.video import FRAMES
-from . import SampleFiles
-from .art import clips
-from .art.clips import Clip
+from . import clips
+from .clips import Clip
 
 BALL, BOX, STAR = THINGS = ["red ball", "blue box", "purple star"]
 LIFTED = [f"Picked up the {thing}." for thing in THINGS]
@@ -157,7 +157,9 @@ QUESTIONS: dict[str, list[tuple[Clip, str, list[str], int]]] = {
 }
 
 
-def files() -> SampleFiles:
+def files() -> dict[str, bytes]:
+    """The content of each file, by its path in the repository."""
+
     @cache
     def frames(clip: Clip) -> list[bytes]:
         return [clip(index / (FRAMES - 1)).jpeg() for index in range(FRAMES)]
@@ -171,5 +173,5 @@ def files() -> SampleFiles:
             records.append({"video": name, "question": question, "candidates": candidates, "answer": candidates[right]})
             for number, frame in enumerate(frames(clip), 1):
                 pictures[f"{FOLDERS[subset]}/{name}/{number:05}.jpg"] = frame
-        indexes[f"json/{subset}.json"] = records
+        indexes[f"json/{subset}.json"] = json.dumps(records).encode()
     return {**indexes, **pictures}

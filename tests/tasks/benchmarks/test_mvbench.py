@@ -9,7 +9,7 @@ from pixelworld.build.api import render
 from pixelworld.errors import SourceError
 from pixelworld.release.reader import Release
 from pixelworld.tasks.benchmarks import mvbench
-from pixelworld.tasks.multimodal.mvbench_files import FOLDERS
+from pixelworld.tasks.benchmarks.mvbench import FOLDERS
 from pixelworld.tasks.reading import sample_order
 from pixelworld.tasks.sources.fetching import open_source
 from support.hub_server import HubServer

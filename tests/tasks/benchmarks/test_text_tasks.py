@@ -8,7 +8,7 @@ from pixelworld.renderers.blocks import Code, Table
 from pixelworld.tasks.base import Context
 from pixelworld.tasks.registry import TASKS
 from pixelworld.tasks.sources.fetching import open_source
-from pixelworld.tasks.sources.sample import tablebench as tablebench_sample
+from pixelworld.tasks.sources.sample import sample_folder
 from support.task_data import read_all
 
 
@@ -116,14 +116,18 @@ def test_tablebench_keeps_cells_and_takes_the_table_out_of_semi():
     assert semi.prompt.endswith("Question: Which orchard has 80 trees?")
 
 
+def tablebench_records():
+    return list(map(json.loads, (sample_folder("tablebench") / "TableBench_DP.jsonl").read_text().splitlines()))
+
+
 def test_a_charts_target_plots_the_gold_values():
-    record = tablebench_sample.files()["TableBench_DP.jsonl"][-1]
+    record = tablebench_records()[-1]
     target = convert("tablebench", "visualization", {**record, "answer": "y = [['$9,589', -0.5],[np.nan]]"}).target
     assert target.endswith("values = [9589, -0.5, float('nan')]\nplt.pie(values)\nplt.show()\n```")
 
 
 def test_tablebench_reads_a_table_stored_as_a_string_and_refuses_an_unknown_instruction():
-    record = tablebench_sample.files()["TableBench_DP.jsonl"][0]
+    record = tablebench_records()[0]
     older = {**record, "table": json.dumps(record["table"])}
     assert convert("tablebench", "fact_checking", older) == convert("tablebench", "fact_checking", record)
     with pytest.raises(ValueError, match="the instruction does not hold"):

@@ -4,9 +4,8 @@ from pixelworld.errors import SourceError
 from pixelworld.renderers.blocks import Text
 from pixelworld.tasks.base import PEAP_PROMPT
 from pixelworld.tasks.benchmarks import slidevqa, wiki_ss
-from pixelworld.tasks.multimodal.stored_prompts import Pieces, take_apart
+from pixelworld.tasks.multimodal.paper_release import StoredPrompt, take_apart
 from pixelworld.tasks.sources.fetching import open_source
-from pixelworld.tasks.sources.sample.pictures import stored_row
 from support.hub_server import HubServer
 from support.picture_data import COT, DIRECT, examples, pictures
 from support.task_data import write
@@ -15,7 +14,14 @@ TRAP = 'It\'s "so".\n\nQuestion: a decoy?\n\nAnswer me\nReferences: none \\ é'
 
 
 def row(references="\n0. first\n1. second\n", question="Which?", answer="gold", images=(b"a", b"b")):
-    return stored_row("Any", 7, question, answer, references, images)
+    asked = f"Question: {question}\n\nAnswer briefly, in the form below.\nAnswer:[TODO]"
+    return {
+        "ID": "7",
+        "Text_Prompt": f"Read the references.\n\nReferences: {references}\n\n{asked}",
+        "Img_Prompt": f"Look at the pictures.\n\n{asked}",
+        "Images": [{"bytes": image, "path": None} for image in images],
+        "Answer": answer,
+    }
 
 
 @pytest.mark.parametrize(
@@ -32,7 +38,7 @@ def row(references="\n0. first\n1. second\n", question="Which?", answer="gold", 
     ],
 )
 def test_texts_are_cut_out_or_kept_together(references, count, texts):
-    assert take_apart(row(references)["Text_Prompt"], count) == Pieces("Which?", texts)
+    assert take_apart(row(references)["Text_Prompt"], count) == StoredPrompt("Which?", texts)
 
 
 def test_a_question_may_have_several_lines():

@@ -4,12 +4,12 @@ import shutil
 import socket
 from dataclasses import replace
 
-import huggingface_hub
 import pytest
 from huggingface_hub import constants, hf_hub_download
 
 from pixelworld.build.api import render
 from pixelworld.errors import SourceError
+from pixelworld.progress import collected_notes
 from pixelworld.tasks.base import AbsentPartError
 from pixelworld.tasks.registry import TASKS
 from pixelworld.tasks.sources import hub as hub_module
@@ -89,7 +89,6 @@ def test_further_files_count_in_the_download(hub):
     assert source.fetch(task, PART, 1).digest == open_source(hub.root).fetch(task, PART, 1).digest
 
 
-@pytest.mark.skipif(not hasattr(huggingface_hub, "get_cached_repo_tree"), reason="this client keeps no listing")
 def test_a_second_run_at_a_pin_asks_nothing(hub):
     first = open_source("hub").fetch(TASK, PART)
     hub.requests.clear()
@@ -157,12 +156,6 @@ def test_one_missing_repository_or_part_does_not_stop_the_others(hub):
     assert source.check(TASK, PART, 1).rows == 4
 
 
-def listening_source(revisions=None):
-    source, notes = open_source("hub", revisions), []
-    source.note = notes.append
-    return source, notes
-
-
 def test_a_listing_of_several_pages_is_read_whole(hub):
     hub.page_size = 2
     assert len(read_all(open_source("hub"), TASK)) == 12
@@ -173,9 +166,10 @@ def test_a_listing_of_several_pages_is_read_whole(hub):
 )
 def test_a_rate_limit_is_waited_out_as_its_header_says_with_one_line(hub, capsys, method, place):
     hub.fail = lambda asked, path: asked == method and place in path and sum(hub.slept) < 240 and rate_limit(240)
-    source, notes = listening_source({"sums": "main"})
-    source.check(TASK, PART)
-    assert len(read_all(source, TASK)) == 12 and capsys.readouterr().err == ""
+    source = open_source("hub", {"sums": "main"})
+    with collected_notes() as notes:
+        source.check(TASK, PART)
+        assert len(read_all(source, TASK)) == 12 and capsys.readouterr().err == ""
     assert 241 in hub.slept
     assert sum("rate limit is reached. Waiting 241 s, until" in note for note in notes) == 1
 
@@ -187,7 +181,7 @@ def test_a_rate_limit_is_waited_out_as_its_header_says_with_one_line(hub, capsys
 def test_a_limit_of_hours_is_not_slept_through_and_says_when_to_run_again(hub, method, place, limit):
     hub.fail = lambda asked, path: asked == method and place in path and limit
     with pytest.raises(SourceError, match=r"does not serve .* Run the command again after \d\d:\d\d"):
-        read_all(listening_source({"sums": "main"})[0], TASK)
+        read_all(open_source("hub", {"sums": "main"}), TASK)
     assert sum(hub.slept) < 60
 
 

@@ -1,1 +1,0 @@
-"""What only the tasks that are made from a seed need."""

@@ -1,1 +1,0 @@
-"""The pictures of the sample, drawn when they are needed."""
