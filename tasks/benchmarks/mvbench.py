@@ -7,8 +7,8 @@ from ...renderers.blocks import Picture, Text
 from .. import prompts
 from ..base import Context, DamagedError, Example, Files, Part, Record, Task, Upstream
 from ..multimodal import video
+from ..paths import stays_inside
 from ..reading import FileReader
-from ..sources.repository import stays_inside
 
 CITATION = """@inproceedings{li2024mvbench,
   title={MVBench: A Comprehensive Multi-modal Video Understanding Benchmark},

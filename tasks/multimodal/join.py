@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from ..base import Files, Part, Record
 from ..formats import within
+from ..paths import matching
 from ..reading import file_records
-from ..sources.repository import matching
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,8 @@ from .. import reading
 from ..base import AbsentPartError, Files, Part, Task
 from ..cache import file_digest
 from ..formats import MissingColumnsError, require_columns
-from .repository import Folder, Repository, matching, series
+from ..paths import matching, series
+from .repository import Folder, Repository
 from .sample import sample_folder
 
 if TYPE_CHECKING:

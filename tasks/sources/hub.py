@@ -26,8 +26,8 @@ from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
 from ...errors import SourceError
 from ..base import Task
+from ..paths import matching, series, stays_inside
 from .hub_client import REQUEST_SECONDS, HubClient, UnreachableError
-from .repository import matching, series, stays_inside
 
 PEEK_BYTES = 1 << 16
 PARALLEL_DOWNLOADS = 8

@@ -125,8 +125,8 @@ def test_only_the_videos_within_the_limit_are_downloaded(repo, tmp_path, monkeyp
         write_video(repo / FOLDERS["moving_count"] / f"{name}.mp4", 2)
     with HubServer(repo.parents[1]) as hub:
         hub.patch(monkeypatch, tmp_path / "home")
-        files = open_source("hub").fetch(TASK, PARTS["moving_count"], 2, seed=3)
-    sample = {f"{'abc'[index]}.mp4" for index in sample_order(TASK, PARTS["moving_count"], files, 3)[:2]}
+        files = open_source("hub").fetch(TASK, PARTS["moving_count"], 2, seed=0)
+    sample = {f"{'abc'[index]}.mp4" for index in sample_order(TASK, PARTS["moving_count"], files, 0)[:2]}
     assert {path[-5:] for _, path in hub.requests if path.endswith(".mp4")} == sample != {"a.mp4", "b.mp4"}
 
 

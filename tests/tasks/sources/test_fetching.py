@@ -6,9 +6,10 @@ import pytest
 from pixelworld.errors import SourceError, UsageError
 from pixelworld.tasks import cache, reading
 from pixelworld.tasks.base import AbsentPartError
+from pixelworld.tasks.paths import matching
 from pixelworld.tasks.sources import fetching
 from pixelworld.tasks.sources.fetching import Check, open_source
-from pixelworld.tasks.sources.repository import Folder, matching
+from pixelworld.tasks.sources.repository import Folder
 from support.task_data import PART, make_task, sums, write, write_repository
 
 TASK = make_task(row_bytes=1)  # as if its rows held pictures
