@@ -50,8 +50,11 @@ class _BuiltInTasks(Mapping[str, Task]):
 TASKS: Mapping[str, Task] = _BuiltInTasks()
 
 
-def select(names: Sequence[str] = ()) -> list[Task]:
-    """The tasks that names, groups and paths of Python files stand for, each once. The paper's if none is given."""
+def select(names: Sequence[str] = (), source: str | Path = "hub") -> list[Task]:
+    """The tasks that names, groups and paths of Python files stand for, each once. The paper's if none is given.
+
+    `source` is where lm-evaluation-harness finds the data of a task named `lm-eval:...`, which it loads at once.
+    """
     chosen: dict[str, Task] = {}
     for name in names or ["paper"]:
         for task in _expand(name):
