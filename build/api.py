@@ -1,83 +1,42 @@
 """`pixelworld.render`: benchmarks become a release."""
 
-from collections.abc import Iterable, Mapping
+import os
 from pathlib import Path
-from typing import Literal
 
+from ..commands import command
 from ..errors import UsageError
-from ..renderers.style import Style
+from ..progress import log
+from ..release.store import Store
 from ..tasks.sources.fetching import open_source
-from ..tasks.wording import PromptName
-from ..vision.profiles.lookup import Model, load_profile
-from .environment import code_digest
-from .flags import StyleChanges, listed, make_options, named
-from .pipeline import build_release
-from .progress import Progress, Report
-from .selection import TaskName, choose_tasks
+from .pipeline import build_release, explain_failures
+from .result import BuildResult
+from .selection import choose_tasks
+from .settings import Asking, BuildSettings, Options, RenderSettings
 
 
-def render(
-    tasks: TaskName | Iterable[TaskName] = "paper",
-    *,
-    subsets: str | Iterable[str] = (),
-    source: str | Path = "hub",
-    revision: Mapping[str, str] | Iterable[str] | str = (),
-    out: str | Path = "pixelworld",
-    splits: str | Iterable[str] = "test",
-    prompt: PromptName | None = None,
-    instruction: str | None = None,
-    limit: int | None = None,
-    seed: int = 0,
-    style: str | Path | Style = "paper",
-    set: StyleChanges = (),
-    table_engine: str | None = None,
-    model: Model | None = None,
-    workers: int | None = None,
-    shard: str | tuple[int, int] | None = None,
-    executor: Literal["local", "ray"] = "local",
-    strict: bool = False,
-    dry_run: bool = False,
-    progress: Progress | None = None,
-) -> Report:
-    """Build tasks into the release at `out`, beside what it holds already. The keywords are the command's flags.
+@command(RenderSettings)
+def render(settings: RenderSettings) -> BuildResult:
+    """Build tasks into the release at `out`, beside what it holds already.
 
-    `tasks` are names of tasks, subsets (`glue_sst2`) or groups, paths of .py files, or `Task` objects. `set` and
-    `revision` are dicts, or `KEY=VALUE` strings. A task that fails does not stop the others: it is named in the
-    result, whose `check()` raises. Nothing is printed; `progress` hears what happens.
+    A task may also be a `Task` object, and `set` and `revision` may be dicts. A task that fails does not stop the
+    others: it is named in the result, whose `check()` raises.
     """
-    if not (names := named(tasks)):
-        raise UsageError("there is nothing to build. Name a task with --tasks.")
-    chosen, partial = choose_tasks(names, [str(subset) for subset in named(subsets)])
-    revisions = _revisions(revision)
-    if unknown := sorted(revisions.keys() - {task.name for task in chosen}):
+    source = os.fspath(settings.source)
+    tasks, subsets = choose_tasks(settings.tasks, settings.subsets, source)
+    if unknown := sorted(settings.revision.keys() - {task.name for task in tasks}):
         raise UsageError(f"--revision names {unknown[0]}, which is not one of --tasks.")
-    options = make_options(
-        out=out,
-        splits=splits,
-        subsets=partial,
-        code={task.name: digest for task in chosen if (digest := code_digest(task))},
-        prompt=prompt,
-        instruction=instruction,
-        limit=limit,
-        seed=seed,
-        style=style,
-        set=set,
-        table_engine=table_engine,
-        model=None if model is None else load_profile(model),
-        workers=workers,
-        shard=shard,
-        executor=executor,
-        strict=strict,
-        dry_run=dry_run,
-    )
-    return build_release(chosen, open_source(source, revisions), options, progress)
+    options = Options(**settings.keywords(Asking), **settings.keywords(BuildSettings), subsets=subsets)
+    result = build_release(tasks, open_source(source, settings.revision), options)
+    if failures := result.failures:
+        explain_failures({task: cause for task, cause in failures.items() if task not in result.plan.missing})
+        log.warning(f"{'Cannot be' if settings.dry_run else 'Not'} built: {', '.join(failures)}.")
+    return result
 
 
-def _revisions(given: Mapping[str, str] | Iterable[str] | str) -> dict[str, str]:
-    revisions = {}
-    for item in (f"{task}={value}" for task, value in given.items()) if isinstance(given, Mapping) else listed(given):
-        task, _, revision = str(item).partition("=")
-        if not task or not revision:
-            raise UsageError(f"--revision {item!r} is not TASK=REV, such as gsm8k=main.")
-        revisions[task] = revision
-    return revisions
+def demo_folder(out: str = "pixelworld") -> str:
+    """Return where `make demo` writes: `out`, unless that holds anything but a sample."""
+    try:
+        taken = Store(Path(out)).holds_real_rows()
+    except UsageError:
+        taken = True
+    return f"{out}-sample" if taken else out

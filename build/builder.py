@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain
+from itertools import product
 from typing import Any
 
 import datasets
@@ -21,12 +21,13 @@ from ..release.reader import unknown_config
 from ..release.schema import FEATURES
 from ..renderers.style import PRESETS, Style, load_style
 from ..tasks.base import Modality, Task
+from ..tasks.prompts import PROMPTS, PromptName
 from ..tasks.registry import TASKS
 from ..tasks.sources.fetching import open_source
-from ..tasks.wording import PROMPTS, PromptName
 from .jobs import TaskLayout
-from .options import Options
-from .planning.plan import check_task
+from .plan import check_task
+from .records import TaskRecords
+from .settings import Options, variant_name
 from .shard import Job, Tally, row_groups
 
 
@@ -45,11 +46,10 @@ def _named_configs() -> dict[str, _Named]:
     """Every task and subset, in every prompt and in the styles that a name alone can stand for."""
     named = {}
     for style in (*PRESETS.values(), load_style("paper", ["table_engine=dataframe_image"])):
-        choices = [Options(style=style, prompt=prompt) for prompt in PROMPTS]
         tasks = [task for task in TASKS.values() if style.table_engine == "native" or task.name == "tablebench"]
-        for task, options in ((task, options) for task in tasks for options in choices):
-            prompt = options.prompt if options.prompt != task.default_prompt else None
-            variants = {modality: options.variant(task, modality) for modality in task.modalities}
+        for task, asked in product(tasks, PROMPTS):
+            prompt = asked if asked != task.default_prompt else None
+            variants = {modality: variant_name(task, modality, asked, style) for modality in task.modalities}
             for subset in (None, *(part.subset for part in task.parts if part.subset != ONLY_SUBSET)):
                 for modality, variant in variants.items():
                     fixed = style if style.variant and modality != "text" else None
@@ -105,11 +105,12 @@ class PixelWorld(datasets.ArrowBasedBuilder):  # type: ignore[misc]
         if named.style not in (None, chosen) or (prompt and named.prompt not in (None, prompt)):
             raise UsageError(f"{config_name} names its variant already. Leave out the style and the prompt.")
         options = Options(
-            splits=splits.split(",") if isinstance(splits, str) else splits,
+            splits=splits,
             subsets={task.name: [named.subset]} if named.subset else {},
             limit=limit,
             seed=seed,
-            style=load_style(chosen, overrides),
+            style=chosen,
+            set=overrides,
             prompt=prompt or named.prompt,
             instruction=instruction,
             strict=strict,
@@ -153,10 +154,10 @@ def _lay_out(named: _Named, options: Options, spec: str, revision: str | None) -
     plan = check_task(task, {named.modality: limits}, source, options)
     for note in plan.notes:
         warnings.warn(note, stacklevel=4)
-    layout = TaskLayout(plan, source, options)
+    layout = TaskLayout(TaskRecords(plan, source, options), source, options)
     blueprint = layout.blueprint(named.modality)
     jobs: dict[str, list[Job]] = {}
-    for job in chain.from_iterable(blueprint.jobs):
+    for job in blueprint.jobs:
         jobs.setdefault(job.part.split, []).append(layout.ready(job))
     return jobs, digest([section.fingerprint for section in blueprint.config.sections], options.strict)
 

@@ -9,11 +9,11 @@ from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
-from ..renderers.document import RENDERER_VERSION
+from ..files import file_sha256
 from ..renderers.fonts.loading import font_hashes
+from ..renderers.rendering import RENDERER_VERSION
 from ..renderers.style import Style
 from ..tasks.base import Task
-from ..tasks.cache import file_sha256
 from ..tasks.registry import is_built_in, row_code
 from ..tasks.user_file import helpers_digest
 
@@ -65,7 +65,7 @@ def drawing_environment(style: Style) -> list[object]:
 
 def reading_environment(task: Task, sample: bool) -> dict[str, str]:
     """What decides the task's examples, beside its files: a decoder gives the frames, and OCR the text."""
-    return {} if sample else _versions(task.extras)
+    return {} if sample else {**_versions(task.extras), **task.versions}
 
 
 def picture_environment() -> list[object]:
@@ -77,7 +77,7 @@ def code_digest(task: Task) -> str | None:
     """Of a user's code that the digest of the task's files does not cover, if there is any."""
     if task.origin:
         return helpers_digest(task.origin)
-    if is_built_in(task):
+    if is_built_in(task) or task.upstream.file:
         return None
     from datasets.fingerprint import Hasher  # which hashes a notebook's function alike in every kernel
 

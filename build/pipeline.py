@@ -2,79 +2,93 @@
 
 import errno
 import json
+import logging
+import socket
+import time
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import closing
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import replace
+from datetime import datetime
 from itertools import chain
+from pathlib import Path
 
 from ..errors import PixelWorldError, RenderError, SourceError, UsageError
-from ..release.gallery.file import GALLERY, is_gallery
-from ..release.locking import lock_job, lock_release
+from ..progress import collected_notes, listening, log, unwatched
+from ..release.gallery import remove_gallery
 from ..release.manifest import Config, Manifest, Shard, config_name, counted
+from ..release.questions import QuestionSet, leak_notes
 from ..release.reader import Release
-from ..release.schema import Row
 from ..release.store import SAMPLE_FOLDER, Store
 from ..release.verify import repeated_ids
 from ..renderers.fonts.loading import font_hashes
 from ..tasks.base import Task
+from ..tasks.registry import TASKS, is_built_in
 from ..tasks.sources.fetching import Source
 from .environment import library_versions
-from .executors.choice import choose_executor
+from .estimate import type_notes
 from .jobs import Blueprint, TaskLayout
-from .merge import merge_task, record_missing
-from .options import Options
-from .outdated import outdated
-from .planning.legibility import type_notes
-from .planning.plan import Plan, TaskPlan, make_plan
-from .progress import Progress, Recorder, Report
+from .merge import merge_task, outdated, record_missing
+from .on_ray import load_ray, run_on_ray
+from .plan import Plan, make_plan
+from .records import TaskRecords
+from .replacing import check_replacing, origin_of
+from .result import BuildResult
+from .settings import Options
 from .shard import Job
-from .shard_log import ShardLog, log_path
+from .workers import run_locally
 
 
-def build_release(tasks: Sequence[Task], source: Source, options: Options, progress: Progress | None = None) -> Report:
-    """A task whose source or rows fail is reported, and the others are built. Any other failure raises."""
-    watcher, log = progress or Progress(), log_path(options)
-    recorder = ShardLog(watcher, log) if log else Recorder(watcher)
-    try:
-        report = replace(_plan_and_build(tasks, source, options, recorder), notes=recorder.notes)
-    except BaseException as error:
-        recorder.ended(error)
-        raise
-    recorder.ended(report)
-    return report
+def build_release(tasks: Sequence[Task], source: Source, options: Options, _forward: object = None) -> BuildResult:
+    """Build the tasks. One whose source or rows fail is named in the result; any other failure raises."""
+    began, store = time.monotonic(), Store(options.out)
+    source.bars = options.progress is not unwatched
+    if options.executor == "ray":
+        load_ray()  # a missing extra is named before any download
+
+    def planned(present: Manifest | None) -> Plan:
+        plan = make_plan(tasks, source, options, present)
+        if present and not (options.replace or plan.replaces_sample):
+            for task_plan in plan.tasks:
+                check_replacing(task_plan, source, Release(store.root, present), options)
+        return plan
+
+    with collected_notes() as notes:
+        plan = planned(present := _present(store, source))
+        is_share = options.shard and not options.dry_run
+        with _share_log(store, plan) if is_share else nullcontext():
+            _announce(plan)
+            result = BuildResult(plan, missing=dict(plan.missing))
+            if plan.tasks and not options.dry_run:
+                with _room_explained(options.out), store.locked(options.shard):
+                    if (latest := _present(store, source)) != present:  # another build finished meanwhile
+                        plan = planned(latest)
+                    result = _Build(store, source, plan).run()
+            result.notes, result.seconds = notes, time.monotonic() - began
+            for cause in result.failures.values():
+                log.debug(f"Not built: {cause}")
+            log.debug(f"Finished with status {result.exit_status}. {result.work}")
+    return result
 
 
-def _plan_and_build(tasks: Sequence[Task], source: Source, options: Options, progress: Progress) -> Report:
-    store = Store(options.out)
-    source.note, source.bars = progress.note, progress.shows_downloads
-    choose_executor(options)  # a missing extra is named before any download
-    present = _present(store, source)
-    plan = make_plan(tasks, source, options, present)
-    progress.planned(plan)
-    if options.dry_run or not plan.tasks:
-        return Report(plan, missing=plan.missing)
-    try:
-        lock = (
-            lock_job(store.root, *options.shard, progress.note)
-            if options.shard
-            else lock_release(store.root, progress.note)
-        )
-        with lock:
-            if (latest := _present(store, source)) != present:  # another build finished meanwhile
-                present, plan = latest, make_plan(tasks, source, options, latest)
-            try:
-                return _Build(store, source, options, progress, plan, present).run()
-            finally:
-                if not options.shard:
-                    store.sweep()
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise
-        raise PixelWorldError(
-            f"no room is left to write {options.out} ({error.strerror}). Finished shards are kept: "
-            "free some disk space, and run the same command to go on."
-        ) from error
+def explain_failures(failures: Mapping[str, str]) -> None:
+    """Log why tasks failed. When many fail alike, as with no network, the remedy is given once."""
+    by_remedy: dict[str, list[str]] = defaultdict(list)
+    for task, message in failures.items():
+        cause, stop, remedy = message.removeprefix(f"{task}: ").rpartition(". ")
+        by_remedy[remedy].append(f"{task}: {cause}{stop}")
+    for remedy, causes in by_remedy.items():
+        for line in (causes[0] + remedy,) if len(causes) == 1 else (*causes, remedy):
+            log.warning(line.rstrip())
+
+
+def _announce(plan: Plan) -> None:
+    if plan.tasks:
+        log.info(str(plan))
+    for note in plan.notes:
+        log.warning(note)
+    explain_failures(plan.missing)
 
 
 def _present(store: Store, source: Source) -> Manifest | None:
@@ -86,88 +100,137 @@ def _present(store: Store, source: Source) -> Manifest | None:
     return store.manifest()
 
 
-def _no_rows(config: Config) -> SourceError:
-    if damaged := config.changes().damaged:
-        return SourceError(
-            f"{config.task}: no row is left, since {counted(damaged, 'row')} had a picture or video that is absent or "
-            "damaged. --strict names the first; fetch or copy the files again."
+@contextmanager
+def _room_explained(out: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise PixelWorldError(
+            f"no room is left to write {out} ({error.strerror}). Finished shards are kept: "
+            "free some disk space, and run the same command to go on."
+        ) from error
+
+
+@contextmanager
+def _share_log(store: Store, plan: Plan) -> Iterator[None]:
+    """Keep what a `--shard` job logs in the release, since a cluster's own output is scattered or lost."""
+    options = plan.options
+    assert options.shard
+    path = store.share_log(*options.shard)
+
+    def write(record: logging.LogRecord) -> None:
+        if record.levelno != logging.INFO:  # that is the plan, which every share has
+            with suppress(OSError):  # a full disk is the build's to report
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with path.open("a", encoding="utf-8", errors="backslashreplace") as file:
+                    file.write(f"{datetime.now().astimezone():%Y-%m-%d %H:%M:%S%z} {record.getMessage()}\n")
+
+    with listening(write, logging.DEBUG):
+        tasks = ", ".join([*(planned.task.name for planned in plan.tasks), *plan.missing])
+        log.debug(
+            f"Started on {socket.gethostname()}: {tasks}; splits {', '.join(options.splits)}; "
+            f"limit {options.limit or 'none'}; seed {options.seed}; style {options.page_style.name}."
         )
-    return SourceError(f"{config.task}: the source has no labelled row that is left to build.")
-
-
-def _render_records(release: Release, configs: Sequence[Config]) -> Iterator[Row]:
-    sections = (section for config in configs if config.modality != "text" for section in config.sections)
-    for shard in (shard for section in sections for shard in section.shards):
-        yield from (json.loads(row["render"]) for row in release.shard_rows(shard, ["render"]))
+        try:
+            yield
+        except BaseException as error:
+            log.debug(f"Stopped: {type(error).__name__}: {error}")
+            raise
 
 
 class _Build:
     """One run, under its lock."""
 
-    def __init__(
-        self, store: Store, source: Source, options: Options, progress: Progress, plan: Plan, present: Manifest | None
-    ) -> None:
-        self.store, self.source, self.options, self.progress, self.plan = store, source, options, progress, plan
-        self.held = Manifest(sample=source.sample) if present is None or plan.replaces_sample else present
-        self.report = Report(plan, missing=dict(plan.missing))
-        self.blueprints: dict[str, list[Blueprint]] = {}  # of the tasks that have not failed
-        self.shards = {**{shard.path: shard for shard in self.held.shards()}, **store.receipts()}
+    def __init__(self, store: Store, source: Source, plan: Plan) -> None:
+        self.store, self.source, self.plan, self.options = store, source, plan, plan.options
+        self.result = BuildResult(plan, missing=dict(plan.missing))
+        self.shards = {**{shard.path: shard for shard in plan.held.shards()}, **store.receipts()}
+        # A task that fails is taken out of the first two.
+        self.records = {planned.task.name: TaskRecords(planned, source, plan.options) for planned in plan.tasks}
+        self.blueprints: dict[str, list[Blueprint]] = {}
+        self.unbuilt_questions: dict[str, dict[str, str]] = {}
 
-    def run(self) -> Report:
-        if not self.options.shard:
-            self.store.sweep()  # first, since a full disk may be why the last run stopped
+    def run(self) -> BuildResult:
         jobs: list[Job] = []
-        for task_plan in self.plan.tasks:
+        for records in list(self.records.values()):
             try:
-                jobs += self._lay_out(task_plan)
+                jobs += self._lay_out(records)
             except SourceError as error:
-                self._fail(task_plan.task, error)
-        self._build(jobs)
+                self._fail(records.task, error)
+        if jobs:
+            self._build(jobs)
         if self.blueprints and not self.options.shard:
             self._commit()
-        return self.report
+        return self.result
 
-    def _lay_out(self, plan: TaskPlan) -> list[Job]:
-        """The task's shards that are still to be built."""
-        layout = TaskLayout(plan, self.source, self.options, Release(self.store.root, self.held))
-        blueprints = self.blueprints[plan.task.name] = [layout.blueprint(modality) for modality in plan.limits]
+    def _lay_out(self, records: TaskRecords) -> list[Job]:
+        """Return the task's shards that are still to be built."""
+        task = records.task
+        # A built-in train split is the same in every release. Exports check it against the other tasks.
+        if records.plan.has_train and not is_built_in(task):
+            records.foreign_questions = self._other_test_questions(records)
+        layout = TaskLayout(records, self.source, self.options)
+        blueprints = [layout.blueprint(modality) for modality in records.plan.limits]
         pending = []
         for job in chain.from_iterable(map(self._share, blueprints)):
             shard = self.shards.get(job.path)
             # Built again under --strict, a shard with a substitution or a damaged picture fails at that row.
             fails = shard and self.options.strict and (shard.substituted_rows or shard.damaged)
             if shard and self.store.intact(shard) and not fails:
-                self.report.kept_shards += 1
+                self.result.kept_shards += 1
             else:
                 pending.append(replace(layout.ready(job), repairs=shard is not None))
+        if not self.options.shard:
+            self.unbuilt_questions[task.name] = records.unbuilt_questions()
+        self.blueprints[task.name] = blueprints
         return pending
+
+    def _other_test_questions(self, own: TaskRecords) -> QuestionSet:
+        """Return the test questions that the release will hold beside those that the task itself declares."""
+        held = self.plan.held.without([own.task.name] if own.test_parts else [])
+        found = [QuestionSet.of_release(Release(self.store.root, held))]
+        for other in self.records.values():
+            with suppress(SourceError):  # that task fails in its own turn
+                found += other.questions_by_subset().values() if other is not own else ()
+        return QuestionSet.union(found)
 
     def _share(self, blueprint: Blueprint) -> list[Job]:
         """A share depends on its config alone, so that jobs agree on it whatever else has failed or finished."""
-        jobs = list(chain.from_iterable(blueprint.jobs))
         if not self.options.shard:
-            return jobs
+            return blueprint.jobs
         index, count = self.options.shard
-        return jobs[(index + zlib.crc32(blueprint.config.name.encode())) % count :: count]
+        return blueprint.jobs[(index + zlib.crc32(blueprint.config.name.encode())) % count :: count]
 
     def _build(self, jobs: list[Job]) -> None:
-        if not jobs:
-            return
         needed, free = sum(job.records * job.row_bytes for job in jobs), self.plan.free_bytes
         if needed > free:
-            self.progress.note(
-                f"The disk may fill up: about {needed / 1e6:,.0f} MB to write, {free / 1e6:,.0f} MB free."
-            )
+            log.warning(f"The disk may fill up: about {needed / 1e6:,.0f} MB to write, {free / 1e6:,.0f} MB free.")
         # Text is quick and finds corrupt records early. Then the largest first, so that workers finish together.
         jobs.sort(key=lambda job: (job.maker.modality != "text", -job.records * job.row_bytes))
-        self.progress.started(jobs)
-        with closing(choose_executor(self.options)(jobs, self._wanted, self.options, self.progress)) as outcomes:
+        totals, done = Counter[str](), Counter[str]()
+        for job in jobs:
+            totals[_label(job)] += job.records
+
+        def advance(job: Job, records: int) -> None:
+            if records:
+                done[label := _label(job)] += records
+                self.options.progress(label, done[label], totals[label])
+
+        log.debug(f"To build: {counted(len(jobs), 'shard')}, {counted(totals.total(), 'record')}.")
+        self.options.progress(_label(jobs[0]), 0, totals[_label(jobs[0])])
+        execute = run_on_ray if self.options.executor == "ray" else run_locally
+        with closing(execute(jobs, self._wanted, self.store.root, self.options.workers, advance)) as outcomes:
             for job, outcome in outcomes:
                 if isinstance(outcome, Shard):
                     self.shards[outcome.path] = outcome
-                    self.report.built_shards += 1
-                    self.report.built_rows += outcome.rows
-                    self.progress.built(outcome)
+                    self.result.built_shards += 1
+                    self.result.built_rows += outcome.rows
+                    damaged = f", {outcome.damaged:,} left out as damaged" if outcome.damaged else ""
+                    log.debug(
+                        f"Built {outcome.path}: {counted(outcome.rows, 'row')}, {outcome.bytes:,} bytes{damaged}."
+                    )
                 elif not isinstance(outcome, SourceError | RenderError):
                     raise outcome
                 elif self._wanted(job):
@@ -177,60 +240,102 @@ class _Build:
         return job.task.name in self.blueprints
 
     def _fail(self, task: Task, error: SourceError | RenderError) -> None:
+        del self.records[task.name]
         self.blueprints.pop(task.name, None)
-        (self.report.refused if isinstance(error, RenderError) else self.report.missing)[task.name] = str(error)
-        self.progress.note(f"{task.name} is stopped; the cause is given at the end.")
+        (self.result.refused if isinstance(error, RenderError) else self.result.missing)[task.name] = str(error)
+        log.warning(f"{task.name} is stopped; the cause is given at the end.")
 
     def _commit(self) -> None:
-        manifest = self.held
-        for task, tried in ((plan.task, plan.tried) for plan in self.plan.tasks if plan.task.name in self.blueprints):
-            configs = [blueprint.finished(self.shards) for blueprint in self.blueprints[task.name]]
-            if not any(section.rows for config in configs for section in config.sections):
-                self._fail(task, _no_rows(configs[0]))
-                continue
-            new = self.held.configs.get(configs[0].name) != configs[0]
-            if new and (problem := next(repeated_ids(Release(self.store.root, manifest), configs[0]), None)):
-                self._fail(task, SourceError(problem))
-                continue
-            variant = self.options.variant(task)
-            manifest = merge_task(manifest, task, variant, configs)
-            for config in configs:
-                own = manifest.configs.get(config_name(task.name, None, variant, config.modality))
-                self.report.configs.append(own or manifest.configs[config.name])
-            self._check_counts(self.report.configs[-1])
-            release = Release(self.store.root, manifest)
-            unchecked = () if tried else _render_records(release, configs)
-            for note in chain(
-                outdated(release, task, self.report.configs[-1]), type_notes(task.name, unchecked, self.options, "rows")
-            ):
-                self.progress.note(note)
-        if not self.report.configs:
+        held = manifest = self.plan.held
+        for records in list(self.records.values()):
+            try:
+                manifest = self._with_task(manifest, records)
+            except SourceError as error:
+                self._fail(records.task, error)
+        if not self.result.configs:
             return
-        reasons = dict.fromkeys(self.report.missing, "its source was unavailable or corrupt")
-        manifest = record_missing(manifest, reasons | dict.fromkeys(self.report.refused, "a row could not be drawn"))
-        if manifest.configs != self.held.configs:
+        reasons = dict.fromkeys(self.result.missing, "its source was unavailable or corrupt")
+        manifest = record_missing(manifest, reasons | dict.fromkeys(self.result.refused, "a row could not be drawn"))
+        if manifest.configs != held.configs:
             manifest = replace(manifest, libraries=library_versions(), fonts={**manifest.fonts, **font_hashes()})
         self.store.commit(manifest, self._superseded())
-        if self.plan.replaces_sample and is_gallery(gallery := self.store.root / GALLERY):
-            gallery.unlink()
+        plans = [records.plan for records in self.records.values()]
+        self.store.record_origins(
+            {f"{plan.task.name}/{part.split}": origin_of(plan, self.source) for plan in plans for part, _ in plan.asked}
+        )
+        if any(records.test_parts for records in self.records.values()):
+            earlier = (
+                manifest.tasks.keys()
+                - TASKS.keys()
+                - {name for name, one in self.records.items() if one.plan.has_train}
+            )
+            for note in leak_notes(Release(self.store.root, manifest), earlier):
+                log.warning(note)
+        if self.plan.replaces_sample:
+            remove_gallery(self.store.root)
+
+    def _with_task(self, manifest: Manifest, records: TaskRecords) -> Manifest:
+        """Return the manifest with the task's new configs, and say what the user should know of them."""
+        task, variant = records.task, self.options.variant(records.task)
+        configs = [blueprint.finished(self.shards) for blueprint in self.blueprints[task.name]]
+        if not any(section.rows for config in configs for section in config.sections):
+            raise _no_rows(configs[0])
+        is_new = manifest.configs.get(configs[0].name) != configs[0]
+        if is_new and (problem := repeated_ids(Release(self.store.root, manifest), configs[0])):
+            raise SourceError(problem)
+        manifest = merge_task(manifest, task, variant, configs, self.unbuilt_questions[task.name])
+        for config in configs:
+            own = manifest.configs.get(config_name(task.name, None, variant, config.modality))
+            self.result.configs.append(own or manifest.configs[config.name])
+        release, built = Release(self.store.root, manifest), self.result.configs[-1]
+        unchecked = [] if records.plan.tried else [config for config in configs if config.modality != "text"]
+        drawn = (
+            json.loads(row["render"]) for one in unchecked for row in release.section_rows(one.sections, ["render"])
+        )
+        for note in chain(
+            _surprises(built), outdated(release, built), type_notes(task.name, drawn, self.options, "rows")
+        ):
+            log.warning(note)
+        return manifest
 
     def _superseded(self) -> Iterator[Shard]:
-        """Leftovers of other settings for the sections just built. Those of others may be someone's work."""
-        jobs = (job for blueprint in chain.from_iterable(self.blueprints.values()) for job in chain(*blueprint.jobs))
+        """Yield leftovers of other settings for the sections just built. Those of others may be someone's work."""
+        jobs = (job for blueprints in self.blueprints.values() for blueprint in blueprints for job in blueprint.jobs)
         folders = {job.path.rpartition("-")[0] for job in jobs}  # up to the fingerprint
         for path, shard in self.store.receipts().items():
             if path.rpartition("-")[0] in folders or (path.startswith(f"{SAMPLE_FOLDER}/") and not self.source.sample):
                 yield shard
 
-    def _check_counts(self, config: Config) -> None:
-        if damaged := config.changes().damaged:
-            self.progress.note(
-                f"{config.task} is built without {counted(damaged, 'row')} whose picture or video is absent or "
-                "damaged. --strict stops at the first, and names it."
+
+def _label(job: Job) -> str:
+    """Text and images are counted apart: one rate could not tell the time left for both."""
+    return "text" if job.maker.modality == "text" else "images"
+
+
+def _no_rows(config: Config) -> SourceError:
+    changes = config.changes()
+    if changes.damaged:
+        return SourceError(
+            f"{config.task}: no row is left, since {counted(changes.damaged, 'row')} had a picture or video that is "
+            "absent or damaged. --strict names the first; fetch or copy the files again."
+        )
+    if changes.test_questions:
+        return SourceError(
+            f"{config.task}: no row is left, since every question is in a test split of this release. "
+            "Give it other questions, or build it into another folder with --out."
+        )
+    return SourceError(f"{config.task}: the source has no labelled row that is left to build.")
+
+
+def _surprises(config: Config) -> Iterator[str]:
+    if damaged := config.changes().damaged:
+        yield (
+            f"{config.task} is built without {counted(damaged, 'row')} whose picture or video is absent or "
+            "damaged. --strict stops at the first, and names it."
+        )
+    for section in config.sections:
+        if section.miscounted:
+            yield (
+                f"{config.task}/{section.subset}/{section.split} has {section.source_rows:,} rows; "
+                f"{section.expected_rows:,} were expected."
             )
-        for section in config.sections:
-            if section.miscounted:
-                self.progress.note(
-                    f"{config.task}/{section.subset}/{section.split} has {section.source_rows:,} rows; "
-                    f"{section.expected_rows:,} were expected."
-                )

@@ -11,7 +11,7 @@ from ..release.questions import Question, cluster_hash
 from ..release.redraw import describe_blocks, describe_settings, style_of_row
 from ..release.schema import Row
 from ..renderers.blocks import Block, Code, Text, transcript
-from ..renderers.document import Rendering, render
+from ..renderers.rendering import Rendering, render
 from ..renderers.style import Style
 from ..tasks.base import Entry, Example, Modality, PromptKind, View
 
@@ -37,8 +37,8 @@ class RowMaker:
     sample: bool
     strict: bool = False
 
-    def make(self, entries: Sequence[Entry]) -> list[tuple[Row, list[Row]]]:
-        """Each row, with the substitutions made in drawing it.
+    def make(self, entries: Sequence[Entry]) -> list[tuple[Row, Row]]:
+        """Return each row, with its `render` record.
 
         One stage is done for all entries before the next: encoding a page empties the CPU's caches, which makes
         whatever follows it slow.
@@ -65,7 +65,7 @@ class RowMaker:
     def _settings(self) -> Row:
         return describe_settings(self.style, self.seed)
 
-    def _row(self, entry: Entry, view: View, rendering: Rendering | None, images: list[bytes]) -> tuple[Row, list[Row]]:
+    def _row(self, entry: Entry, view: View, rendering: Rendering | None, images: list[bytes]) -> tuple[Row, Row]:
         example = entry.example
         text = example.text
         record: Row = {}
@@ -83,7 +83,7 @@ class RowMaker:
             "subset": entry.subset,
             "source_id": entry.source_id,
             "text": text,
-            "prompt": with_legend(legend, view.prompt),
+            "prompt": with_legend(legend, view.prompt) if legend else view.prompt,
             "images": images,
             "choices": example.choices,
             "answers": example.answers or ([example.answer] if example.answer else []),
@@ -92,7 +92,7 @@ class RowMaker:
             "meta": self._meta(entry),
             "render": _to_json(record) if record else "{}",
         }
-        return row, record.get("substitutions", [])
+        return row, record
 
     def _meta(self, entry: Entry) -> str:
         meta = {

@@ -8,16 +8,17 @@ from ..release.manifest import ONLY_SUBSET, slug
 from ..tasks.base import Task
 from ..tasks.registry import GROUPS, TASKS, is_built_in, select
 from ..tasks.user_file import task_fault
+from .settings import TaskName
 
-TaskName = str | os.PathLike[str] | Task
 
-
-def choose_tasks(names: Sequence[TaskName], subsets: Sequence[str] = ()) -> tuple[list[Task], dict[str, list[str]]]:
-    """The tasks, each once, and the subsets of those that are not wanted whole."""
+def choose_tasks(
+    names: Sequence[TaskName], subsets: Sequence[str] = (), source: str = "hub"
+) -> tuple[list[Task], dict[str, list[str]]]:
+    """Return the tasks, each once, and the subsets of those that are not wanted whole."""
     tasks: dict[str, Task] = {}
     wanted: dict[str, list[str]] = {}
     for name in names:
-        for task, own in _expand(name, subsets):
+        for task, own in _expand(name, subsets, source):
             if tasks.setdefault(task.name, task) != task and not _same_file(tasks[task.name], task):
                 raise UsageError(f"two tasks share the name {task.name}. Rename one.")
             wanted.setdefault(task.name, []).extend(own)
@@ -28,17 +29,15 @@ def choose_tasks(names: Sequence[TaskName], subsets: Sequence[str] = ()) -> tupl
     return list(tasks.values()), partial
 
 
-def _expand(name: TaskName, subsets: Sequence[str]) -> list[tuple[Task, list[str]]]:
+def _expand(name: TaskName, subsets: Sequence[str], source: str) -> list[tuple[Task, list[str]]]:
     if isinstance(name, Task):
         if not is_built_in(name) and (fault := task_fault(name, [*TASKS, *GROUPS])):
             raise UsageError(f"the task {name.name!r} {fault}.")
         tasks = [name]
-    elif not isinstance(name, str | os.PathLike):
-        raise UsageError(f"a task is a name, the path of a .py file or a Task, not {name!r:.60}.")
     elif named := _named_subset(os.fspath(name)):
         return [named]
     else:
-        tasks = select([os.fspath(name)])
+        tasks = select([os.fspath(name)], source)
     slugs = set(map(slug, subsets))
     chosen = [
         (task, [own for own in _subsets(task) if slug(own) in slugs] if slugs else _usual_subsets(task))

@@ -23,9 +23,9 @@ from ..release.store import Store
 from ..renderers.blocks import Block, Picture
 from ..tasks.base import DamagedError, Entry, Files, Part, Task
 from ..tasks.multimodal.pictures import damage_in
-from ..tasks.reading import outcomes
-from ..tasks.wording import Wording
-from .rows import RowMaker, is_plain_text, question_hash
+from ..tasks.prompts import Wording
+from ..tasks.reading import outcomes_at
+from .rows import RowMaker, is_plain_text
 
 # A row group is what a writer, a streaming reader and the Hub's viewer each hold in memory.
 GROUP_BYTES = 16 << 20
@@ -43,15 +43,14 @@ _TEXT_LEAVES = [
 
 @dataclass(frozen=True, kw_only=True)
 class Job:
-    """Records `start` to `stop` of a part, as the shard at `path`. It holds all that another process needs."""
+    """Some records of a part, as the shard at `path`. It holds all that another process needs."""
 
     task: Task
     part: Part
     files: Files
     maker: RowMaker
     wording: Wording
-    start: int
-    stop: int
+    indices: Sequence[int]  # ascending
     path: str
     row_bytes: int  # an estimate
     test_questions: QuestionSet | None = None  # what a training shard leaves out
@@ -59,7 +58,7 @@ class Job:
 
     @property
     def records(self) -> int:
-        return self.stop - self.start
+        return len(self.indices)
 
 
 @dataclass
@@ -70,15 +69,21 @@ class Tally:
     substituted_rows: int = 0
     rows_without_glyph: int = 0
     damaged: int = 0
+    raw_formulas: int = 0
+    rows_with_raw_formulas: int = 0
     substitutions: Counter[str] = field(default_factory=Counter)
 
     @property
     def records(self) -> int:
         return self.rows + self.unlabelled + self.test_questions + self.damaged
 
-    def add_row(self, substitutions: list[Row]) -> None:
+    def add_row(self, record: Row) -> None:
+        """Count a row by its `render` record."""
         self.rows += 1
-        if substitutions:
+        if as_source := record.get("latex", {}).get("as_source"):
+            self.raw_formulas += as_source
+            self.rows_with_raw_formulas += 1
+        if substitutions := record.get("substitutions"):
             self.substituted_rows += 1
             self.rows_without_glyph += any(item["reason"] == "no_glyph" for item in substitutions)
             for item in substitutions:
@@ -122,8 +127,8 @@ def row_groups(job: Job, tally: Tally) -> Iterator[pa.Table]:
     rows: list[Row] = []
     size, most = 0, GROUP_TEXT_ROWS
     for batch in _batches(job, _kept_entries(job, tally)):
-        for row, substitutions in _rows(job, batch, tally):
-            tally.add_row(substitutions)
+        for row, record in _rows(job, batch, tally):
+            tally.add_row(record)
             rows.append(row)
             size += 2 * len(row["text"]) + len(row["meta"])
             if row["images"]:
@@ -141,12 +146,12 @@ def row_groups(job: Job, tally: Tally) -> Iterator[pa.Table]:
 
 
 def _kept_entries(job: Job, tally: Tally) -> Iterator[Entry]:
-    for entry in outcomes(job.task, job.part, job.files, job.wording, job.start, job.stop):
+    for entry in outcomes_at(job.task, job.part, job.files, job.wording, job.indices):
         if entry is None:
             tally.unlabelled += 1
         elif isinstance(entry, DamagedError):
             _leave_out(job, tally, str(entry))
-        elif job.test_questions is not None and question_hash(entry.example) in job.test_questions:
+        elif job.test_questions and job.test_questions.holds_example(entry.example):
             tally.test_questions += 1
         elif damage := damage_in(_pictures_of_other_modalities(job, entry)):
             _leave_out(job, tally, f"{job.task.name}: row {entry.id}: {damage}")
@@ -162,7 +167,7 @@ def _pictures_of_other_modalities(job: Job, entry: Entry) -> list[Block]:
     return [picture for picture in pictures if picture not in shown]
 
 
-def _rows(job: Job, batch: list[Entry], tally: Tally) -> list[tuple[Row, list[Row]]]:
+def _rows(job: Job, batch: list[Entry], tally: Tally) -> list[tuple[Row, Row]]:
     try:
         return job.maker.make(batch)
     except RenderError:

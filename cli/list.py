@@ -1,41 +1,43 @@
 """`pixelworld list`: the tasks that can be built, or the configs that a release holds."""
 
-import argparse
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ..build.selection import choose_tasks
+from ..commands import Settings, command, setting
 from ..errors import UsageError
-from ..evaluation.report.layout.formats import printable
 from ..release.manifest import MANIFEST, ONLY_SUBSET, SPLITS, Config, config_name
-from ..release.patterns import is_pattern, matching_configs
-from ..release.reader import Release
+from ..release.reader import Release, is_pattern, matching_configs
 from ..renderers.style import PRESETS
+from ..tables import Table, file_size, printable
 from ..tasks.base import Task
 from ..tasks.registry import GROUPS, TASKS
-from .printing import print_columns, size
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s [RELEASE] [NAME ...]"
-    parser.add_argument(
-        "names",
-        metavar="[RELEASE] NAME",
-        nargs="*",
-        help="a release, to list its configs; then tasks, groups, configs or patterns such as 'glue_*_peap' "
+class ListSettings(Settings):
+    """The settings of `list`."""
+
+    names: Sequence[str] = setting(
+        "a release, to list its configs; then tasks, groups, configs or patterns such as 'glue_*_peap' "
         "(default: every task that can be built)",
+        default=(),
+        metavar="[RELEASE] NAME",
+        kw_only=False,
+        repeated=True,
     )
 
 
-def run(args: argparse.Namespace) -> int:
-    if args.names and _is_folder(args.names[0]):
-        release = Release.open(Path(args.names[0]).expanduser())
-        _print_release(release, args.names[1:])
+@command(ListSettings)
+def list_tasks(settings: ListSettings) -> str:
+    """Return a listing of the tasks that can be built, or of a release's configs."""
+    names = settings.names
+    if names and _is_folder(names[0]):
+        paragraphs = _configs(Release.open(Path(names[0]).expanduser()), names[1:])
     else:
-        _print_tasks(args.names)
-    return 0
+        paragraphs = _tasks(names)
+    return "\n\n".join(filter(None, paragraphs))
 
 
 def _is_folder(name: str) -> bool:
@@ -43,18 +45,20 @@ def _is_folder(name: str) -> bool:
     path = Path(name).expanduser()
     if (path / MANIFEST).is_file():
         return True
-    return (path.is_dir() or len(path.parts) > 1) and not (name in TASKS or name in GROUPS or name.endswith(".py"))
+    is_task = name in TASKS or name in GROUPS or name.endswith(".py") or name.startswith("lm-eval:")
+    return (path.is_dir() or len(path.parts) > 1) and not is_task
 
 
-def _print_tasks(names: Sequence[str]) -> None:
+def _tasks(names: Sequence[str]) -> list[str]:
     named = [task for name in names for task in (_matching_tasks(name) if is_pattern(name) else [name])]
     tasks = choose_tasks(named)[0] if names else list(TASKS.values())
     header = ["task", "configs", "splits", "test rows", "prompt", "source"]
-    print_columns([header, *map(_task_row, tasks)], numbers=[3])
     subsets = {task.name: [part.subset for part in task.parts] for task in tasks}
-    _print_lists("Subsets are configs too, as in glue_cola_peap:", subsets)
-    if not names:
-        _print_lists("Groups for --tasks:", GROUPS)
+    return [
+        str(Table(header, [_task_row(task) for task in tasks], words=(0, 1, 2, 4, 5))),
+        _lists("Subsets are configs too, as in glue_cola_peap:", subsets),
+        "" if names else _lists("Groups for --tasks:", GROUPS),
+    ]
 
 
 def _matching_tasks(pattern: str) -> list[str]:
@@ -80,30 +84,34 @@ def _task_row(task: Task) -> list[str]:
     ]
 
 
-def _print_release(release: Release, names: Sequence[str]) -> None:
+def _configs(release: Release, names: Sequence[str]) -> list[str]:
     chosen = [one for name in names for one in _meant(release, name)] if names else release.config_names(subsets=False)
     configs = [release.config(name) for name in dict.fromkeys(chosen)]
     splits = [split for split in SPLITS if any(split in config.splits for config in configs)]
-    rows = [["config", *(f"{split} rows" for split in splits), "size", "prompt", "seed", "style"]]
-    for config in configs:
-        counts = [f"{config.count(split):,}" if split in config.splits else "" for split in splits]
-        total = size(sum(shard.bytes for section in config.sections for shard in section.shards))
-        seed = "" if config.seed is None else str(config.seed)
-        rows.append([*map(printable, [config.name, *counts, total, config.prompt, seed, _style(config)])])
-    print_columns(rows, numbers=[*range(1, len(splits) + 2), len(splits) + 3])
-
+    header = ["config", *(f"{split} rows" for split in splits), "size", "prompt", "seed", "style"]
+    rows = [
+        [
+            one.name,
+            *one.shown_counts(splits),
+            file_size(one.bytes),
+            one.prompt,
+            "" if one.seed is None else str(one.seed),
+            _style(one),
+        ]
+        for one in configs
+    ]
+    paragraphs = [str(Table(header, rows, words=(0, -3, -1)))]
     whole = [config for config in configs if config.subset is None and config.subsets != (ONLY_SUBSET,)]
     if whole:
         example = whole[0].only(whole[0].subsets[0]).name
         subsets = {
             config.task: [s for one in whole if one.task == config.task for s in one.subsets] for config in whole
         }
-        _print_lists(f"Subsets are configs too, as in {example}:", subsets)
+        paragraphs.append(_lists(f"Subsets are configs too, as in {example}:", subsets))
     tasks = tuple(f"{config.task}{end}" for config in configs for end in " /")
     notes = ["These rows are the built-in sample, not the benchmarks"] if release.sample else []
     notes += [gap for gap in release.manifest.gaps() if not names or gap.startswith(tasks)]
-    if notes:
-        print("", *(f"Note: {printable(note)}." for note in notes), sep="\n")
+    return [*paragraphs, "\n".join(f"Note: {printable(note)}." for note in notes)]
 
 
 def _meant(release: Release, name: str) -> list[str]:
@@ -141,10 +149,9 @@ def _value(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _print_lists(heading: str, lists: Mapping[str, Iterable[str]]) -> None:
+def _lists(heading: str, lists: Mapping[str, Iterable[str]]) -> str:
+    """Return a line for each list that has members, under the heading."""
     members = {name: [one for one in dict.fromkeys(own) if one != ONLY_SUBSET] for name, own in lists.items()}
-    if any(members.values()):
-        print(f"\n{printable(heading)}")
-    for name in filter(members.get, members):
-        line = printable(f"{name}: {', '.join(members[name])}")
-        print(textwrap.fill(line, width=110, initial_indent="  ", subsequent_indent="    "))
+    lines = [printable(f"{name}: {', '.join(own)}") for name, own in members.items() if own]
+    wrapped = (textwrap.fill(line, width=110, initial_indent="  ", subsequent_indent="    ") for line in lines)
+    return "\n".join([printable(heading), *wrapped]) if lines else ""

@@ -76,8 +76,8 @@ def _body(manifest: Manifest, repo: str) -> str:
     environment.filters.update(
         thousands="{:,}".format,
         cell=_cell,
-        rows=lambda config, split: f"{config.count(split):,}" if split in config.splits else "",
-        megabytes=lambda config: f"{sum(shard.bytes for s in config.sections for shard in s.shards) / 1e6:,.1f}",
+        rows=lambda config, split: config.shown_counts([split])[0],
+        megabytes=lambda config: f"{config.bytes / 1e6:,.1f}",
     )
     configs = [config for _, config in sorted(manifest.configs.items())]
     tasks = dict(sorted(manifest.tasks.items()))

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
@@ -47,6 +47,8 @@ class Shard:
     substitutions: Mapping[str, int] = field(default_factory=dict)  # how often, by reason
     rows_without_glyph: int = 0
     damaged: int = 0  # records left out because their picture or video is absent or cannot be decoded
+    raw_formulas: int = 0  # that could not be typeset, and are drawn as their source
+    rows_with_raw_formulas: int = 0
 
     def __post_init__(self) -> None:
         # A manifest may come from anyone, and its paths are read, uploaded and deleted.
@@ -63,6 +65,8 @@ class Changes(NamedTuple):
     substituted_rows: int
     rows_without_glyph: int
     damaged: int
+    raw_formulas: int
+    rows_with_raw_formulas: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,6 +129,18 @@ class Config:
     def subsets(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(section.subset for section in self.sections))
 
+    @property
+    def all_shards(self) -> list[Shard]:
+        return [shard for section in self.sections for shard in section.shards]
+
+    @property
+    def bytes(self) -> int:
+        return sum(shard.bytes for shard in self.all_shards)
+
+    def shown_counts(self, splits: Iterable[str]) -> list[str]:
+        """Return a table's cell with the rows of each split, which is empty where the config lacks it."""
+        return [f"{self.count(split):,}" if split in self.splits else "" for split in splits]
+
     def sections_of(self, split: str) -> list[Section]:
         if split not in self.splits:
             raise UsageError(
@@ -157,8 +173,7 @@ class Config:
         return sum(section.damaged for section in self.sections_of(split))
 
     def changes(self) -> Changes:
-        shards = [shard for section in self.sections for shard in section.shards]
-        return Changes(*(sum(getattr(shard, name) for shard in shards) for name in Changes._fields))
+        return Changes(*(sum(getattr(shard, name) for shard in self.all_shards) for name in Changes._fields))
 
     def only(self, subset: str) -> "Config":
         """The subset's config: the same files, fewer of them."""
@@ -178,6 +193,7 @@ class TaskInfo:
     redistributable: bool
     notes: str
     default_prompt: str
+    versions: Mapping[str, str] = field(default_factory=dict)  # of other software that made its rows
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -188,8 +204,8 @@ class Manifest:
     tasks: Mapping[str, TaskInfo] = field(default_factory=dict)
     missing: Mapping[str, str] = field(default_factory=dict)  # tasks that were asked for and are not here, with why
     configs: Mapping[str, Config] = field(default_factory=dict)  # whole tasks only; see `all_configs`
-    # By "<task>/<subset>": the hashes of test questions that were read, where some of them have no row.
-    unbuilt_questions: Mapping[str, str] = field(default_factory=dict)
+    # By task and subset: the test questions that were read, where some of them have no row. See `QuestionSet`.
+    unbuilt_questions: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
     def all_configs(self) -> Iterator[Config]:
         """Every config that can be loaded: each task's, then those of its subsets."""
@@ -199,8 +215,7 @@ class Manifest:
 
     def shards(self) -> list[Shard]:
         """Every file of rows, once."""
-        sections = (section for config in self.configs.values() for section in config.sections)
-        return list({shard.path: shard for section in sections for shard in section.shards}.values())
+        return list({shard.path: shard for config in self.configs.values() for shard in config.all_shards}.values())
 
     def text_config(self, config: Config) -> Config | None:
         """The text config with the same ids: the variant's own if it has one, else the one that styles share."""
@@ -216,6 +231,7 @@ class Manifest:
             self,
             tasks={name: info for name, info in self.tasks.items() if name not in tasks},
             configs={name: config for name, config in self.configs.items() if config.task not in tasks},
+            unbuilt_questions={name: own for name, own in self.unbuilt_questions.items() if name not in tasks},
             missing={**self.missing, **{name: reason for name in self.tasks if name in tasks}},
         )
 

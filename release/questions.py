@@ -11,7 +11,7 @@ import json
 import re
 import unicodedata
 from array import array
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from string import ascii_uppercase
 from typing import Any, NamedTuple, Self
@@ -22,13 +22,14 @@ from xxhash import xxh3_64_intdigest
 
 from ..renderers.blocks import Block, Picture, transcript
 from ..tasks.base import Example
-from .manifest import Section
+from .manifest import counted
 from .reader import Release
 from .schema import Row
 
 HASH_VERSION = 2  # the first version was a bare hash, which ignored only case and spacing
 COLUMNS = ("meta", "text", "choices", "answer", "render")  # all that `row_questions` may read
 
+_KEY = np.dtype("<u8")
 _CLOSING = re.compile(r"(?:\n(?:Reply|Think|End) .*:)?\nAnswer(?::(?: <.+>)?| with .+)\s*\Z")
 _OPTION = re.compile(r"\(?([A-Z])[.):] +(.*)")
 _CAPTION = re.compile(
@@ -99,11 +100,15 @@ def row_questions(row: Row) -> list[Question]:
 class QuestionSet:
     """Test questions at eight bytes a key, since a copy travels with the job of every training shard."""
 
-    def __init__(self, questions: Iterable[Question] = (), encoded: Iterable[str] = ()) -> None:
-        """`encoded` adds other sets, as `encode` gave them."""
-        own = np.array(array("Q", chain.from_iterable(map(Question.keys, questions))), "<u8")
-        others = (np.frombuffer(base64.b64decode(text), "<u8") for text in encoded)
-        self._keys = np.unique(np.concatenate([own, *others]))
+    def __init__(self, questions: Iterable[Question] = ()) -> None:
+        self._keys = np.unique(np.array(array("Q", chain.from_iterable(map(Question.keys, questions))), _KEY))
+
+    @classmethod
+    def union(cls, sets: Iterable["QuestionSet"], encoded: Iterable[str] = ()) -> Self:
+        """Return all the questions of some sets, and of others as `encode` gave them."""
+        joined, decoded = cls(), (np.frombuffer(base64.b64decode(text), _KEY) for text in encoded)
+        joined._keys = np.unique(np.concatenate([joined._keys, *(one._keys for one in sets), *decoded]))
+        return joined
 
     @classmethod
     def of_release(cls, release: Release) -> Self:
@@ -114,7 +119,9 @@ class QuestionSet:
             for section in config.sections
             if section.split == "test"
         }
-        return cls(stored_questions(release, sections.values()), release.manifest.unbuilt_questions.values())
+        rows = release.section_rows(sections.values(), COLUMNS)
+        unbuilt = (text for subsets in release.manifest.unbuilt_questions.values() for text in subsets.values())
+        return cls.union([cls(chain.from_iterable(map(row_questions, rows)))], unbuilt)
 
     def encode(self) -> str:
         """Return the keys as the manifest stores them."""
@@ -136,11 +143,16 @@ class QuestionSet:
         return any(question in self for question in (Question.of_example(example), *_turns(example.meta)))
 
 
-def stored_questions(release: Release, sections: Iterable[Section]) -> Iterator[Question]:
-    """Yield the questions of the sections' rows."""
-    for shard in (shard for section in sections for shard in section.shards):
-        for row in release.shard_rows(shard, COLUMNS):
-            yield from row_questions(row)
+def leak_notes(release: Release, tasks: Collection[str]) -> Iterator[str]:
+    """Yield a note for each of the tasks whose stored train split holds test questions of the release."""
+    trains = {one.task: one for one in release.manifest.configs.values() if one.task in tasks and "train" in one.splits}
+    test = QuestionSet.of_release(release) if trains else None
+    for task, config in trains.items():
+        if test and (leaked := sum(map(test.holds_row, release.rows(config.name, "train", COLUMNS)))):
+            yield (
+                f"The train split of {task} now holds {counted(leaked, 'test question')}. Exports and mixtures leave "
+                "them out, but load_dataset does not."
+            )
 
 
 def cluster_hash(example: Example) -> str | None:
@@ -179,7 +191,7 @@ def _turns(meta: Mapping[str, Any]) -> Iterator[Question]:
 
 
 def stored_hashes(release: Release, config: Any, split: str) -> Iterator[Question]:  # FORWARD
-    return stored_questions(release, config.sections_of(split))
+    return (one for row in release.rows(config.name, split, COLUMNS) for one in row_questions(row))
 
 
 def stored_hash(row: Row) -> Question:  # FORWARD

@@ -5,17 +5,16 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..errors import PixelWorldError, UsageError
-from ..tasks.cache import file_sha256
-from .manifest import MANIFEST, Config, Manifest, Shard
+from ..files import file_sha256
+from .manifest import MANIFEST, Config, Manifest, Section, Shard, config_name
 from .schema import COLUMNS, Row
-
-__all__ = ["Config", "DamagedShardError", "Release", "unknown_config"]
 
 
 class DamagedShardError(PixelWorldError):
@@ -105,6 +104,9 @@ class Release:
         wanted = None if ids is None else frozenset(ids)
         return (row for shard in shards for row in self.shard_rows(shard, columns, wanted))
 
+    def section_rows(self, sections: Iterable[Section], columns: Sequence[str]) -> Iterator[Row]:
+        return (row for section in sections for shard in section.shards for row in self.shard_rows(shard, columns))
+
     def shard_rows(
         self, shard: Shard, columns: Sequence[str] | None = None, ids: Collection[str] | None = None
     ) -> Iterator[Row]:
@@ -125,6 +127,24 @@ class Release:
                             yield from table.slice(place, 1).to_pylist()
         except (OSError, pa.ArrowException, UnicodeDecodeError) as error:
             raise _unreadable(path, error) from error
+
+
+def is_pattern(name: str) -> bool:
+    return any(character in name for character in "*?[")
+
+
+def matching_configs(release: Release, pattern: str) -> list[str]:
+    """The names that match, without the subsets of a config that matches whole."""
+    found = {config.name: config for config in release.manifest.all_configs() if fnmatchcase(config.name, pattern)}
+    if not found:
+        raise UsageError(
+            f"no config in {release.root} matches {pattern!r}. `pixelworld list {release.root}` shows them all."
+        )
+    return [
+        name
+        for name, config in found.items()
+        if config.subset is None or config_name(config.task, None, config.variant, config.modality) not in found
+    ]
 
 
 def _unreadable(path: Path, error: Exception) -> PixelWorldError:

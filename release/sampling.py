@@ -54,7 +54,7 @@ def pick_rows(
     """
 
     def of_section(config: Config, section: Section) -> list[tuple[str, str, str]]:
-        rows = (row for shard in section.shards for row in release.shard_rows(shard, ["id", "render"]))
+        rows = release.section_rows([section], ["id", "render"])
         ids = (row["id"] for row in rows if wanted(json.loads(row["render"])))
         first = heapq.nsmallest(count, ids, key=lambda row_id: sample_rank(row_id, 0))
         return [(config.name, section.split, row_id) for row_id in first]

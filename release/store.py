@@ -7,20 +7,28 @@ shard before the manifest forgets it, so a crash at any point leaves no file of 
 import json
 import os
 import uuid
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from ..errors import UsageError
-from ..tasks.cache import file_sha256
+from ..files import file_sha256, locked
 from .card import CARD, is_our_card, make_card
 from .manifest import MANIFEST, Manifest, Shard
 
 STATE = ".pixelworld"
 REAL_FOLDER = "data"
 SAMPLE_FOLDER = "sample"
+_ORIGINS_FORMAT = {"format": "pixelworld-origins", "format_version": 1}
+
+
+class Origin(NamedTuple):
+    """Where the rows of a task's split came from. It is kept beside the release, and never published."""
+
+    file: str  # the name of the user's own file, if the task has one
+    place: str  # a hash of that file's path, or else of the source
 
 
 class Store:
@@ -28,6 +36,45 @@ class Store:
         self.root = root
         self._receipts = root / STATE / "receipts"
         self._scratch = root / STATE / "scratch"
+        self._origins = f"{STATE}/origins.json"
+
+    @contextmanager
+    def locked(self, share: tuple[int, int] | None = None) -> Iterator[None]:
+        """Wait for the release, which takes one whole build at a time or any number of different `--shard` jobs."""
+
+        def lock(name: str) -> AbstractContextManager[None]:
+            busy = f"Waiting for another build that is writing into {self.root}."
+            return locked(self.root / STATE / name, busy, wait=True)
+
+        with ExitStack() as stack:
+            if share:
+                with lock("build.lock"):
+                    stack.enter_context(lock("job-{}-of-{}.lock".format(*share)))
+            else:
+                stack.enter_context(lock("build.lock"))
+                # A job takes its lock while it holds the main one, so none can start now.
+                for path in (self.root / STATE).glob("job-*.lock"):
+                    with lock(path.name):
+                        path.unlink(missing_ok=True)
+                self._sweep()  # first too, since a full disk may be why the last run stopped
+                stack.callback(self._sweep)
+            yield
+
+    def share_log(self, index: int, count: int) -> Path:
+        return self.root / STATE / "logs" / f"shard-{index}-of-{count}.log"
+
+    def origins(self) -> dict[str, Origin]:
+        """Return the origin of each "<task>/<split>". A release that is older or was downloaded has none."""
+        try:
+            recorded = json.loads((self.root / self._origins).read_bytes())["origins"]
+            return {key: Origin(*origin) for key, origin in recorded.items()}
+        except (FileNotFoundError, ValueError, LookupError, TypeError):
+            return {}
+
+    def record_origins(self, origins: Mapping[str, Origin]) -> None:
+        self._replace(
+            {self._origins: json.dumps({**_ORIGINS_FORMAT, "origins": {**self.origins(), **origins}}, sort_keys=True)}
+        )
 
     def manifest(self) -> Manifest | None:
         """The present manifest. Refuses a folder in which ours would replace someone else's manifest or card."""
@@ -106,7 +153,7 @@ class Store:
             self._receipt(shard).unlink(missing_ok=True)
             _remove_empty_parents(self._receipt(shard), self.root)
 
-    def sweep(self) -> None:
+    def _sweep(self) -> None:
         """Remove what killed processes left half written. No other build may be running."""
         for path in self._scratch.glob("*.tmp"):
             path.unlink(missing_ok=True)

@@ -1,8 +1,8 @@
-"""Checks a release against its manifest. Each problem names the file or the row."""
+"""`pixelworld verify`: checks a release against its manifest. Each problem names the file or the row."""
 
 from array import array
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -10,33 +10,79 @@ import pyarrow as pa
 import xxhash
 import yaml
 
-from ..tasks.cache import file_sha256
+from ..commands import Count, UserPath, command, setting
+from ..errors import PixelWorldError
+from ..files import file_sha256
+from ..progress import Progress, Watched, log, unwatched
+from ..tables import file_size
+from ..vision import ocr
 from .card import CARD, make_card
-from .manifest import Config, Section, Shard
-from .questions import QuestionSet, stored_hash
+from .manifest import Config, Section, Shard, counted
+from .questions import COLUMNS, QuestionSet, leak_notes, row_questions
 from .reader import Release, open_shard
-from .schema import SCHEMA, Row
+from .schema import SCHEMA
+from .spot_checks import read_back, rerender
 
 _REBUILD = "Repeat the command that built the release"
 _NAMED_ROWS = 3
 
 
-def find_problems(release: Release, advance: Callable[[int], object] = lambda count: None) -> list[str]:
-    """Nothing, if the release is sound. `advance` hears how many more bytes are checked."""
-    problems, damaged = list(_card_problems(release)), set()
-    for shard in release.manifest.shards():
+class VerifySettings(Watched):
+    """The settings of `verify`."""
+
+    release: UserPath = setting("the release's folder", metavar="DIR", kw_only=False)
+    rerender: Count | None = setting("draw N rows again and compare their pixels", default=None, metavar="N")
+    ocr: Count | None = setting("read N rows' pages back (needs the ocr extra)", default=None, metavar="N")
+
+
+@command(VerifySettings)
+def verify(settings: VerifySettings) -> None:
+    """Check a release, log what was found, and raise if it is not sound."""
+    release = Release.open(settings.release)
+    if settings.ocr:
+        ocr.load_engine()
+    check_release(release, settings.progress)
+    for gap in release.manifest.gaps():
+        log.info(f"Note: {gap.rstrip('.')}.")
+    for note in leak_notes(release, release.manifest.tasks):
+        log.warning(note)
+    problems: list[str] = []
+    if settings.rerender:
+        summary, problems = rerender(release, settings.rerender, settings.progress)
+        log.info(summary)
+    if settings.ocr:
+        log.info(read_back(release, settings.ocr, settings.progress))
+    _raise_for(release, problems)
+
+
+def check_release(release: Release, progress: Progress) -> None:
+    """Make the checks that need no drawing, and raise if one fails."""
+    _raise_for(release, find_problems(release, progress))
+    shards = release.manifest.shards()
+    log.info(
+        f"{release.root}{' (the sample)' if release.sample else ''} is sound: {len(shards):,} shards, "
+        f"{sum(shard.rows for shard in shards):,} rows, {file_size(sum(shard.bytes for shard in shards))}. "
+        "Checked hashes, counts, schema, ids, pairing, train against test, and the card."
+    )
+
+
+def _raise_for(release: Release, problems: Sequence[str]) -> None:
+    if problems:
+        raise PixelWorldError("\n  ".join([f"{release.root} has {counted(len(problems), 'problem')}:", *problems]))
+
+
+def find_problems(release: Release, progress: Progress = unwatched) -> list[str]:
+    """Return what is wrong with the release, short of its pixels."""
+    problems, damaged, shards = list(_card_problems(release)), set(), release.manifest.shards()
+    for done, shard in enumerate(shards, 1):
         if problem := _shard_problem(release, shard):
             problems.append(f"{shard.path} {problem}")
             damaged.add(shard.path)
-        advance(shard.bytes)
-    sound = [
-        config
-        for config in release.manifest.configs.values()
-        if not any(shard.path in damaged for section in config.sections for shard in section.shards)
-    ]
+        progress("shards checked", done, len(shards))
+    configs = release.manifest.configs.values()
+    sound = [config for config in configs if not any(shard.path in damaged for shard in config.all_shards)]
     for config in sound:
-        problems += repeated_ids(release, config)
-        problems += _leaked_questions(release, config)
+        problems += filter(None, [repeated_ids(release, config), _leaked_questions(release, config)])
     return problems + list(_unpaired(release, sound))
 
 
@@ -75,29 +121,28 @@ def _listed_configs(card: str) -> object:
     return None
 
 
-def _rows(release: Release, sections: Sequence[Section], columns: Sequence[str]) -> Iterator[Row]:
-    return (row for section in sections for shard in section.shards for row in release.shard_rows(shard, columns))
+def repeated_ids(release: Release, config: Config) -> str | None:
+    """Return the problem if ids repeat. They are compared by hash first, which takes eight bytes a row."""
 
+    def ids() -> Iterator[str]:
+        return (row["id"] for row in release.section_rows(config.sections, ["id"]))
 
-def repeated_ids(release: Release, config: Config) -> Iterator[str]:
-    """By hash first, which takes eight bytes a row."""
-    rows = _rows(release, config.sections, ["id"])
-    hashes = np.sort(array("Q", (xxhash.xxh3_64_intdigest(row["id"].encode()) for row in rows)))
+    hashes = np.sort(array("Q", (xxhash.xxh3_64_intdigest(row_id.encode()) for row_id in ids())))
     if suspects := set(hashes[1:][hashes[1:] == hashes[:-1]].tolist()):
-        counts: dict[str, int] = defaultdict(int)
-        for row in _rows(release, config.sections, ["id"]):
-            if xxhash.xxh3_64_intdigest(row["id"].encode()) in suspects:
-                counts[row["id"]] += 1
+        counts = Counter(row_id for row_id in ids() if xxhash.xxh3_64_intdigest(row_id.encode()) in suspects)
         if repeated := [row_id for row_id, count in counts.items() if count > 1]:
-            yield f"{config.name} has ids that are not unique: {_some(repeated)}. Give each row an id of its own."
+            return f"{config.name} has ids that are not unique: {_some(repeated)}. Give each row an id of its own."
+    return None
 
 
-def _leaked_questions(release: Release, config: Config) -> Iterator[str]:
+def _leaked_questions(release: Release, config: Config) -> str | None:
+    """Compare the hashes that the rows store, so that an older release is held to the rule it was built by."""
     if {"test", "train"} <= set(config.splits):
-        test = QuestionSet(map(stored_hash, _rows(release, config.sections_of("test"), ["meta"])))
-        train = _rows(release, config.sections_of("train"), ["id", "meta"])
-        if leaked := [row["id"] for row in train if stored_hash(row) in test]:
-            yield f"{config.name} has test questions in train: {_some(leaked)}. Build the train split again."
+        test = QuestionSet(row_questions(row)[0] for row in release.rows(config.name, "test", COLUMNS))
+        train = release.rows(config.name, "train", ["id", *COLUMNS])
+        if leaked := [row["id"] for row in train if row_questions(row)[0] in test]:
+            return f"{config.name} has test questions in train: {_some(leaked)}. Build the train split again."
+    return None
 
 
 def _unpaired(release: Release, configs: Sequence[Config]) -> Iterator[str]:
@@ -114,7 +159,7 @@ def _unpaired(release: Release, configs: Sequence[Config]) -> Iterator[str]:
 
 def _questions_digest(release: Release, sections: Sequence[Section]) -> bytes:
     digest = xxhash.xxh3_128()
-    for row in _rows(release, sections, ["id", "text", "answer"]):
+    for row in release.section_rows(sections, ["id", "text", "answer"]):
         digest.update("\0".join((*row.values(), "")).encode())
     return digest.digest()
 

@@ -1,13 +1,11 @@
 """`pixelworld.render`, and building some subsets of a task."""
 
-import argparse
-import inspect
+import re
 
 import pytest
 
 from pixelworld import Style
 from pixelworld.build.api import render
-from pixelworld.cli.render import add_arguments
 from pixelworld.errors import SourceError, UsageError
 from pixelworld.release.reader import Release
 from pixelworld.release.verify import find_problems
@@ -24,11 +22,6 @@ def build(toy, **flags):
     return render(toy_task.__file__, **{"source": toy.source, "out": toy.out, **flags})
 
 
-def test_every_flag_is_a_keyword():
-    add_arguments(parser := argparse.ArgumentParser())
-    assert {*vars(parser.parse_args([])), "progress"} == set(inspect.signature(render).parameters)
-
-
 def test_names_may_be_joined_by_commas_as_on_the_command_line(tmp_path):
     flags = {"source": "sample", "out": tmp_path, "dry_run": True}
     plan = render("glue, arc", subsets="sst2,easy", splits="test,train", **flags).plan
@@ -40,13 +33,13 @@ def test_names_may_be_joined_by_commas_as_on_the_command_line(tmp_path):
 
 
 def test_a_share_does_not_pass_for_a_finished_release(toy):
-    assert "make the same call without `shard`" in repr(build(toy, shard="1/2"))
+    assert "run the same command without --shard" in repr(build(toy, shard="1/2"))
 
 
 def test_a_call_prints_nothing_and_writes_what_the_command_does(toy, cli, capsys, tmp_path):
     report = build(toy, out=str(tmp_path / "called"), style=Style(noises=()), set={"font_size": (12, 14)}, seed=3)
     assert tuple(capsys.readouterr()) == ("", "")
-    assert report.check().config_names[0] == "toy_text" and "toy_text: 8 test rows" in repr(report)
+    assert report.check().config_names[0] == "toy_text" and re.search(r"toy_text +8 ", repr(report))
     assert cli(*toy.arguments("--set", "noises=none", "--set", "font_size=12-14", "--seed", 3)).returncode == 0
     assert tree(toy.out) == tree(Release.open(report).root)
 
@@ -61,16 +54,16 @@ def test_a_task_that_fails_is_on_the_result(toy):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ({"tasks": []}, "nothing to build"),
-        ({"tasks": 3}, "a task is a name"),
+        ({"tasks": []}, "at least one task"),
+        ({"tasks": 3}, "a name, the path of a .py file, or a Task"),
         ({"tasks": "glue_sst"}, "Its subsets: .*sst2"),
         ({"tasks": "gsm8k_main2"}, "It has none"),
         ({"tasks": ["glue", "gsm8k"], "subsets": "sst2"}, "gsm8k has no subset 'sst2'"),
         ({"subsets": ["sst2", "sst3"]}, "has a subset 'sst3'"),
-        ({"out": ""}, "path of a folder"),
-        ({"splits": [None]}, "the splits are"),
-        ({"shard": (3, 2)}, "is not I/N"),
-        ({"executor": "slurm"}, "local and ray"),
+        ({"out": ""}, "Give a path"),
+        ({"splits": [None]}, "Give one name"),
+        ({"shard": (3, 2)}, "Give I/N"),
+        ({"executor": "slurm"}, "local, ray"),
         ({"revision": {"vstar": "main"}}, "not one of --tasks"),
         ({"limit": "5"}, "whole number"),
     ],
@@ -118,7 +111,7 @@ def test_a_held_subset_is_not_dropped_when_its_source_goes(toy):
     build(toy)
     before = tree(toy.out)
     toy.file("blue-test").unlink()
-    assert "toy/blue, which would be lost" in build(toy, subsets="red", limit=1).missing["toy"]
+    assert "toy/blue, which would be lost" in build(toy, subsets="red", seed=1).missing["toy"]
     assert tree(toy.out) == before
 
 

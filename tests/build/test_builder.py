@@ -86,10 +86,10 @@ def test_a_name_stands_for_its_variant_and_streaming_gives_the_same_rows():
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [
-        ("mmlu_peap", {}, "nearest: mmlu_pro_peap"),
-        ("mmlu_pro_peap", {"split": "train"}, "no train split"),
-        ("gsm8k_peap", {"split": "validation"}, "the splits are test and train"),
-        ("gsm8k_peap", {"limit": 0}, "limit must be"),
+        ("mmlu_pro_pep", {}, "nearest: mmlu_pro_peap"),
+        ("xquad_peap", {"split": "train"}, "no train split"),
+        ("gsm8k_peap", {"split": "validation"}, "The splits are test and train"),
+        ("gsm8k_peap", {"limit": 0}, "whole number of 1 or more"),
         ("gsm8k_clean_peap", {"style": "paper"}, "names its variant"),
     ],
 )

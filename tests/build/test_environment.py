@@ -39,7 +39,7 @@ def test_a_decoder_or_ocr_counts_for_its_own_tasks(monkeypatch, library, users):
 @pytest.mark.parametrize(("library", "shards"), [("av", 2), ("uharfbuzz", 1), ("rapidocr", 0), ("pygments", 0)])
 def test_a_new_version_rebuilds_what_it_decides(toy, monkeypatch, library, shards):
     task = replace(toy_task.TASK, extras={"av": "video"})
-    monkeypatch.setattr("pixelworld.build.api.code_digest", lambda task: None)  # which would import `datasets`
+    monkeypatch.setattr("pixelworld.build.jobs.code_digest", lambda task: None)  # which would import `datasets`
     built(toy, task)
     upgrade(monkeypatch, library)
     assert built(toy, task) == shards
@@ -69,6 +69,7 @@ def test_a_function_that_is_defined_again_rebuilds_its_task_if_it_differs(toy):
 
 def test_a_copy_may_keep_a_built_in_name_only_with_its_code(tmp_path):
     flags = {"source": "sample", "out": tmp_path, "dry_run": True}
-    assert render(replace(TASKS["arc"], modalities=["text"]), **flags).plan.options.code == {}
+    copy = replace(TASKS["arc"], modalities=["text"])
+    assert render(copy, **flags).exit_status == 0 and environment.code_digest(copy) is None
     with pytest.raises(UsageError, match="has the name of a built-in task"):
         render(replace(TASKS["arc"], convert=toy_task.convert), **flags)

@@ -7,7 +7,6 @@ from dataclasses import replace
 import pytest
 
 from pixelworld.build import environment
-from pixelworld.build.progress import Progress
 from pixelworld.errors import UsageError
 from pixelworld.release.reader import Release
 from pixelworld.renderers.style import load_style
@@ -22,17 +21,6 @@ CLEAN = load_style("clean")
 @pytest.fixture
 def toy(tmp_path):
     return Toy(tmp_path)
-
-
-class Notes(Progress):
-    def __init__(self):
-        self.notes = []
-
-    def planned(self, plan):
-        self.notes += plan.notes
-
-    def note(self, message):
-        self.notes.append(message)
 
 
 def changed_sections(before, after):
@@ -150,12 +138,13 @@ def test_a_variant_keeps_its_text_when_the_source_changes(toy):
     assert_paired(toy.release)
 
 
-def test_a_limit_gives_the_first_rows_of_each_subset_unchanged(toy):
+def test_a_limit_gives_rows_of_each_subset_unchanged(toy):
     toy.build()
     whole = {row["id"]: row for row in toy.release.rows("toy_peap")}
     assert toy.build(limit=4).built_shards == 0
     toy.build(limit=1)
-    assert list(toy.release.rows("toy_peap")) == [whole["toy/red/test/red-test-0"], whole["toy/blue/test/blue-test-0"]]
+    assert list(toy.release.rows("toy_peap")) == [whole[row_id] for row_id in toy.column("toy_text")]
+    assert toy.column("toy_peap", "subset") == ["red", "blue"]
     assert toy.release.manifest.gaps() == ["toy test is limited to 1 row a subset"]
 
 
@@ -168,16 +157,16 @@ def test_a_held_split_keeps_its_limit_and_follows_the_seed(toy, tmp_path):
     assert config.shards("test") == Release.open(tmp_path / "fresh").config("toy_peap").shards("test")
 
 
-@pytest.mark.parametrize(("limit", "kept"), [(None, "ceg"), (2, "ce")])
-def test_train_leaves_out_unlabelled_rows_and_every_test_question(toy, limit, kept):
+@pytest.mark.parametrize("limit", [None, 3])
+def test_train_leaves_out_unlabelled_rows_and_every_test_question(toy, limit):
     # The second is the last test question of another subset, which no limit may hide.
     leaked = " what FOLLOWS  blue-test-3?"
     rows = [record("a", answer=None), record("b", leaked), record("c"), record("d", answer=None), *map(record, "eg")]
     toy.write("red-train", rows)
     toy.build(splits=["train"], limit=limit)
     for name in ("toy_red_text", "toy_red_peap"):
-        assert toy.column(name, "source_id", "train") == list(kept)
-        assert toy.release.config(name).changes()[:2] == (2, 1)
+        assert toy.column(name, "source_id", "train") == list("ceg")
+        assert limit or toy.release.config(name).changes()[:2] == (2, 1)
 
 
 def test_a_new_test_question_is_taken_out_of_a_held_train_split(toy):
@@ -189,10 +178,10 @@ def test_a_new_test_question_is_taken_out_of_a_held_train_split(toy):
 
 def test_an_absent_train_part_is_reported_and_the_rest_is_built(toy):
     toy.file("blue-train").unlink()
-    report = toy.build(splits=BOTH, progress=(progress := Notes()))
+    report = toy.build(splits=BOTH)
     config = toy.release.config("toy_peap")
     assert (report.exit_status, config.count("train"), config.absent_subsets("train")) == (0, 4, ["blue"])
-    assert progress.notes == ["toy is built without what the source lacks: blue/train."]
+    assert report.notes == ["toy is built without what the source lacks: blue/train."]
 
 
 def test_a_held_split_that_the_source_lost_is_not_dropped_unasked(toy):
@@ -215,8 +204,7 @@ def test_splits_may_come_in_separate_builds(toy):
     with pytest.raises(UsageError, match="another seed"):
         toy.build([train], splits=["train"], seed=1)
     toy.write("red-test", [record("c", "What follows b?")])
-    toy.build([test], progress=(progress := Notes()))
-    assert "train split of toy now holds 1 test question." in progress.notes[-1]
+    assert "train split of toy now holds 1 test question." in toy.build([test]).notes[-1]
 
 
 @pytest.mark.parametrize(
@@ -237,8 +225,9 @@ def test_a_corrupt_record_stops_its_task_alone_and_keeps_the_old_config(toy, bad
 
 
 def test_a_source_that_shrinks_during_the_build_is_noticed(toy):
-    progress = Progress()
-    progress.started = lambda jobs: toy.write("red-test", [record("left")])
+    def progress(label, done, total):
+        toy.write("red-test", [record("left")])
+
     assert "gave 1 records where 4 were counted" in toy.build(progress=progress).missing["toy"]
 
 

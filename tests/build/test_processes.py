@@ -47,7 +47,7 @@ def test_workers_give_the_same_bytes_and_import_nothing_heavy(toy, unbroken):
     assert tree(toy.out, state=True) == unbroken
     assert len(toy.pids()) == 3 and process.pid not in toy.pids()
     for path in toy.signals.glob("pid-*"):
-        assert not {"datasets", "matplotlib"} & set(path.read_text().split())
+        assert not {"datasets", "matplotlib", "pydantic"} & set(path.read_text().split())
 
 
 @pytest.mark.parametrize(("stop", "workers"), [(signal.SIGINT, 1), (signal.SIGINT, 2), (signal.SIGKILL, 2)])

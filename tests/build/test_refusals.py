@@ -17,8 +17,8 @@ def toy(tmp_path):
     [
         (["--set", "name=cot"], "would pass for a prompt or a subset"),
         (["--set", "name=red"], "would pass for a prompt or a subset"),
-        (["--out", ""], "it is empty"),
-        (["--tasks", ""], "it is empty"),
+        (["--out", ""], "Give a path"),
+        (["--tasks", ""], "Give one name"),
         (["--out", f"{__file__}/below", "--dry-run"], "cannot be written"),
     ],
 )

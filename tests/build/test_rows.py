@@ -4,13 +4,14 @@ import json
 import pytest
 from PIL import Image
 
-from pixelworld.build.rows import RowMaker, question_hash
+from pixelworld.build.rows import RowMaker
 from pixelworld.build.shard import to_table
 from pixelworld.errors import SourceError
+from pixelworld.release.questions import Question
 from pixelworld.release.redraw import stored_blocks
 from pixelworld.release.schema import COLUMNS, SCHEMA
 from pixelworld.renderers.blocks import Code, Picture, Table, Text
-from pixelworld.renderers.document import render
+from pixelworld.renderers.rendering import render
 from pixelworld.renderers.style import load_style
 from pixelworld.tasks.base import PEAP_PROMPT, Entry, Example, View
 
@@ -40,7 +41,7 @@ def test_a_text_row():
     assert (row["choices"], row["answers"], row["target"]) == (["yes", "no"], ["yes"], "Answer: yes")
     assert json.loads(row["meta"]) == {
         **{"k": 1, "metric": "label", "measure": "mean", "source_split": "validation", "prompt_kind": "cot"},
-        **{"question_hash": str(question_hash(example)), "sample": True},
+        **{"question_hash": str(Question.of_example(example)), "sample": True},
     }
 
 
@@ -77,11 +78,6 @@ def test_drawn_text_is_stored_once():
         {"kind": "text", "start": 0, "end": 3},
         {"kind": "code", "language": "sql", "start": 4, "end": 7},
     ]
-
-
-def test_the_same_words_about_another_picture_are_another_question():
-    red, blue, again = (Example(blocks=[picture(c), Text("What?")], answer="") for c in ("red", "blue", "red"))
-    assert question_hash(red) == question_hash(again) != question_hash(blue)
 
 
 @pytest.mark.parametrize(

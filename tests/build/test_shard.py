@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pixelworld.build import shard
+from pixelworld.build import estimate, shard
 from pixelworld.build.jobs import TaskLayout
-from pixelworld.build.options import Options
-from pixelworld.build.planning import sizes
-from pixelworld.build.planning.plan import make_plan
+from pixelworld.build.plan import make_plan
+from pixelworld.build.records import TaskRecords
+from pixelworld.build.settings import Options
 from pixelworld.renderers.style import load_style
 from pixelworld.tasks.sources.fetching import open_source
 from support.builds import Toy, record
@@ -57,17 +57,17 @@ def test_images_are_stored_plain_with_a_page_index_and_features_that_datasets_3_
 @given(st.integers(0, 50_000), st.sampled_from([0, 300_000, 40_000_000]), st.sampled_from(["text", "peap"]))
 def test_shards_cover_every_record_once_in_equal_shares(records, row_bytes, modality):
     task = replace(TASK, shard_rows=2000, row_bytes=row_bytes)
-    ranges = sizes.shard_ranges(task, modality, records, sizes.row_bytes(task, modality, PAPER))
+    ranges = estimate.shard_ranges(task, modality, records, estimate.row_bytes(task, modality, PAPER))
     assert [0, *(stop for _, stop in ranges)] == [*(start for start, _ in ranges), records]
     lengths = [stop - start for start, stop in ranges] or [1]
     assert 1 <= min(lengths) >= max(lengths) - 1
-    assert max(lengths) * sizes.row_bytes(task, modality, PAPER) <= sizes.SHARD_BYTES
+    assert max(lengths) * estimate.row_bytes(task, modality, PAPER) <= estimate.SHARD_BYTES
 
 
 def test_a_heavier_style_gets_shorter_shards():
     task, noisy_png = replace(TASK, shard_rows=2000), load_style("paper", ["format=png"])
     usual, heavy = (
-        sizes.shard_ranges(task, "peap", 100_000, sizes.row_bytes(task, "peap", s)) for s in (PAPER, noisy_png)
+        estimate.shard_ranges(task, "peap", 100_000, estimate.row_bytes(task, "peap", s)) for s in (PAPER, noisy_png)
     )
     assert usual[0] == (0, 2000) and heavy[0][1] < 700
 
@@ -77,10 +77,10 @@ def test_long_prompts_get_shorter_shards(toy):
     toy.write("blue-test", [record(str(index)) for index in range(60)])
     options, source = Options(out=toy.out), open_source(toy.source)
     plan = make_plan([replace(TASK, shard_rows=2000)], source, options, None).tasks[0]
-    long, short = TaskLayout(plan, source, options).blueprint("peap").jobs
+    long, short = TaskLayout(TaskRecords(plan, source, options), source, options).blueprint("peap").section_jobs
     assert len(long) > 4 and len(short) == 1
 
 
 def test_no_folder_holds_too_many_files():
-    folders = Counter(sizes.shard_path("data/x", index).rpartition("/")[0] for index in range(50_000))
+    folders = Counter(estimate.shard_path("data/x", index).rpartition("/")[0] for index in range(50_000))
     assert max(folders.values()) < 10_000

@@ -4,8 +4,7 @@ import sys
 
 import pytest
 
-from pixelworld.cli.printing import size
-from pixelworld.cli.render import demo_folder
+from pixelworld.build.api import demo_folder
 from pixelworld.release.reader import Release
 from pixelworld.tasks.registry import GROUPS, TASKS
 from pixelworld.tasks.sources.sample import sample_folder
@@ -42,7 +41,7 @@ def test_the_summary_counts_rows_surprises_and_substitutions(cli, toy):
 def test_progress_is_shown_on_a_terminal_only(cli, toy, monkeypatch, terminal):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     errors = cli(*toy.arguments()).stderr
-    assert (" rows/s" in errors and "<00:00" in errors) if terminal else not errors
+    assert ("text:" in errors and "images:" in errors) if terminal else not errors
 
 
 def test_strict_names_the_row_and_the_code_point(cli, toy):
@@ -67,14 +66,14 @@ def test_a_remedy_that_tasks_share_is_given_once(cli, toy):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--splits", "dev"], "the splits are test and train"),
-        (["--shard", "3/2"], "is not I/N"),
-        (["--shard", "0/0"], "is not I/N"),
-        (["--seed", "-1"], "the seed must be"),
-        (["--revision", "toy"], "is not TASK=REV"),
+        (["--splits", "dev"], "The splits are test and train"),
+        (["--shard", "3/2"], "Give I/N"),
+        (["--shard", "0/0"], "Give I/N"),
+        (["--seed", "-1"], "from 0 to 2**63"),
+        (["--revision", "toy"], "Give KEY=VALUE"),
         (["--revision", "arc=main"], "not one of --tasks"),
         (["--set", "colour=red"], "colour"),
-        (["--tasks", "mmlu_pro", "--splits", "train"], "no train split of mmlu_pro"),
+        (["--tasks", "xquad", "--splits", "train"], "no train split of xquad"),
         (["--out", __file__], "is a file"),
         (["--executor", "ray"], "'ray' extra"),
     ],
@@ -108,9 +107,9 @@ def test_the_sample_is_labelled_everywhere(sample_release):
 
 
 def test_the_demos_plan_has_no_warning(cli, tmp_path):
-    flags = ["--source", "sample", "--tasks", "gsm8k,mmlu_pro", "--out", tmp_path, "--dry-run"]
+    flags = ["--source", "sample", "--tasks", "gsm8k,xquad", "--out", tmp_path, "--dry-run"]
     assert cli("render", *flags, "--splits", "test,train").stderr == ""
-    assert "no train split of mmlu_pro" in cli("render", *flags, "--splits", "train").stderr
+    assert "no train split of xquad" in cli("render", *flags, "--splits", "train").stderr
 
 
 def test_the_demo_writes_beside_a_real_release(toy, sample_release):
@@ -123,7 +122,3 @@ def test_the_demo_writes_beside_a_real_release(toy, sample_release):
 def test_list_names_every_task_config_and_group(cli):
     words = cli("list").stdout.replace(":", " ").replace(",", " ").split()
     assert {*TASKS, *GROUPS, "mmlu_pro_peap", "tablebench_semi", "cola"} <= set(words)
-
-
-def test_sizes_are_short():
-    assert [size(count) for count in (0, 999, 1000, 999_600, 12.3e9)] == ["0 B", "999 B", "1.0 kB", "1.0 MB", "12 GB"]

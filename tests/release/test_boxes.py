@@ -9,10 +9,10 @@ from PIL import Image
 from pixelworld import Code, Example, Picture, Style, Table, Text
 from pixelworld.build.rows import RowMaker
 from pixelworld.errors import UsageError
-from pixelworld.release.boxes import word_boxes
 from pixelworld.release.reader import Release
-from pixelworld.renderers.document import render
+from pixelworld.release.redraw import word_boxes
 from pixelworld.renderers.fonts.loading import packaged_path
+from pixelworld.renderers.rendering import render
 from pixelworld.tasks.base import Entry
 from support.builds import Toy
 

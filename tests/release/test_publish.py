@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from pixelworld.release.publishing import upload as publish
+from pixelworld.release import publish
 from pixelworld.release.reader import Release
 from support import toy_task
 from support.builds import Toy, tree

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 import yaml
 
-from pixelworld.build.planning.sizes import shard_path
+from pixelworld.build.estimate import shard_path
 from pixelworld.errors import PixelWorldError, UsageError
 from pixelworld.release.card import is_our_card, make_card
 from pixelworld.release.manifest import FORMAT_VERSION

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from pixelworld.build.options import Options
 from pixelworld.build.pipeline import build_release
+from pixelworld.build.settings import Options
 from pixelworld.errors import PixelWorldError, UsageError
 from pixelworld.tasks.registry import select
 from pixelworld.tasks.sources.fetching import open_source

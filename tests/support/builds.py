@@ -7,8 +7,8 @@ import subprocess
 import sys
 import time
 
-from pixelworld.build.options import Options
 from pixelworld.build.pipeline import build_release
+from pixelworld.build.settings import Options
 from pixelworld.release.reader import Release
 from pixelworld.tasks.sources.fetching import open_source
 from support import toy_task
@@ -21,10 +21,10 @@ def record(name, question=None, answer="4"):
 
 
 def tree(folder, state=False):
-    """Every file's hash, by path. `state` includes the build's own folder, but for its logs."""
+    """Every file's hash, by path. `state` includes the build's own folder, but for its logs and origins."""
     paths = (path for path in sorted(folder.rglob("*")) if path.is_file())
     files = {path.relative_to(folder).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest() for path in paths}
-    left_out = ".pixelworld/logs/" if state else ".pixelworld/"
+    left_out = (".pixelworld/logs/", ".pixelworld/origins.json") if state else ".pixelworld/"
     return {name: value for name, value in files.items() if not name.startswith(left_out)}
 
 
@@ -65,8 +65,9 @@ class Toy:
     def file(self, part, task="toy"):
         return self.source / "toys" / task / f"{part}.jsonl"
 
-    def build(self, tasks=(toy_task.TASK,), progress=None, **options):
-        return build_release(tasks, open_source(self.source), Options(**{"out": self.out, **options}), progress)
+    def build(self, tasks=(toy_task.TASK,), **options):
+        """Tests of other things shrink configs freely, so `replace` is set."""
+        return build_release(tasks, open_source(self.source), Options(**{"out": self.out, "replace": True, **options}))
 
     @property
     def release(self):

@@ -10,15 +10,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ...errors import PixelWorldError, UsageError, import_extra
-from ...release.manifest import Shard
-from ...release.store import STATE
-from ...scoring.cores import available_cores
-from ..options import Options
-from ..progress import Progress
-from ..shard import Job, build_shard
-from .base import ATTEMPTS, Outcomes, worker_death
-from .workers import ONE_THREAD
+from ..errors import PixelWorldError, UsageError, import_extra
+from ..release.manifest import Shard
+from ..release.store import STATE
+from ..scoring.cores import available_cores
+from .shard import Job, build_shard
+from .workers import ATTEMPTS, ONE_THREAD, Advance, Outcomes, worker_death
 
 # Despite its name, Ray reads the second variable everywhere: with 0 it listens on loopback only.
 _PRIVATE = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
@@ -29,15 +26,18 @@ def load_ray() -> Any:
         return import_extra("ray", "ray", "--executor ray")
 
 
-def run_on_ray(jobs: Sequence[Job], wanted: Callable[[Job], bool], options: Options, progress: Progress) -> Outcomes:
-    ray, waiting, root = load_ray(), filter(wanted, jobs), options.out.absolute()
-    with _cluster(ray, options.workers):
+def run_on_ray(
+    jobs: Sequence[Job], wanted: Callable[[Job], bool], root: Path, workers: int | None, advance: Advance
+) -> Outcomes:
+    """Yield each job that is still wanted when its turn comes, with its shard or its error."""
+    ray, waiting, root = load_ray(), filter(wanted, jobs), root.absolute()
+    with _cluster(ray, workers):
         remote = ray.remote(num_cpus=1, max_retries=ATTEMPTS - 1)(_try_shard)
         running: dict[Any, Job] = {}
         try:
             while True:
                 # A short queue keeps every core busy, lets a cluster grow, and holds few jobs in memory.
-                room = options.workers or 2 * int(ray.cluster_resources().get("CPU", 1))
+                room = workers or 2 * int(ray.cluster_resources().get("CPU", 1))
                 running |= {remote.remote(job, root): job for job in islice(waiting, max(room - len(running), 0))}
                 if not running:
                     return
@@ -47,7 +47,7 @@ def run_on_ray(jobs: Sequence[Job], wanted: Callable[[Job], bool], options: Opti
                         outcome = ray.get(reference)
                     except ray.exceptions.RayError as error:
                         raise worker_death(job, str(error).strip().splitlines()[-1]) from error
-                    progress.advanced(job, job.records)
+                    advance(job, job.records)
                     yield job, outcome
         finally:
             for reference in running:

@@ -3,16 +3,16 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ...errors import SourceError, UsageError, import_extra
-from ...release.manifest import ONLY_SUBSET, Config, Manifest, config_name, counted, digest, slug
-from ...release.schema import Row
-from ...tasks.base import AbsentPartError, Modality, Part, Task
-from ...tasks.sources.fetching import Check, Source
-from ...tasks.wording import PROMPTS
-from ..options import Options
+from ..errors import SourceError, UsageError, import_extra
+from ..release.manifest import ONLY_SUBSET, Config, Manifest, config_name, counted, digest, slug
+from ..release.schema import Row
+from ..tables import Table, file_size
+from ..tasks.base import AbsentPartError, Modality, Part, Task
+from ..tasks.prompts import PROMPTS
+from ..tasks.sources.fetching import Check, Source
 from .destination import check_destination, free_bytes
-from .estimate import estimate_part
-from .legibility import type_notes
+from .estimate import estimate_part, type_notes
+from .settings import Options
 
 Place = tuple[str, str]  # a subset and a split
 Limits = Mapping[Place, int | None]  # what to build, each with its limit
@@ -31,28 +31,69 @@ class TaskPlan:
     tried: bool = False  # whether a few rows were drawn for the plan
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def splits(self) -> list[str]:
+        return list(dict.fromkeys(split for limits in self.limits.values() for _, split in limits))
+
+    @property
+    def has_train(self) -> bool:
+        return "train" in self.splits
+
 
 @dataclass
 class Plan:
+    """What a build will make, and what that will take."""
+
     options: Options
-    sample: bool
+    held: Manifest  # what the build adds to
     replaces_sample: bool = False
     tasks: list[TaskPlan] = field(default_factory=list)
     missing: dict[str, str] = field(default_factory=dict)  # by task: the cause and the remedy
     notes: list[str] = field(default_factory=list)
 
     @property
+    def sample(self) -> bool:
+        return self.held.sample
+
+    @property
     def free_bytes(self) -> int:
         return free_bytes(self.options.out)
 
+    def __str__(self) -> str:
+        rows = [
+            [
+                plan.task.name,
+                ",".join(plan.limits),
+                ",".join(plan.splits),
+                "?" if plan.rows is None else f"{plan.rows:,}",
+                file_size(plan.download_bytes),
+                file_size(plan.output_bytes),
+            ]
+            for plan in self.tasks
+        ]
+        table = Table(["task", "modalities", "splits", "rows", "download", "output (about)"], rows, words=(0, 1, 2))
+        about = "about" if all(plan.rows is not None for plan in self.tasks) else "over"
+        lines = [
+            f"{table}\n",
+            f"Download {file_size(sum(plan.download_bytes for plan in self.tasks))}; "
+            f"output {about} {file_size(sum(plan.output_bytes for plan in self.tasks))}; "
+            f"free disk {file_size(self.free_bytes)} at {self.options.out}.",
+        ]
+        if self.sample:
+            lines.append("The source is the sample: model-written questions, not the benchmarks.")
+        if self.replaces_sample:
+            lines.append(f"The sample release in {self.options.out} will be replaced whole.")
+        return "\n".join(lines)
+
 
 def make_plan(tasks: Sequence[Task], source: Source, options: Options, present: Manifest | None) -> Plan:
-    """`present` is what the release holds now."""
-    plan = Plan(options, source.sample, replaces_sample=bool(present and present.sample and not source.sample))
-    held = Manifest(sample=source.sample) if present is None or plan.replaces_sample else present
+    """Return the plan for adding tasks to a release that now holds `present`."""
+    replaces_sample = bool(present and present.sample and not source.sample)
+    held = Manifest(sample=source.sample) if present is None or replaces_sample else present
+    plan = Plan(options, held, replaces_sample)
     _check_names(tasks, options, held)
     plan.notes += check_destination(options.out)
-    if options.style.table_engine == "dataframe_image":
+    if options.page_style.table_engine == "dataframe_image":
         import_extra("dataframe_image", "tables", "--table-engine dataframe_image")
     wanted = {task.name for task in tasks if any(options.asks_for(task, part) for part in task.parts)}
     for split in options.splits:
@@ -97,7 +138,7 @@ def check_task(
     for part in task.parts:
         place, asked = (part.subset, part.split), options.asks_for(task, part)
         # Every test question is needed to keep it out of `train`, whatever the limit and the subset.
-        excluded = part.split == "test" and any(split == "train" for _, split in places)
+        excluded = part.split == "test" and plan.has_train
         if place not in places and not excluded:
             continue
         named = part.subset in options.subsets.get(task.name, ())
@@ -109,12 +150,12 @@ def check_task(
             )
             continue
         try:
-            check = source.check(task, part, None if excluded else _widest(limits, place), options.seed)
+            check = source.check(task, part, None if excluded else widest_limit(limits, place), options.seed)
         except AbsentPartError as error:
             if place in kept and not asked:
                 raise SourceError(
                     f"{error} The release holds the {part.split} split of {task.name}/{part.subset}, which would be "
-                    "lost: ask for that split and subset too to drop it, or build into another folder."
+                    "lost: ask for that split and subset too, with --replace, to drop it, or use another --out."
                 ) from error
             if part.split == "test" and not part.optional:
                 raise
@@ -144,7 +185,8 @@ def _lacking_files(task: Task, part: Part, paths: Sequence[str], strict: bool) -
     return f"{cause} The rows that need them are left out."
 
 
-def _widest(limits: Mapping[Modality, Limits], place: Place) -> int | None:
+def widest_limit(limits: Mapping[Modality, Limits], place: Place) -> int | None:
+    """Return the limit of the config that takes the most rows of a subset."""
     values = [of_config[place] for of_config in limits.values() if place in of_config]
     return None if None in values else max(filter(None, values))
 
@@ -205,7 +247,7 @@ def _check_kept_splits(task: Task, config: Config, options: Options) -> None:
     if (
         kept
         and config.style is not None
-        and (config.seed, digest(config.style)) != (options.seed, digest(options.style.to_dict()))
+        and (config.seed, digest(config.style)) != (options.seed, digest(options.page_style.to_dict()))
     ):
         raise UsageError(
             f"{config.name} holds a {kept.pop()} split drawn with another seed ({config.seed}) or style, and a config "
@@ -217,10 +259,10 @@ def _check_names(tasks: Sequence[Task], options: Options, held: Manifest) -> Non
     """Underscores join the parts of a config's name, so two different configs can spell the same one."""
     owners = {config.name: (config.task, config.subset, config.variant) for config in held.all_configs()}
     for task in tasks:
-        if options.style.variant in (*PROMPTS, *(slug(part.subset) for part in task.parts)):
+        if options.page_style.variant in (*PROMPTS, *(slug(part.subset) for part in task.parts)):
             raise UsageError(
-                f"a style named {options.style.variant} would pass for a prompt or a subset in {task.name}'s config "
-                "names. Give it another with --set name=NAME."
+                f"a style named {options.page_style.variant} would pass for a prompt or a subset in {task.name}'s "
+                "config names. Give it another with --set name=NAME."
             )
         for subset in {None, *(part.subset for part in task.parts)} - {ONLY_SUBSET}:
             for modality in task.modalities:

@@ -2,7 +2,6 @@
 
 import pytest
 
-from pixelworld.build.progress import Progress
 from support.builds import Toy
 
 
@@ -31,12 +30,12 @@ def test_a_share_that_fails_logs_the_cause(toy):
 
 
 def test_an_interrupted_share_logs_what_it_had_done(toy):
-    class Interrupt(Progress):
-        def built(self, shard):
+    def interrupt(label, done, total):
+        if label == "images" and done:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        toy.build(shard=(0, 2), progress=Interrupt(), workers=1)
+        toy.build(shard=(0, 2), progress=interrupt, workers=1)
     assert log(toy).count(" Built ") == 1 and "KeyboardInterrupt" in log(toy).splitlines()[-1]
 
 

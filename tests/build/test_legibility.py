@@ -22,10 +22,10 @@ def notes(toy, **flags):
 
 def test_the_plan_warns_of_a_model_that_shrinks_the_type(toy):
     warning = notes(toy, model="deepseek-ocr-512", set=WIDE)
-    assert "below 9 px in 2 of 2 rows tried, at worst at 7.5 px" in warning
+    assert "below 9 px in 4 of 4 rows tried, at worst at 7.5 px" in warning
     assert "--set model=deepseek-ocr-512" in warning
     assert notes(toy, set={**WIDE, "model": "deepseek-ocr-512"}) == ""
-    assert "in none of 2 rows" in notes(toy, model="qwen2.5-vl", set=WIDE)
+    assert "in none of 4 rows" in notes(toy, model="qwen2.5-vl", set=WIDE)
 
 
 def test_small_type_that_is_shaped_for_the_model_is_named_unless_it_is_dense(toy):

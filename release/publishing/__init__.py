@@ -1,1 +1,0 @@
-"""A release to the Hugging Face Hub."""
