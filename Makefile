@@ -29,7 +29,7 @@ help:
 install: .venv/.installed
 
 demo: install
-	@out=$$($(BIN)/python -c "from pixelworld.cli.render import demo_folder; print(demo_folder('$(OUT)'))") && \
+	@out=$$($(BIN)/python -c "from pixelworld.build.api import demo_folder; print(demo_folder('$(OUT)'))") && \
 	$(BIN)/pixelworld render --source sample --tasks all --splits test,train --out "$$out" && \
 	$(BIN)/pixelworld gallery "$$out"
 

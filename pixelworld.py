@@ -106,6 +106,9 @@ class _Package(ModuleType):
         if not (name in __all__ and isinstance(value, ModuleType)):
             super().__setattr__(name, value)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return importlib.import_module, (self.__name__,)  # a script's task may name the package, and goes to workers
+
 
 if __name__ == "__main__":
     raise SystemExit(importlib.import_module("pixelworld.cli.main").main())
