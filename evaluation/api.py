@@ -1,70 +1,80 @@
-"""`pixelworld.evaluate`: ask a model about configs of a release, and report the run."""
+"""`pixelworld.evaluate`: plan what to ask, ask it, record the replies, and report the run."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import as_path
-from ..release.reader import Release
+from ..commands import command, setting
+from ..errors import PixelWorldError, UsageError
+from ..files import check_claim, claim
+from ..progress import collected_notes, log
 from .backends.local import ModelCache
+from .estimate import Estimate, estimate
 from .report.api import Report, report
-from .runs.asking import Asked, Observer, ask
-from .runs.settings import Pairs, Settings
+from .runs.folder import RUN_FILE
+from .runs.plan import make_plan
+from .runs.runner import ask, open_backend
+from .runs.settings import Prices, RunSettings
 
-__all__ = ["Evaluation", "ModelCache", "Observer", "evaluate"]
+__all__ = ["EvaluateSettings", "Evaluation", "ModelCache", "evaluate"]
+
+
+class EvaluateSettings(RunSettings, Prices):
+    run_code: bool = setting("run the code that the model writes, to score programs and charts", default=False)
+    dry_run: bool = setting("send nothing, and print the requests, their tokens and their cost", default=False)
 
 
 @dataclass(frozen=True)
-class Evaluation(Asked):
-    report: Report  # of the whole folder
+class Evaluation:
+    out: Path
+    conditions: list[str]  # those that this call named, such as "gsm8k_peap+fast"
+    asked: int  # rows that had no reply before, or a cut-off one
+    errors: list[str]  # one for each row that failed: it is left out of the scores, and the same call asks it again
+    notes: list[str]
+    outcome: Report | Estimate | str  # the estimate of a dry run, or the reason why there is no report
 
-    def _repr_html_(self) -> str:
-        return self.report._repr_html_()
+    @property
+    def report(self) -> Report:
+        """The report of the whole folder."""
+        if not isinstance(self.outcome, Report):
+            raise UsageError("a dry run has no report, and neither have rows without gold answers. See `outcome`.")
+        return self.outcome
+
+    def check(self) -> None:
+        """Raise if a row is missing from the scores."""
+        if self.errors:
+            raise PixelWorldError(
+                f"{len(self.errors):,} of the requests failed, the last with: {self.errors[-1]}. "
+                "They are left out of the scores; run the same command to ask them again."
+            )
+        if isinstance(self.outcome, Report) and (ungraded := sum(one.ungraded for one in self.outcome.results)):
+            raise PixelWorldError(
+                f"this machine failed to grade {ungraded:,} of the replies, for the reason in the report's notes. "
+                "They are left out of the scores; run the same command to grade them again."
+            )
+
+    def __str__(self) -> str:
+        return str(self.outcome)
+
+    def _repr_html_(self) -> str | None:
+        return self.outcome._repr_html_() if isinstance(self.outcome, Report) else None
 
 
-def evaluate(
-    release: str | Path,
-    configs: str | Sequence[str],
-    *,
-    model: str | Path,
-    out: str | Path,
-    split: str = "test",
-    limit: int | None = None,
-    seed: int = 0,
-    max_tokens: int | None = None,
-    system_prompt: str | Path | None = None,
-    request: Pairs = None,
-    run_code: bool = False,
-    prefill: bool | str = False,
-    likelihood: bool = False,
-    shots: int = 0,
-    image_prompt: str | None = None,
-    tools: bool = False,
-    boxes: str | None = None,
-    transcribe: bool = False,
-    transcribe_first: bool = False,
-    base_url: str | None = None,
-    concurrency: int | None = None,
-    retries: int | None = None,
-    timeout: float | None = None,
-    fast: bool = False,
-    prune_random: bool = False,
-    fast_encoder: bool = False,
-    batch_size: int | None = None,
-    processor: Pairs = None,
-    device: str | None = None,
-    dtype: str | None = None,
-    cache: ModelCache | None = None,
-    observer: Observer | None = None,
-) -> Evaluation:
-    """Ask `model` the rows of `configs` that the run in `out` has no reply to, and write the run's report.
-
-    The keywords are the flags of `pixelworld evaluate`. Calls that share a `cache` load a local model only once.
-    """
-    given = locals()
-    settings = Settings(**{field.name: given[field.name] for field in fields(Settings)})
-    observer = observer or Observer()
-    names = [configs] if isinstance(configs, str) else list(configs)
-    opened = Release.open(as_path(release, "the release"))
-    asked = ask(opened, names, settings, as_path(out, "--out"), cache=cache, observer=observer)
-    return Evaluation(**vars(asked), report=report(asked.out, run_code=run_code, on_note=observer.noted))
+@command(EvaluateSettings)
+def evaluate(settings: EvaluateSettings) -> Evaluation:
+    """Ask a model the rows of `configs` that the run in `out` has no reply to, and write the run's report."""
+    out = settings.out
+    with collected_notes() as notes:
+        if settings.dry_run:
+            check_claim(out, "run", RUN_FILE)
+            plan = make_plan(settings)
+            return Evaluation(out, plan.conditions, 0, [], notes, estimate(plan, settings, settings))
+        with claim(out, "run", RUN_FILE):
+            plan = make_plan(settings, repair=True)
+            log.info(plan.describe(settings.run_code))
+            # A model that cannot be loaded leaves the folder as it was, and a finished run loads none.
+            backend = open_backend(settings) if plan.requests else None
+            plan.save()
+            errors = ask(backend, plan, settings.progress) if backend else []
+        unscored = f"These rows have no gold answers. `pixelworld export --targets-from {out}` takes their replies."
+        outcome = report(out, run_code=settings.run_code) if plan.has_golds else unscored
+        return Evaluation(out, plan.conditions, plan.requests, errors, notes, outcome)

@@ -5,20 +5,21 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ...errors import UsageError
+from ...release.messages import Message
 from ...release.reader import Release
 from ...release.redraw import draw_again, stored_blocks
 from ...renderers.blocks import Picture
 from ...renderers.document import Rendering
 from ...renderers.style import Style
-from ..backends.base import Message, Request
+from ..backends.base import Request
 from .measures import Grid, Weights, blank_shares, on_boxes, on_spans, rank_correlation, word_spans
 
 if TYPE_CHECKING:
-    from .capture import Observer
+    from .capture import AttentionRecorder
 
 
 @dataclass(frozen=True)
-class Subject:
+class DrawnRow:
     """A stored row, and its pages drawn again for the sake of their word boxes and their ink."""
 
     id: str
@@ -30,7 +31,7 @@ class Subject:
 
 
 @dataclass(frozen=True)
-class Reading:
+class AttentionMap:
     """One way of showing the row to the model. The text reading has no grids, and none of the figures after them."""
 
     name: str
@@ -47,8 +48,8 @@ class Reading:
         return {key: value for key, value in vars(self).items() if key not in ("name", "on_words", "grids")}
 
 
-def load_subject(release: Release, config_name: str, row_id: str | None) -> Subject:
-    """The row with this id, in any split, or else the config's first."""
+def load_row(release: Release, config_name: str, row_id: str | None) -> DrawnRow:
+    """Return the row with this id, in any split, or else the config's first."""
     config = release.config(config_name)
     if config.style is None or config.seed is None:
         raise UsageError(f"{config_name} has no pages. Name its peap config, whose rows hold the text too.")
@@ -77,24 +78,25 @@ def load_subject(release: Release, config_name: str, row_id: str | None) -> Subj
         raise UsageError(f"{row['id']} has no word boxes. Render it with the default table engine.")
     start = max(row["text"].find(blocks[0].text), 0)
     images = [image["bytes"] for image in row["images"]]
-    return Subject(row["id"], row["text"], row["prompt"], images, rendering, start)
+    return DrawnRow(row["id"], row["text"], row["prompt"], images, rendering, start)
 
 
-def compare(observer: "Observer", subject: Subject, max_tokens: int) -> list[Reading]:
-    words, ink = subject.rendering.words, subject.rendering.ink()
-    spans = word_spans([word.text for word in words], subject.text, subject.start)
+def compare(recorder: "AttentionRecorder", drawn: DrawnRow, max_tokens: int) -> list[AttentionMap]:
+    """Return the attention on the row as text, as pixels and as pruned pixels."""
+    words, ink = drawn.rendering.words, drawn.rendering.ink()
+    spans = word_spans([word.text for word in words], drawn.text, drawn.start)
     lengths = spans[:, 1] - spans[:, 0]
     shared = lengths > 0
-    text = observer.read_text(subject.text, max_tokens)
+    text = recorder.read_text(drawn.text, max_tokens)
     in_text = on_spans(text.weights, text.spans, spans)
-    readings = [Reading("text", text.reply, text.prompt_tokens, in_text)]
+    readings = [AttentionMap("text", text.reply, text.prompt_tokens, in_text)]
 
-    request = Request([Message("user", [*subject.images, subject.prompt])], max_tokens)
-    sizes = [page.size for page in subject.rendering.pages]
+    request = Request([Message("user", [*drawn.images, drawn.prompt])], max_tokens)
+    sizes = [page.size for page in drawn.rendering.pages]
     for name, fast in (("peap", False), ("peap-fast", True)):
-        seen = observer.read_pages(request, fast)
+        seen = recorder.read_pages(request, fast)
         on_page = on_boxes(seen.grids, sizes, [word.page for word in words], [word.box for word in words])
         correlations = [rank_correlation(in_text[shared], on_page[shared], held) for held in (None, lengths[shared])]
         figures = (*correlations, *blank_shares(seen.grids, ink))
-        readings.append(Reading(name, seen.reply, seen.prompt_tokens, on_page, seen.grids, *figures))
+        readings.append(AttentionMap(name, seen.reply, seen.prompt_tokens, on_page, seen.grids, *figures))
     return readings

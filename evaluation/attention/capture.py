@@ -8,7 +8,8 @@ import numpy as np
 import torch
 
 from ...errors import UsageError
-from ..backends.base import Message, Request
+from ...release.messages import Message
+from ..backends.base import Request
 from ..backends.loading import load_config
 from ..backends.local import LocalBackend
 from ..pruning.sequence import family_of, prune, tokens_to_keep
@@ -30,7 +31,7 @@ class PageAttention:
     grids: list[Grid]
 
 
-class Observer:
+class AttentionRecorder:
     """Attention is the mean over the layer's heads, and over the steps that write the reply."""
 
     def __init__(self, model: str, layer: int, **options: Any) -> None:

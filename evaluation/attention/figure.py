@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ...vision.masks import Mask
-from .analysis import Reading, Subject
+from .analysis import AttentionMap, DrawnRow
 from .measures import Weights
 
 _HEAT = colormaps["YlOrRd"]
@@ -20,13 +20,13 @@ _PRUNED = (0.78, 0.85, 0.93)
 _COLUMN_INCHES = 5.4
 
 
-def draw(subject: Subject, readings: Sequence[Reading], title: str, file_format: str) -> bytes:
-    pages = list(map(_lettering, subject.images, subject.rendering.ink()))
+def draw(drawn: DrawnRow, readings: Sequence[AttentionMap], title: str, file_format: str) -> bytes:
+    pages = list(map(_lettering, drawn.images, drawn.rendering.ink()))
     heights = [_COLUMN_INCHES * page.shape[0] / page.shape[1] for page in pages]
     figure = Figure(figsize=(_COLUMN_INCHES * len(readings) + 0.3, sum(heights) + 1.5), layout="constrained")
     panels = figure.subplots(len(pages), len(readings), squeeze=False, height_ratios=heights)
     for column, reading in zip(panels.T, readings, strict=True):
-        for panel, picture in zip(column, _pictures(subject, reading, pages), strict=True):
+        for panel, picture in zip(column, _pictures(drawn, reading, pages), strict=True):
             panel.imshow(picture)
             panel.set(xticks=[], yticks=[])
         reply = textwrap.shorten(reading.reply, 56, placeholder=" …")
@@ -41,18 +41,18 @@ def draw(subject: Subject, readings: Sequence[Reading], title: str, file_format:
 
 
 def _lettering(image: bytes, ink: Mask) -> Weights:
-    """The page as black on white, without its lighting and grain, which would pass for attention."""
+    """Return the page as black on white, without its lighting and grain, which would pass for attention."""
     grey = np.asarray(Image.open(io.BytesIO(image)).convert("L"), float)
     contrast = np.abs(grey - np.median(grey)) * ink
     return np.asarray(1 - contrast / max(contrast.max(), 1))
 
 
-def _pictures(subject: Subject, reading: Reading, pages: Sequence[Weights]) -> list[Weights]:
+def _pictures(drawn: DrawnRow, reading: AttentionMap, pages: Sequence[Weights]) -> list[Weights]:
     heat = [np.zeros(page.shape) for page in pages]
     seen = [np.full(page.shape, reading.grids is None) for page in pages]
     if reading.grids is None:
         # Tokens have no layout of their own, so the words are shown where the page has them.
-        for word, weight in zip(subject.rendering.words, reading.on_words, strict=True):
+        for word, weight in zip(drawn.rendering.words, reading.on_words, strict=True):
             left, top, right, bottom = (max(round(edge), 0) for edge in word.box)
             heat[word.page][top:bottom, left:right] = weight
     # Backwards, so that where a page has two grids the finer, which comes first, shows what was pruned.
@@ -77,7 +77,7 @@ def _stretched(cells: NDArray[np.generic], shape: tuple[int, ...]) -> NDArray[np
     return np.asarray(cells[np.ix_(rows, columns)], float)
 
 
-def _caption(reading: Reading) -> str:
+def _caption(reading: AttentionMap) -> str:
     if reading.grids is None:
         return "attention on each word's tokens, laid out as on the page"
     correlation = "undefined" if reading.correlation is None else f"{reading.correlation:.2f}"

@@ -21,7 +21,7 @@ class Grid:
 
 
 def word_spans(words: Sequence[str], text: str, start: int = 0) -> NDArray[np.intp]:
-    """(word, 2): where each word stands in `text`, in reading order. One that is not there gets an empty span."""
+    """Return where each word starts and ends in `text`. One that is not there gets an empty span."""
     spans = np.zeros((len(words), 2), np.intp)
     for index, word in enumerate(words):
         found = text.find(word, start)
@@ -36,12 +36,12 @@ def word_spans(words: Sequence[str], text: str, start: int = 0) -> NDArray[np.in
 
 
 def on_spans(weights: Weights, tokens: ArrayLike, words: ArrayLike) -> Weights:
-    """Each text token's attention goes to the words that it spells, in proportion to their characters in it."""
+    """Divide each text token's attention among the words that it spells, in proportion to their characters in it."""
     return _share(weights, _overlap(np.asarray(tokens), np.asarray(words)))
 
 
 def on_boxes(grids: Sequence[Grid], sizes: Sequence[tuple[int, int]], pages: ArrayLike, boxes: ArrayLike) -> Weights:
-    """Each image token's attention goes to the words whose boxes it covers, in proportion to the area covered."""
+    """Divide each image token's attention among the words whose boxes it covers, in proportion to the area covered."""
     corners = np.asarray(boxes, float).reshape(-1, 4)
     total = np.zeros(len(corners))
     for grid in grids:
@@ -55,14 +55,14 @@ def on_boxes(grids: Sequence[Grid], sizes: Sequence[tuple[int, int]], pages: Arr
 
 
 def blank_shares(grids: Sequence[Grid], ink: Sequence[Mask]) -> tuple[float, float]:
-    """The share of the image tokens in the sequence that cover no ink, and their share of the attention on images."""
+    """Return the share of the image tokens that cover no ink, and their share of the attention on images."""
     blank = np.concatenate([~marked_cells(ink[grid.page], *grid.kept.shape)[grid.kept] for grid in grids])
     weights = np.concatenate([grid.weights[grid.kept] for grid in grids])
     return float(blank.mean()), float(weights[blank].sum() / weights.sum()) if weights.any() else 0.0
 
 
 def rank_correlation(first: ArrayLike, second: ArrayLike, holding: ArrayLike | None = None) -> float | None:
-    """Spearman's, or the partial one with `holding` fixed. None where it is undefined."""
+    """Return Spearman's correlation, or the partial one with `holding` fixed; None where it is undefined."""
     x, y = _centred_ranks(first), _centred_ranks(second)
     if holding is not None and (z := _centred_ranks(holding)).any():
         x, y = (ranks - z * (ranks @ z) / (z @ z) for ranks in (x, y))

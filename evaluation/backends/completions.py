@@ -6,9 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from ...vision.data_uri import stored_image_uri
-from .base import Message, Reply, Request, RequestError
-from .thinking import split_thought
+from ...release.messages import ToolCall
+from .base import Reply, Request, RequestError, TransientError
 
 # vLLM fills what is not sent from the checkpoint, whose repetition penalty counts the prompt's words too, and so
 # would treat text and pixels differently.
@@ -22,28 +21,21 @@ _CUT_OFF = ("length", "max_tokens", "model_length")
 _ENDED = ("stop", "eos", "eos_token", "end_turn", "stop_sequence", *_CUT_OFF)
 
 
-class TransientError(Exception):
-    """The same request may succeed later."""
-
-    def __init__(self, message: str, wait: float = 0.0, unreachable: bool = False) -> None:
-        super().__init__(message)
-        self.wait, self.unreachable = wait, unreachable
-
-
 def request_body(request: Request) -> dict[str, Any]:
-    body = {"messages": [_message(turn) for turn in request.turns], "max_tokens": request.max_tokens, **GREEDY}
+    body = {"messages": [turn.to_openai() for turn in request.turns], "max_tokens": request.max_tokens, **GREEDY}
     if request.tools:
         body["tools"] = list(request.tools)
     return body | (CONTINUE if request.prefill else {})
 
 
 def read_completion(body: str, seconds: float, quote: Callable[[str], str]) -> Reply:
-    """Raises if the model was not heard: an empty reply counts only when the server says that it had ended."""
+    """Return the reply, or raise if the model was not heard. An empty reply counts only if it is said to have ended."""
     try:
         found = json.loads(body)
         choice = found["choices"][0]
         message, finish = choice.get("message") or {}, str(choice.get("finish_reason") or "")
-        reply = replace(_said(message), seconds=seconds, **_counts(found.get("usage") or {}))
+        served = str(found.get("model") or "") or None
+        reply = replace(_said(message), seconds=seconds, model=served, **_counts(found.get("usage") or {}))
     except (ValueError, LookupError, TypeError, AttributeError):
         raise TransientError(f"the server's answer is not a chat completion: {quote(body)}") from None
     said, finish = quote(finish) if finish else "none", finish.lower()
@@ -55,14 +47,14 @@ def read_completion(body: str, seconds: float, quote: Callable[[str], str]) -> R
         raise TransientError(f"the server sent an empty message (finish_reason {said})")
     cut_off = finish in _CUT_OFF
     # Tokens that were spent with nothing to show for them went on thinking that the server hides.
-    return split_thought(replace(reply, cut_off=cut_off), opened=cut_off and not reply.text.strip())
+    return replace(reply, cut_off=cut_off).with_thoughts_apart(opened=cut_off and not reply.text.strip())
 
 
 def _said(message: dict[str, Any]) -> Reply:
     text = message.get("content") or message.get("refusal") or ""
     if not isinstance(text, str):
         text = "".join(part["text"] for part in text if part["type"] == "text")
-    text += "".join(_call_as_text(call["function"]) for call in message.get("tool_calls") or ())
+    text += "".join(f"\n{ToolCall.from_openai(call).text}" for call in message.get("tool_calls") or ())
     reasoning = message.get("reasoning") or message.get("reasoning_content")
     return Reply(text, 0, reasoning=reasoning if isinstance(reasoning, str) else "")
 
@@ -74,31 +66,15 @@ def _counts(usage: dict[str, Any]) -> dict[str, Any]:
 
     read, written, total = (count(usage, f"{name}_tokens") for name in ("prompt", "completion", "total"))
     thought = count(usage.get("completion_tokens_details"), "reasoning_tokens") or count(usage, "reasoning_tokens")
+    cached = count(usage.get("prompt_tokens_details"), "cached_tokens") or count(usage, "cache_read_input_tokens") or 0
+    if read is not None and (cached > read or total == read + cached + (written or 0)):
+        read += cached  # this server leaves them out of its count
     if read and total and total > read + (written or 0):  # Gemini counts its thinking in the total alone
         thought, written = total - read - (written or 0), total - read
     return {
         "prompt_tokens": read,
+        "cached_tokens": cached,
         "completion_tokens": written,
         "reasoning_tokens": thought or None,
         "image_tokens": count(usage.get("prompt_tokens_details"), "image_tokens") or None,
     }
-
-
-def _message(message: Message) -> dict[str, Any]:
-    words = [part for part in message.parts if isinstance(part, str)]
-    if len(words) == len(message.parts):
-        return {"role": message.role, "content": "\n".join(words)}
-    return {"role": message.role, "content": [_part(part) for part in message.parts]}
-
-
-def _part(part: str | bytes) -> dict[str, Any]:
-    if isinstance(part, str):
-        return {"type": "text", "text": part}
-    return {"type": "image_url", "image_url": {"url": stored_image_uri(part)}}
-
-
-def _call_as_text(function: dict[str, Any]) -> str:
-    arguments = function.get("arguments") or "{}"
-    # Broken arguments stay broken, so that the model hears of them.
-    written = arguments if isinstance(arguments, str) else json.dumps(arguments)
-    return f'\n<tool_call>\n{{"name": {json.dumps(function["name"])}, "arguments": {written}}}\n</tool_call>'

@@ -38,7 +38,7 @@ class Decoding:
 
     @classmethod
     def of(cls, fields: Mapping[str, Any], chat_template: str) -> "Decoding":
-        """A field that would do nothing here is refused, so that a run never records what it did not use."""
+        """Read the fields. One that would do nothing is refused, so that a run never records what it did not use."""
         given = {name: value for name, value in fields.items() if value is not None}
         for name, value in given.items():
             if name not in _FIELDS:

@@ -1,5 +1,6 @@
 """Ask a transformers image-text-to-text model in this process. Needs the `models` extra, once it is constructed."""
 
+import copy
 import io
 import math
 import re
@@ -11,11 +12,10 @@ from typing import Any
 from PIL import Image, ImageOps
 
 from ...errors import import_extra
+from ...scoring.thoughts import opens_thought
 from ..pruning.family import Family
 from .base import Reply, Request, RequestError
 from .decoding import Decoding
-from .image_options import call_options
-from .thinking import opens_thought, split_thought
 
 # Special tokens that a reply keeps, since they mark its thoughts and tool calls.
 _MARKER = re.compile(r'think|channel|<\|message\|>|tool_call|arg_key|arg_value|<\|"\|>', re.IGNORECASE)
@@ -58,26 +58,24 @@ class LocalBackend:
     ) -> None:
         self._torch = import_extra("torch", "models", "Running a local model")
         import_extra("transformers", "models", "Running a local model")
+        from ..pruning.sequence import family_of, thinnable_family
         from . import loading
 
         config = loading.load_config(model)
         self._family: Family | None = None
         self._fast_encoder, self._prune_random = fast_encoder, prune_random
         if fast_encoder:
-            from ..pruning.encoder_only import thinnable_family
-
             self._family = thinnable_family(config)
         elif fast or prune_random:
-            from ..pruning.sequence import family_of
-
             self._family = family_of(config, "--prune-random" if prune_random else "--fast")
         self.processor = loading.load_processor(model, processor_options)
-        self._image_options = call_options(self.processor, processor_options)
+        self._image_options = loading.call_options(self.processor, processor_options)
         self._decoding = Decoding.of(fields or {}, str(self.processor.chat_template))
         added = self.processor.tokenizer.added_tokens_decoder.items()
         self._unspoken = {number for number, token in added if token.special and not _MARKER.search(token.content)}
-        self.model = (cache or ModelCache()).get(
-            (model, device, dtype), lambda: loading.load_model(model, self.processor.tokenizer, device, dtype)
+        self.model, self._weights = (cache or ModelCache()).get(
+            (model, device, dtype),
+            lambda: (loading.load_model(model, self.processor.tokenizer, device, dtype), loading.weights_hash(model)),
         )
         self._context = getattr(self.model.config.get_text_config(), "max_position_embeddings", None) or math.inf
         self.batch_size = batch_size or (1 if self.model.device.type == "cpu" else 8)
@@ -93,7 +91,7 @@ class LocalBackend:
         return [replies[index] for index in range(len(requests))]
 
     def prepare(self, requests: Sequence[Request]) -> tuple[Any, list[Image.Image]]:
-        """The stock model's inputs for a batch, and its images in order."""
+        """Return the stock model's inputs for a batch, and its images in order."""
         chats = [
             [{"role": message.role, "content": list(map(_content, message.parts))} for message in request.turns]
             for request in requests
@@ -120,7 +118,7 @@ class LocalBackend:
         return inputs.to(self.model.device, dtype=self.model.dtype), images
 
     def complete(self, inputs: Mapping[str, Any], max_tokens: int) -> list[list[int]]:
-        """The new tokens of each row, padded after its stop token."""
+        """Return the new tokens of each row, padded after its stop token."""
         keywords = dict(self._decoding.generate)
         if self._decoding.stops:
             keywords |= {"stop_strings": self._decoding.stops, "tokenizer": self.processor.tokenizer}
@@ -150,6 +148,7 @@ class LocalBackend:
         return [
             replace(
                 reply,
+                model=f"weights {self._weights}",
                 seconds=seconds,
                 cpu_seconds=cpu_seconds,
                 prompt_tokens=len(ids),
@@ -161,8 +160,8 @@ class LocalBackend:
     def _pruned(self, inputs: Any, images: Sequence[Image.Image]) -> Any:
         if self._family is None or not images:
             return inputs
-        from ..pruning.encoder_only import thin
         from ..pruning.sequence import prune, tokens_to_keep
+        from ..pruning.smolvlm import thin
 
         views = self._family.views(self.processor, inputs, [image.size for image in images])
         keep = tokens_to_keep(views, images, random=self._prune_random)
@@ -172,14 +171,33 @@ class LocalBackend:
             return prune(self.model, self._family, inputs, keep)
 
     def _scored(self, inputs: Any, request: Request) -> Reply:
-        from .likelihood import continuations, log_likelihoods
-
-        options = continuations(self.processor.tokenizer, request.prefill, request.options)
+        options = _continuations(self.processor.tokenizer, request.prefill, request.options)
         with self._torch.inference_mode():
-            scores = log_likelihoods(self.model, inputs, options)
+            scores = self._log_likelihoods(inputs, options)
         if not all(map(math.isfinite, scores)):
             raise RequestError("the model's probabilities are not numbers. Try --dtype float32.")
         return Reply("", 0, completion_tokens=0, log_likelihoods=scores)
+
+    def _log_likelihoods(self, inputs: Mapping[str, Any], options: Sequence[Sequence[int]]) -> list[float]:
+        """Return the sum over each option's tokens, after one unpadded prompt, which is read only once."""
+        torch, model = self._torch, self.model
+        # `generate` knows each architecture's positions and cache, which a bare forward pass would leave to us.
+        prompt = model.generate(
+            **inputs, max_new_tokens=1, use_cache=True, return_dict_in_generate=True, output_logits=True
+        )
+        totals = []
+        for option in options:
+            tokens = torch.tensor([option], device=model.device)
+            logits = prompt.logits[0]
+            if len(option) > 1:
+                placed = {}
+                if "position_ids" in inputs:  # pruned, so the positions run ahead of the cache's length
+                    steps = torch.arange(1, len(option), device=model.device)
+                    placed["position_ids"] = inputs["position_ids"][..., -1:] + steps
+                rest = model(input_ids=tokens[:, :-1], cache=copy.deepcopy(prompt.cache), **placed)
+                logits = torch.cat([logits, rest.logits[0].to(logits)])
+            totals.append(float(logits.float().log_softmax(dim=-1).gather(1, tokens.T.to(logits.device)).sum()))
+        return totals
 
     def _written(self, inputs: Any, requests: Sequence[Request]) -> list[Reply]:
         # As on a server, a reply has only the room that its prompt leaves in the context.
@@ -188,7 +206,10 @@ class LocalBackend:
         completions = self.complete(inputs, max(limits))
         endings = self.processor.tokenizer.batch_decode(inputs["input_ids"][:, -12:])
         return [
-            self._reply(tokens[:limit], request.prefill, opens_thought(ending))
+            replace(
+                self._reply(tokens[:limit], request.prefill, opens_thought(ending)),
+                out_of_room=limit < request.max_tokens,
+            )
             for request, tokens, limit, ending in zip(requests, completions, limits, endings, strict=True)
         ]
 
@@ -208,7 +229,7 @@ class LocalBackend:
         # The space after a template's "Assistant:" is not part of the reply, but a first line's indentation is.
         text = text if text.startswith("  ") else text.removeprefix(" ")
         reply = Reply(text, 0, completion_tokens=used, cut_off=end is None and not stopped)
-        reply = split_thought(reply, thought_opened)
+        reply = reply.with_thoughts_apart(thought_opened)
         if reply.reasoning and reply.reasoning_tokens is None:
             return replace(reply, reasoning_tokens=len(tokenizer.encode(reply.reasoning, add_special_tokens=False)))
         return reply
@@ -220,6 +241,20 @@ class LocalBackend:
                 f"a prompt of {length} tokens does not fit the {limit} that {self.model.name_or_path} reads, and "
                 "nothing is ever cut. Use a model with a longer context, or shrink the images with --processor."
             )
+
+
+def _continuations(tokenizer: Any, prefill: str, options: Sequence[str]) -> list[list[int]]:
+    """Return each option's tokens as they follow the prefill and a space. Alone, it might be cut otherwise."""
+
+    def encode(text: str) -> list[int]:
+        return list(tokenizer.encode(text, add_special_tokens=False))
+
+    start = encode(prefill)
+    wholes = {option: encode(f"{prefill} {option}") for option in options}
+    return [
+        whole[len(start) :] if whole[: len(start)] == start else encode(f" {option}")
+        for option, whole in wholes.items()
+    ]
 
 
 def _content(part: str | bytes) -> dict[str, Any]:

@@ -8,9 +8,7 @@ from contextlib import suppress
 from .base import Request
 from .completions import CONTINUE
 
-KEY_VARIABLE = "OPENAI_API_KEY"
-
-_KEY = f"Set {KEY_VARIABLE} to a key that may use this model"
+_KEY = "Set {key_variable} to a key that may use this model"
 _MODEL = "Check --model against the names that the server lists, and that --base-url is the API's root (often /v1)"
 _CREDIT = "Add credit to the account, or use another key"
 _BY_STATUS = {401: _KEY, 402: _CREDIT, 403: _KEY}
@@ -46,7 +44,7 @@ _WORD = re.compile(r"\\(?:[nrt]|u[0-9a-f]{4})|(\w+)", re.ASCII)
 
 
 def gist(body: str) -> tuple[str, str]:
-    """The message of an error's body, and the code and parameter that it names apart from that."""
+    """Return the message of an error's body, and the code and parameter that it names apart from that."""
     with suppress(ValueError, LookupError, AttributeError):
         found = json.loads(body)
         found = found[0] if isinstance(found, list) else found
@@ -76,7 +74,7 @@ class Refusal:
         return self._says("could not finish the message")
 
     def certain_remedy(self, own_fields: Collection[str]) -> str | None:
-        """What the user must do, if no other form of the request can help. `own_fields` came from --request."""
+        """Return what the user must do, if no other form of the request can help. `own_fields` are --request's."""
         for words, remedy in _AT_ANY_STATUS.items():
             if self._says(words):
                 return remedy
@@ -100,7 +98,7 @@ class Refusal:
         return None
 
     def smaller_limit(self, limit: int) -> int | None:
-        """The reply's tokens that would fit the context; 0 if some would, but the server does not say how many."""
+        """Return how many tokens of a reply would fit the context; 0 if some would, but the server does not say."""
         context = re.search(rf"{_CONTEXT}\D{{0,24}}(\d+)", self._words, re.IGNORECASE)
         prompt = re.search(_PROMPT, self._words, re.IGNORECASE)
         if context is None or prompt is None:
@@ -114,13 +112,13 @@ class Refusal:
         return bool(re.search(words, self._words, re.IGNORECASE))
 
     def _names(self, field: str) -> bool:
-        """A name that is also a word of the prompt may be a quotation, unless the error calls it refused."""
+        """Return whether it names the field. A word of the prompt may be a quotation, unless it is called refused."""
         name = rf"\b{re.escape(field)}\b"
         return self._says(name) and (self._says(_REFUSED) or not re.search(name, self._request.text, re.IGNORECASE))
 
 
 def _without_echo(message: str, prompt: str) -> str:
-    """Without the runs of words that also stand in the prompt, however they are escaped or cut."""
+    """Return the message without the runs of words that also stand in the prompt, however escaped or cut."""
     asked = [word[1].lower() for word in _WORD.finditer(prompt) if word[1]]
     said = [word for word in _WORD.finditer(message) if word[1]]
     length = max(min(_ECHO_WORDS, len(asked)), 1)

@@ -4,7 +4,7 @@ import os
 import random
 import re
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from time import perf_counter, sleep
@@ -12,12 +12,13 @@ from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from ...errors import PixelWorldError, UsageError, import_extra
-from .base import Reply, Request, RequestError
-from .completions import TransientError, read_completion, request_body
-from .redaction import Redactor, url_credentials
-from .refusals import KEY_VARIABLE, Refusal, gist
-from .usage import UsageCheck
+from .base import Reply, Request, RequestError, TransientError
+from .completions import read_completion, request_body
+from .prompt_check import PromptCheck
+from .redaction import Redactor, environment_credentials, split_credentials, url_credentials
+from .refusals import Refusal, gist
 
+KEY_VARIABLE = "OPENAI_API_KEY"
 FIRST_WAIT, LONGEST_WAIT = 0.5, 60.0
 
 # What the run does instead of sending a field. A server that does not know a repetition penalty needs no note.
@@ -28,11 +29,10 @@ _WITHOUT = {
 }
 _LESS_ROOM = "the server's context does not hold some prompts plus --max-tokens, so their replies had the room left"
 _BEGUN_ANEW = "some replies repeat the prefill, so the server may have begun them anew and not gone on from it"
-_ONLY_REASONING = "some replies ended with reasoning and no answer. If most did, check the server's reasoning parser"
 
 
 def server_address(url: str) -> str:
-    """The host and port: all of a URL that is safe to print or to store."""
+    """Return the host and port, which is all of a URL that is safe to print or to store."""
     try:
         parts = urlsplit(url)
         if parts.scheme in ("http", "https") and parts.hostname:
@@ -40,6 +40,25 @@ def server_address(url: str) -> str:
     except (ValueError, AttributeError):
         pass
     raise UsageError("--base-url is not an http or https URL. Give the API's root, such as http://localhost:8000/v1")
+
+
+def read_key(variable: str) -> str:
+    """Return the key in an environment variable. Only the usual one may be unset, for servers that need none."""
+    key = os.environ.get(variable, "").strip()
+    if not key and variable != KEY_VARIABLE:
+        raise UsageError(f"the environment variable {variable} is not set. Set it to the server's key.")
+    if not (key.isascii() and key.isprintable()):
+        raise UsageError(f"{variable} holds a character that no key has. Set it to the key alone.")
+    return key
+
+
+def _take_strings(fields: dict[str, Any], name: str) -> dict[str, str]:
+    """Remove and return a field that is no part of the body: the headers, or the query."""
+    given = fields.pop(name, None) or {}
+    texts = [*given, *given.values()] if isinstance(given, dict) else [None]
+    if not all(isinstance(text, str) and text.isascii() and text.isprintable() for text in texts):
+        raise UsageError(f"--request {name} is not valid. Give a JSON object of names and values in plain ASCII.")
+    return {key: value.strip() for key, value in given.items()}
 
 
 @dataclass
@@ -51,10 +70,7 @@ class _Form:
 
 
 class ServerBackend:
-    """`fields` are added to each request, and one that is None is left out of it.
-
-    `on_note` hears each way in which the server makes the run depart from its settings.
-    """
+    """`fields` are added to each request, and one that is None is left out of it."""
 
     batch_size = 1
 
@@ -63,25 +79,25 @@ class ServerBackend:
         model: str,
         base_url: str,
         *,
-        concurrency: int = 8,
+        api_key_env: str = KEY_VARIABLE,
+        concurrency: int = 1,
         retries: int = 5,
         timeout: float = 600,
-        on_note: Callable[[str], None] = lambda note: None,
         fields: Mapping[str, Any] | None = None,
     ) -> None:
         self.concurrency = concurrency
-        self._model, self._retries, self._timeout, self._on_note = model, retries, timeout, on_note
+        self._model, self._retries, self._timeout, self._key_variable = model, retries, timeout, api_key_env
         self._address, self._fields = server_address(base_url), dict(fields or {})
-        key = os.environ.get(KEY_VARIABLE, "").strip()
-        if not (key.isascii() and key.isprintable()):
-            raise UsageError(f"{KEY_VARIABLE} holds a character that no key has. Set it to the key alone.")
+        key = read_key(api_key_env)
+        secrets = [key, *url_credentials(base_url), *split_credentials(self._fields)[1], *environment_credentials()]
+        self._redactor = Redactor(secrets)
         self._openai = import_extra("openai", "api", "Evaluating through a server")
-        self._redactor = Redactor([key, *url_credentials(base_url)])
         parts = urlsplit(base_url)
         client = self._openai.OpenAI(
             api_key=key or "EMPTY",
             base_url=parts._replace(query="", fragment="").geturl(),
-            default_query=dict(parse_qsl(parts.query)),
+            default_headers=_take_strings(self._fields, "extra_headers"),
+            default_query=dict(parse_qsl(parts.query)) | _take_strings(self._fields, "extra_query"),
             timeout=timeout,
             max_retries=0,  # retried here, so that a reply's time holds no waiting
         )
@@ -89,22 +105,27 @@ class ServerBackend:
         self._create = client.chat.completions.with_streaming_response.create
         self._redactor.guard_logs()
         self._refused: set[str] = set()
-        self._usage, self._learning = UsageCheck(), threading.Lock()
+        self._prompts = PromptCheck(self._count)
         self._reached = False
 
     def generate(self, requests: Sequence[Request]) -> list[Reply]:
-        return [self._ask_patiently(request) for request in requests]
+        return [self._ask_patiently(request, self._retries, check=True) for request in requests]
 
-    def _ask_patiently(self, request: Request) -> Reply:
+    def _count(self, probe: Request) -> int | None:
+        try:
+            return self._ask_patiently(probe, min(self._retries, 2), check=False).prompt_tokens
+        except PixelWorldError:
+            return None
+
+    def _ask_patiently(self, request: Request, retries: int, check: bool) -> Reply:
         attempt, form = 0, _Form(self._refused.copy(), request.max_tokens)
         while True:
             try:
                 if reply := self._ask(request, form):
-                    return self._accepted(request, form, reply)
+                    return self._accepted(request, form, reply) if check else reply
             except TransientError as error:
                 # A server that has never answered is more likely misspelt than busy.
-                retries = min(self._retries, 2) if error.unreachable and not self._reached else self._retries
-                if attempt < retries:
+                if attempt < (min(retries, 2) if error.unreachable and not self._reached else retries):
                     back_off = FIRST_WAIT * 2 ** min(attempt, 10) * random.uniform(0.75, 1.25)
                     sleep(min(max(error.wait, back_off), LONGEST_WAIT))
                     attempt += 1
@@ -116,7 +137,7 @@ class ServerBackend:
                     raise RequestError(f"{error} (tried {attempt + 1} times)" if attempt else str(error)) from None
 
     def _ask(self, request: Request, form: _Form) -> Reply | None:
-        """None if the server refused this form of the request, and `form` has been changed."""
+        """Return the reply; or None if the server refused this form of the request, and change `form`."""
         body = request_body(request) | {"max_tokens": form.limit or None}
         if "max_tokens" in form.refused:
             body["max_completion_tokens"] = body["max_tokens"]
@@ -136,7 +157,7 @@ class ServerBackend:
         return read_completion(answer, perf_counter() - started, self._quote)
 
     def _post(self, body: dict[str, Any]) -> str:
-        """The client's own time-out starts anew with each byte, so a server that trickles would never meet it."""
+        """Return the answer's body in time. The client's own time-out starts anew with each byte that trickles in."""
         answer: Future[str] = Future()
         deadline = perf_counter() + self._timeout
 
@@ -167,7 +188,7 @@ class ServerBackend:
     def _adapt_or_raise(self, refusal: Refusal, response: Any, body: dict[str, Any], form: _Form) -> None:
         reason = f"the server answered {refusal.status}: {self._quote(response.text)}"
         if remedy := refusal.certain_remedy(body.keys() & self._fields):
-            raise PixelWorldError(f"{reason}. {remedy}.")
+            raise PixelWorldError(f"{reason}. {remedy.replace('{key_variable}', self._key_variable)}.")
         # Before the status is heeded, since proxies pass this refusal on as a 500.
         if form.limit and (limit := refusal.smaller_limit(form.limit)) is not None:
             form.limit = limit
@@ -177,30 +198,28 @@ class ServerBackend:
         elif field := refusal.refused_field(body.keys() - self._fields):
             form.refused.add(field)
         elif remedy := refusal.remedy():
-            raise PixelWorldError(f"{reason}. {remedy}.")
+            raise PixelWorldError(f"{reason}. {remedy.replace('{key_variable}', self._key_variable)}.")
         else:
             raise RequestError(reason)
 
     def _accepted(self, request: Request, form: _Form, reply: Reply) -> Reply:
-        with self._learning:
-            notes = [note for name, note in _WITHOUT.items() if name in form.refused - self._refused]
-            self._refused |= form.refused
-            notes += self._usage.warnings(request, reply.prompt_tokens)
+        checked = self._prompts.passes(request, reply.prompt_tokens, reply.cached_tokens)
+        self._refused |= form.refused
         repeats = bool(request.prefill) and reply.text.lstrip().startswith(request.prefill)
-        departures = {
-            _LESS_ROOM: form.limit != request.max_tokens,
-            _BEGUN_ANEW: repeats,
-            _ONLY_REASONING: reply.reasoning and not reply.text.strip() and not reply.cut_off,
-        }
-        for note in (*notes, *filter(departures.get, departures)):
-            self._on_note(note)
+        out_of_room = form.limit != request.max_tokens
+        departures = {note: name in form.refused for name, note in _WITHOUT.items()}
+        departures |= {_LESS_ROOM: out_of_room, _BEGUN_ANEW: repeats}
         return replace(
             reply,
             text=self._redactor.reply(reply.text if repeats else request.prefill + reply.text),
             reasoning=self._redactor.reply(reply.reasoning),
+            model=reply.model and self._redactor.reply(reply.model),
             image_tokens=reply.image_tokens if request.images else 0,
+            out_of_room=out_of_room,
+            prompt_checked=checked,
+            notes=[note for note, departs in departures.items() if departs],
         )
 
     def _quote(self, body: str) -> str:
-        """The gist of a response's body, without keys."""
+        """Return the gist of a response's body, without credentials."""
         return " ".join(self._redactor.message(gist(body)[0]).split())[:400].rstrip(".") or "(no message)"

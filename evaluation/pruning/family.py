@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from ...errors import UsageError
+from ...vision.masks import Mask
+
 if TYPE_CHECKING:
     from torch import Tensor
 
@@ -26,20 +29,29 @@ class View:
 
 class Family(Protocol):
     def views(self, processor: Any, inputs: Inputs, sizes: Sequence[tuple[int, int]]) -> list[View]:
-        """Where the batch's image tokens lie on its images, which have these widths and heights."""
+        """Return where the batch's image tokens lie on its images, which have these widths and heights."""
 
     def feed(self, model: Any, inputs: Inputs, keep: "Tensor", ids: "Tensor") -> dict[str, Any]:
-        """What carries the kept image tokens to their places in the pruned `ids`.
+        """Return what carries the kept image tokens to their places in the pruned `ids`.
 
         They come from a vision encoder that never sees the other tokens' patches.
         """
 
     def positions(self, model: Any, inputs: Inputs) -> "Tensor":
-        """The position that the stock model gives each token, as (..., batch, length)."""
+        """Return the position that the stock model gives each token, as (..., batch, length)."""
 
 
 def embedded(model: Any, ids: "Tensor", image_tokens: "Tensor") -> dict[str, Any]:
-    """The feed of a model whose image tokens are embeddings and nothing more."""
+    """Return the feed of a model whose image tokens are embeddings and nothing more."""
     embeddings = model.get_input_embeddings()(ids)
     embeddings[(ids == model.config.image_token_id).to(embeddings.device)] = image_tokens.to(embeddings)
     return {"inputs_embeds": embeddings}
+
+
+def check_count(model: Any, inputs: Inputs, keep: Mask) -> None:
+    made = int((inputs["input_ids"] == model.config.image_token_id).sum())
+    if made != len(keep):
+        raise UsageError(
+            f"the processor made {made} image tokens where {len(keep)} were expected, so they cannot "
+            "be placed on the pages. Use the model's stock processor options, or leave out --fast."
+        )

@@ -10,10 +10,8 @@ from PIL import Image
 
 from ...errors import UsageError
 from ...vision.masks import Mask, grid_masker
-from .family import Family, Inputs, View
-from .qwen2_5_vl import Qwen25VL
-from .qwen2_vl import Qwen2VL
-from .qwen3 import Qwen3VL, Qwen35
+from .family import Family, Inputs, View, check_count
+from .qwen import Qwen2VL, Qwen3VL, Qwen25VL, Qwen35
 from .smolvlm import SmolVLM
 
 FAMILIES: dict[str, Family] = {
@@ -35,8 +33,18 @@ def family_of(config: Any, purpose: str) -> Family:
     return FAMILIES[config.model_type]
 
 
+def thinnable_family(config: Any) -> SmolVLM:
+    family = FAMILIES.get(config.model_type)
+    if not isinstance(family, SmolVLM):
+        raise UsageError(
+            f"--fast-encoder works with SmolVLM and Idefics3, but the architecture of {config.name_or_path} is "
+            f"{config.model_type}. Leave it out, or try --fast."
+        )
+    return family
+
+
 def tokens_to_keep(views: Sequence[View], images: Sequence[Image.Image], random: bool = False) -> Mask:
-    """One flag for each image token. It is judged on the image as stored, since resizing smears the grain.
+    """Return a flag for each image token. It is judged on the image as stored, since resizing smears the grain.
 
     `random` is the control: it keeps as many tokens of each view, wherever the ink is.
     """
@@ -49,22 +57,13 @@ def tokens_to_keep(views: Sequence[View], images: Sequence[Image.Image], random:
 
 
 def _shuffled(keep: Mask, image: Image.Image) -> Mask:
-    """The image is the seed, so that a row gets the same tokens in any batch and in any run."""
+    """Shuffle with the image as the seed, so that a row gets the same tokens in any batch and in any run."""
     # NumPy keeps the stream of RandomState the same in every version.
     return np.random.RandomState(zlib.crc32(image.tobytes())).permutation(keep)
 
 
-def check_count(model: Any, inputs: Inputs, keep: Mask) -> None:
-    made = int((inputs["input_ids"] == model.config.image_token_id).sum())
-    if made != len(keep):
-        raise UsageError(
-            f"the processor made {made} image tokens where {len(keep)} were expected, so they cannot "
-            "be placed on the pages. Use the model's stock processor options, or leave out --fast."
-        )
-
-
 def prune(model: Any, family: Family, inputs: Inputs, keep: Mask) -> dict[str, Any]:
-    """Shorter, left-padded inputs for the stock `forward` or `generate`, which counts on from the last position."""
+    """Return shorter, left-padded inputs for the stock `generate`, which counts on from the last position."""
     check_count(model, inputs, keep)
     ids = inputs["input_ids"]
     is_image = ids == model.config.image_token_id

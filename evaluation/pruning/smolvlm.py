@@ -8,7 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .family import Inputs, View, embedded
+from ...vision.masks import Mask
+from .family import Inputs, View, check_count, embedded
 
 
 class SmolVLM:
@@ -41,7 +42,7 @@ class SmolVLM:
 
 
 def embedded_tiles(model: Any, inputs: Inputs, keep: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
-    """Each tile's patches as (tokens, patches of a token, width), with the tile's part of `keep`."""
+    """Yield each tile's patches as (tokens, patches of a token, width), with the tile's part of `keep`."""
     encoder, connector = model.model.vision_model, model.model.connector
     tiles = inputs["pixel_values"].flatten(0, 1)
     tiles = tiles[tiles.flatten(1).any(dim=1)]  # the batch is padded with tiles of zeros
@@ -55,9 +56,33 @@ def embedded_tiles(model: Any, inputs: Inputs, keep: Tensor) -> Iterator[tuple[T
 
 
 def encoded(model: Any, patches: Tensor, bias: Tensor | None = None) -> Tensor:
-    """The vision encoder's output for embedded patches. `bias` is added to the attention that each one gets."""
+    """Return the vision encoder's output for embedded patches. `bias` is added to the attention on each."""
     encoder = model.model.vision_model
     mask = None if bias is None else bias.to(patches).expand(1, 1, len(patches), -1)
-    return encoder.post_layernorm(encoder.encoder(inputs_embeds=patches[None], attention_mask=mask).last_hidden_state)[
-        0
-    ]
+    hidden = encoder.encoder(inputs_embeds=patches[None], attention_mask=mask).last_hidden_state
+    return encoder.post_layernorm(hidden)[0]
+
+
+def thin(model: Any, inputs: Inputs, keep: Mask) -> dict[str, Any]:
+    """Return inputs of the stock length, with the blank patches thinned out in the vision encoder alone.
+
+    Dropping them changes what the encoder makes of the ink, since they take much of its attention. So one blank patch
+    stays for each four, and is attended to as four would be.
+    """
+    check_count(model, inputs, keep)
+    ids, connector = inputs["input_ids"], model.model.connector
+    hidden = []
+    for patches, inked in embedded_tiles(model, inputs, torch.from_numpy(keep).to(ids.device)):
+        chosen, places, counts = stand_ins(inked, connector.scale_factor).unique(
+            return_inverse=True, return_counts=True
+        )
+        hidden.append(encoded(model, patches.flatten(0, 1)[chosen], counts.log())[places].flatten(1))
+    tokens = connector.modality_projection(torch.cat(hidden))
+    return {**embedded(model, ids, tokens), "input_ids": ids, "attention_mask": inputs["attention_mask"]}
+
+
+def stand_ins(inked: Tensor, side: int) -> Tensor:
+    """Return the patch that is encoded for each patch: itself, or in a blank token the corner near it."""
+    own = torch.arange(len(inked) * side**2, device=inked.device).view(-1, side, side)
+    edge = [0 if line < 2 else side - 1 for line in range(side)]
+    return torch.where(inked[:, None, None], own, own[:, edge][:, :, edge]).flatten(1)

@@ -1,4 +1,4 @@
-"""A condition: one config, asked in one way. Its name holds the way, so one run can hold and compare several."""
+"""A condition is one config, asked in one way. Its name holds the way, so one run can hold and compare several."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 from ...release.manifest import config_name, digest
 
 ANSWER = "Answer:"  # how a bare --prefill begins the reply, and what --likelihood puts before each option
+MAX_TOKENS, MAX_TOKENS_WITH_TOOLS = 2048, 8192
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +34,7 @@ class Condition:
     fast: bool
     tools: bool
     transcribe: bool
-    max_tokens: int
+    max_tokens: int  # of a row's first try
     system_prompt: str | None
     processor: list[str]  # options of a local model's image processor
     subsets: dict[str, Subset]
@@ -48,7 +49,7 @@ class Condition:
     transcribe_first: bool = False
     image_prompt: str | None = None
     dtype: str | None = None
-    request: dict[str, Any] = field(default_factory=dict)  # fields added to each request
+    request: dict[str, Any] = field(default_factory=dict)  # fields added to each request, without credentials
     boxes: str | None = None  # the units of a tool call's box, where it is not in fractions
 
     @property
@@ -92,7 +93,7 @@ class Condition:
         return "_".join(word for word in self.variant.split("_") if word != self.prompt)
 
     def without_images(self) -> "Condition":
-        """With no image there is nothing to prune, enlarge or read out, and one set of replies serves every way."""
+        """Return it as asked of text, where there is nothing to prune, enlarge or read out."""
         return replace(
             self,
             fast=False,
@@ -106,5 +107,5 @@ class Condition:
 
 
 def _tagged(way: str, text: str | None) -> str:
-    """A user's text cannot stand in a folder's name, so a hash of it does."""
+    """Name a way by a hash of the user's text, which could not stand in a folder's name."""
     return "" if text is None else f"{way}-{digest(text)[:6]}"

@@ -1,19 +1,20 @@
 """What is said to the model about one row."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from ...release.chats import asked_turns
-from ...scoring.extraction.thoughts import visible
+from ...release.messages import Message, row_legend, row_messages, tools_as_text, with_legend
+from ...scoring.thoughts import visible
 from ...tasks.prompts import TRANSCRIBE
-from ..backends.base import Message, Reply, Request
+from ..backends.base import Reply, Request
 from ..tools.loop import ToolLoop
+from ..tools.prompts import declare_tools
 from .condition import ANSWER, Condition
 from .journal import Record
 from .resuming import content_hash
-from .ways import options
+from .suitability import options
 
 COLUMNS = ("id", "subset", "text", "prompt", "images", "choices", "meta", "render")
 
@@ -24,7 +25,7 @@ class Script(Protocol):
     def request(self) -> Request: ...
 
     def advance(self, reply: Reply) -> Record | None:
-        """The outcome, with its "response", once there is nothing more to ask."""
+        """Take the reply, and return the outcome, with its "response", once there is nothing more to ask."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class _TranscribeFirst:
         self._reading: Record = {}
         # --max-tokens is meant for the answer. No faithful transcript has more tokens than its text has bytes.
         room = max(condition.max_tokens, len(row["text"].encode()))
-        reading = _user(_images(row), _after_legend(row, TRANSCRIBE))
+        reading = Message.user(with_legend(row_legend(row), TRANSCRIBE), _images(row))
         self._step = _OneQuestion(Request([*_system(condition.system_prompt), reading], room))
 
     def request(self) -> Request:
@@ -65,9 +66,9 @@ class _TranscribeFirst:
             return {"response": "", **self._reading}
         question = transcript
         if self._condition.modality == "semi":
-            question += "\n" + self._row["prompt"].removeprefix(_legend(self._row)).removeprefix("\n")
+            question += "\n" + self._row["prompt"].removeprefix(row_legend(self._row)).removeprefix("\n")
         self._step = _question(
-            self._condition, self._row, [*_system(self._condition.system_prompt), _user([], question)]
+            self._condition, self._row, [*_system(self._condition.system_prompt), Message.user(question)]
         )
         return None
 
@@ -78,6 +79,7 @@ class Conversation:
     def __init__(self, condition: Condition, row: Row, examples: Sequence[Row] = ()) -> None:
         self.id: str = row["id"]
         self.content_hash = content_hash(row)
+        self._max_tokens = condition.max_tokens
         self._script = _script(condition, row, examples)
         self._replies: list[Reply] = []
 
@@ -85,12 +87,13 @@ class Conversation:
         return self._script.request()
 
     def advance(self, reply: Reply) -> Record | None:
-        """The row's line of replies.jsonl, once it is finished. Time and tokens are those of all its turns."""
+        """Take the reply, and return the row's line of replies.jsonl once it is finished. It sums up all turns."""
         self._replies.append(reply)
         outcome = self._script.advance(reply)
         if outcome is None:
             return None
-        return {"id": self.id, **outcome, **_cost(self._replies), "content_hash": self.content_hash}
+        asked = {"max_tokens": self._max_tokens, "content_hash": self.content_hash}
+        return {"id": self.id, **outcome, **_cost(self._replies), **asked}
 
 
 def _cost(replies: Sequence[Reply]) -> Record:
@@ -105,7 +108,10 @@ def _cost(replies: Sequence[Reply]) -> Record:
         "text_tokens": None if prompt_tokens is None or image_tokens is None else prompt_tokens - image_tokens,
         "completion_tokens": _total([one.completion_tokens for one in replies]),
         "cut_off": replies[-1].cut_off,
+        "prompt_checked": all(one.prompt_checked for one in replies),
     }
+    if replies[-1].cut_off and replies[-1].out_of_room:
+        record["out_of_room"] = True
     if thinking := [one for one in replies if one.thought]:
         record["reasoning"] = "\n\n".join(one.reasoning for one in thinking if one.reasoning)
         record["reasoning_tokens"] = _total([one.reasoning_tokens for one in thinking])
@@ -133,10 +139,11 @@ def _script(condition: Condition, row: Row, examples: Sequence[Row]) -> Script:
     if condition.transcribe_first and images:
         return _TranscribeFirst(condition, row)
     if condition.transcribe:
-        prompt = _reworded(condition, row, _after_legend(row, TRANSCRIBE))
-        return _question(condition, row, [*_system(condition.system_prompt), _user(images, prompt)])
-    own_system = [turn.text for turn in asked_turns(row) if turn.role == "system"]
-    messages = _system(condition.system_prompt, *own_system)
+        prompt = _reworded(condition, row, with_legend(row_legend(row), TRANSCRIBE))
+        return _question(condition, row, [*_system(condition.system_prompt), Message.user(prompt, images)])
+    own_system = [turn.text for turn in row_messages(row) if turn.role == "system"]
+    offered = json.loads(row["meta"]).get("tools")
+    messages = _system(condition.system_prompt, *own_system, offered and declare_tools(offered))
     for example in examples:
         # The examples must answer in the form that the model is made to answer in.
         forced = condition.likelihood or condition.prefill == ANSWER
@@ -153,12 +160,13 @@ def _question(condition: Condition, row: Row, messages: Sequence[Message]) -> _O
     return _OneQuestion(Request(messages, condition.max_tokens, prefill=condition.prefill or ""))
 
 
-def _turns(condition: Condition, row: Row) -> Iterator[Message]:
-    for turn in asked_turns(row):
-        if turn.role == "user":
-            yield _user(turn.images, _reworded(condition, row, turn.text))
-        elif turn.role == "assistant":
-            yield Message("assistant", [turn.text])
+def _turns(condition: Condition, row: Row) -> list[Message]:
+    """Return the row's turns after the system's. Tool calls are written out, as a row's target has them."""
+    turns = [
+        Message.user(_reworded(condition, row, turn.text), turn.images) if turn.role == "user" else turn
+        for turn in row_messages(row)
+    ]
+    return tools_as_text([turn for turn in turns if turn.role != "system"])
 
 
 def _images(row: Row) -> list[bytes]:
@@ -170,18 +178,5 @@ def _system(*texts: str | None) -> list[Message]:
     return [Message("system", [joined])] if joined else []
 
 
-def _user(images: Sequence[bytes], text: str) -> Message:
-    return Message("user", [*images, text] if text or not images else images)
-
-
 def _reworded(condition: Condition, row: Row, prompt: str) -> str:
-    return prompt if condition.image_prompt is None else _after_legend(row, condition.image_prompt)
-
-
-def _after_legend(row: Row, prompt: str) -> str:
-    """Dense pages cannot be read without the meaning of their marks, whatever is asked about them."""
-    return "\n".join(filter(None, (_legend(row), prompt)))
-
-
-def _legend(row: Row) -> str:
-    return str(json.loads(row["render"]).get("legend", ""))
+    return prompt if condition.image_prompt is None else with_legend(row_legend(row), condition.image_prompt)

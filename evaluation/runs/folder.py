@@ -1,14 +1,13 @@
 """A run: one model's replies on one release, with all that is needed to grade them. It holds no credential."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from ...errors import UsageError
+from ...files import write_file
+from ...progress import log
 from ..backends.redaction import Redactor, split_credentials
 from . import journal
 from .condition import Condition, Subset
@@ -87,7 +86,25 @@ class Run:
         record: Record = {"format": FORMAT, "format_version": FORMAT_VERSION}
         record |= {one.name: getattr(self, one.name) for one in fields(self) if one.name not in ("root", "redactor")}
         record["conditions"] = [asdict(condition) for condition in self.conditions.values()]
-        journal.replace(self.root / RUN_FILE, [json.dumps(record, indent=1)])
+        write_file(self.root / RUN_FILE, json.dumps(record, indent=1) + "\n")
+
+    def note(self, note: str) -> None:
+        """Say a note once, and store it, so that every report repeats it."""
+        if note not in self.notes:
+            log.warning(note)
+            self.notes.append(note)
+            self.save()
+
+    def bind_to(self, served_model: str | None) -> None:
+        """Record which weights answer, and refuse others."""
+        if served_model and self.served_model is None:
+            self.served_model = served_model
+            self.save()
+        elif served_model and served_model != self.served_model:
+            raise UsageError(
+                f"{self.root} holds replies of {self.served_model}, and {self.model} is now {served_model}. "
+                "Bring back the first model, or give another --out."
+            )
 
     def path(self, condition: Condition, name: str) -> Path:
         return self.root / condition.name / name
@@ -112,6 +129,24 @@ class Run:
     def was_asked(self, condition: Condition) -> bool:
         return any(any(journal.read(self.path(condition, name))) for name in (REPLIES, TURNS))
 
+    def rewrite(self, condition: Condition, name: str, records: Iterable[Record]) -> None:
+        write_file(self.path(condition, name), "".join(f"{json.dumps(record)}\n" for record in records))
+
+    def forget(self, condition: Condition, name: str, ids: Collection[str]) -> None:
+        """Take the records of these rows out of a file, and delete it if none is left."""
+        if ids and (kept := [record for record in self._read(condition, name) if record["id"] not in ids]):
+            self.rewrite(condition, name, kept)
+        elif ids:
+            self.path(condition, name).unlink(missing_ok=True)
+
+    def scrub(self) -> None:
+        """Take out of the journals what a server echoed of the credentials that an older format stored."""
+        for condition in self.conditions.values() if self.redactor.secrets else ():
+            failures = self.failures(condition).items()
+            self.rewrite(condition, FAILURES, ({"id": row_id, "error": error} for row_id, error in failures))
+            for name in (REPLIES, TURNS):
+                self.rewrite(condition, name, list(self._read(condition, name)))
+
     def _read(self, condition: Condition, name: str, *keys: str) -> Iterator[Record]:
         for record in journal.read(self.path(condition, name), *keys):
             yield json.loads(self.redactor.reply(json.dumps(record))) if self.redactor.secrets else record
@@ -123,21 +158,3 @@ def _condition(record: Record) -> Condition:
     if Path(condition.name).name != condition.name:
         raise ValueError(f"{condition.name} is not a config's name")
     return condition
-
-
-@contextmanager
-def claim(root: Path) -> Iterator[None]:
-    """Make the folder, and keep other runs out of it. The system frees the lock if this process is killed."""
-    foreign = root.is_file() or (root.is_dir() and any(not path.name.startswith(".") for path in root.iterdir()))
-    if foreign and not (root / RUN_FILE).exists():
-        raise UsageError(f"{root} exists and is not a run. Give --out a new or empty folder.")
-    root.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(root / ".lock")
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        raise UsageError(f"another evaluation is writing to {root}. Wait for it, or give another --out.") from None
-    try:
-        yield
-    finally:
-        lock.release()

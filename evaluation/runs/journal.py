@@ -3,16 +3,18 @@
 import json
 import os
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+from ...files import write_file
 
 Record = dict[str, Any]
 
 
 def read(path: Path, *keys: str) -> Iterator[Record]:
-    """The records that have an id and `keys`. A torn line is passed over, so its row counts as not yet asked."""
+    """Yield the records that have an id and `keys`. A torn line is passed over, so its row counts as not asked."""
     with suppress(FileNotFoundError), path.open("rb") as file:
         for line in file:
             try:
@@ -21,19 +23,6 @@ def read(path: Path, *keys: str) -> Iterator[Record]:
                 continue
             if isinstance(record, dict) and isinstance(record.get("id"), str) and all(key in record for key in keys):
                 yield record
-
-
-def replace(path: Path, lines: Iterable[str]) -> None:
-    """Write a whole file, so that a reader finds either the old one or the new."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        # JSON lets a server send half a surrogate pair, which UTF-8 cannot hold.
-        with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
-            file.writelines(f"{line}\n" for line in lines)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def drop_torn_end(path: Path) -> None:
@@ -61,3 +50,7 @@ class Journal:
                 if file.read(1) != b"\n":
                     file.write(b"\n")  # or this record would share the fate of the torn one before it
             file.write(json.dumps(record).encode() + b"\n")
+
+
+def replace(path: Path, lines: Any) -> None:  # FORWARD
+    write_file(path, "".join(f"{line}\n" for line in lines))

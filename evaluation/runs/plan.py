@@ -1,31 +1,30 @@
-"""What a command will ask."""
+"""What a command will ask: each condition, its rows, and those of them that still need a reply."""
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import pixelworld
 
-from ...errors import UsageError
-from ...release.manifest import Config
-from ...release.reader import Release
+from ...errors import PixelWorldError, UsageError
+from ...progress import log
+from ...release.manifest import Config, counted
+from ...release.reader import DamagedShardError, Release
+from ...release.sampling import sampled_ids
 from ...scoring.grading import COLUMNS
 from ...scoring.version import SCORER_VERSION
-from ...vision.profiles.lookup import find_profile
 from ..backends.redaction import split_credentials
 from . import journal
-from .condition import ANSWER, Condition, Subset
+from .condition import ANSWER, MAX_TOKENS, MAX_TOKENS_WITH_TOOLS, Condition, Subset
 from .folder import REPLIES, ROWS, RUN_FILE, Run
 from .journal import Record
-from .legibility import legibility_note
-from .resuming import check_settings, fingerprint, forget, stale_replies
-from .sample import choose
-from .settings import Settings
-from .shots import choose_examples
-from .ways import check_way, has_code, way_notes
+from .resuming import check_settings, fingerprint, forget_unchecked, resume, stale_replies
+from .selection import choose_examples, find_configs
+from .settings import RunSettings
+from .suitability import check_way, has_code, legibility_note, way_notes
 
-MAX_TOKENS, MAX_TOKENS_WITH_TOOLS = 2048, 8192
+RAISED_LIMITS = (8192, 32768)  # with which a cut-off reply is asked again, unless the user set the limit
 _NEEDED_OF_RENDER = ("size", "sizes", "drawn")
 # In rows.jsonl, so that a report outlives its release.
 _KEPT_OF_RENDER = {"pixel_hash": "pixel_hash", "type_size": "size", "page_sizes": "sizes", "budget": "vision_tokens"}
@@ -35,63 +34,90 @@ _KEPT_OF_RENDER = {"pixel_hash": "pixel_hash", "type_size": "size", "page_sizes"
 class Work:
     condition: Condition
     rows: list[Record]  # those that this command names
-    pending: list[str]  # the ids of those without a reply
+    limits: list[int]  # of a reply's tokens, in the order in which they are tried
     stale: set[str]  # the ids of replies to rows that were damaged when they were asked
+    pending: list[str]  # the ids of the rows that will be asked
 
-    @property
-    def has_code(self) -> bool:
-        return not self.condition.transcribe and has_code(self.rows)
+    def to_ask(self, replies: Mapping[str, Record], limit: int) -> list[str]:
+        """Return the ids of the rows that have no reply, or one that was cut off at a lower limit."""
+
+        def needs_more(reply: Record) -> bool:
+            cut_off = reply.get("cut_off") or reply.get("transcript_cut_off")
+            hopeless = reply.get("out_of_room") and limit != self.limits[0]
+            return bool(cut_off and reply["max_tokens"] < limit and not hopeless)
+
+        return [row["id"] for row in self.rows if row["id"] not in replies or needs_more(replies[row["id"]])]
 
 
 @dataclass(frozen=True)
 class Plan:
+    release: Release
     run: Run
     work: list[Work]
     skipped: list[str]  # configs with no page to transcribe
-    notes: list[str]
+
+    @property
+    def conditions(self) -> list[str]:
+        return [work.condition.name for work in self.work]
+
+    @property
+    def requests(self) -> int:
+        return sum(len(work.pending) for work in self.work)
+
+    @property
+    def has_golds(self) -> bool:
+        return not all(_lacks_golds(work.condition, work.rows) for work in self.work)
+
+    def describe(self, run_code: bool) -> str:
+        with_tools = self.requests and any(work.condition.tools for work in self.work)
+        more = ", and up to 4 more for each row that calls tools" if with_tools else ""
+        lines = [f"{counted(self.requests, 'request')} to {self.run.label}{more}"]
+        for work in self.work:
+            saved = len(work.rows) - len(work.pending)
+            answered = f" ({saved:,} already answered)" if saved else ""
+            lines.append(f"  {work.condition.name}: {len(work.pending):,}{answered}")
+        lines += [f"  {name}: left out, as it has no row that can be asked in this way" for name in self.skipped]
+        if not run_code and any(has_code(work.rows) and not work.condition.transcribe for work in self.work):
+            lines.append("Code is saved but not scored without --run-code, which `pixelworld report` takes too.")
+        return "\n".join([*lines, ""])
 
     def save(self) -> None:
+        """Write the conditions and their rows into the run."""
         run = self.run
-        if any(work.pending for work in self.work):
+        if self.requests:
             run.package_version, run.scorer_version = pixelworld.__version__, SCORER_VERSION
         if not (run.root / RUN_FILE).exists():
             run.save()  # first, so that a kill never leaves a folder that is not a run
+        run.scrub()
         for work in self.work:
-            old = run.conditions.get(work.condition.name)
-            kept = [row for row in run.rows(old).values() if row["subset"] not in work.condition.subsets] if old else []
-            journal.replace(run.path(work.condition, ROWS), map(json.dumps, kept + work.rows))
-            journal.drop_torn_end(run.path(work.condition, REPLIES))
-            forget(run.path(work.condition, REPLIES), work.stale)
-            subsets = {**(old.subsets if old else {}), **work.condition.subsets}
-            run.conditions[work.condition.name] = replace(work.condition, subsets=subsets)
+            new = work.condition
+            old = run.conditions.get(new.name, new)
+            others = [row for row in run.rows(old).values() if row["subset"] in old.subsets.keys() - new.subsets]
+            run.rewrite(new, ROWS, others + work.rows)
+            journal.drop_torn_end(run.path(new, REPLIES))
+            run.forget(new, REPLIES, work.stale)
+            if new.max_tokens != old.max_tokens:  # in older formats, only the condition knows a reply's limit
+                run.rewrite(new, REPLIES, run.replies(old).values())
+            run.conditions[new.name] = replace(new, subsets=old.subsets | new.subsets)
         run.save()
 
 
-def make_plan(release: Release, configs: Sequence[Config], settings: Settings, run: Run) -> Plan:
-    """Writes nothing."""
-    work, skipped = [], []
-    notes: list[str] = []
-    profile = find_profile(str(settings.model))
-    for config in configs:
-        rows = list(_chosen_rows(release, config, settings))
-        if not rows:
-            skipped.append(config.name)
-            continue
-        if not settings.transcribe and any(json.loads(row["meta"]).get("unlabelled") for row in rows):
-            raise _no_golds(release, config, settings.split)
-        condition = _condition(release, config, settings, rows)
-        check_way(condition, rows)
-        notes += way_notes(condition, rows)
-        records = [row.pop("render") for row in rows]
-        if profile and (note := legibility_note(profile, condition.processor, records)):
-            notes.append(f"{config.name}: {note}")
-        if condition.name in run.conditions:
-            check_settings(run, run.conditions[condition.name], condition)
-        replies = run.replies(condition)
-        if stale := stale_replies(release, condition, replies):
-            notes.append(f"{condition.name}: {len(stale):,} of the replies were to damaged rows, and are dropped.")
-        answered = replies.keys() - stale
-        work.append(Work(condition, rows, [row["id"] for row in rows if row["id"] not in answered], stale))
+def make_plan(settings: RunSettings, repair: bool = False) -> Plan:
+    """Return the plan. It writes nothing, except that with `repair` it drops replies that a damaged shard spoilt."""
+    release = Release.open(settings.release).checked()
+    configs = find_configs(release, settings.configs, settings.split)
+    run = resume(release, settings)
+    try:
+        planned = {config.name: _work(release, config, settings, run) for config in configs}
+    except DamagedShardError as error:
+        if repair and (dropped := forget_unchecked(run, release, error)):
+            raise PixelWorldError(
+                f"{error} The run held {dropped:,} replies that may have been given to its damaged rows; "
+                "they are dropped, and will be asked again."
+            ) from None
+        raise
+    work = [one for one in planned.values() if one]
+    skipped = [name for name, one in planned.items() if not one]
     if not work:
         what = "no page drawn from its text alone" if settings.transcribe else "no rows"
         raise UsageError(f"{', '.join(skipped)}: {what}. Name the peap config of a text task, such as gsm8k_peap.")
@@ -100,7 +126,39 @@ def make_plan(release: Release, configs: Sequence[Config], settings: Settings, r
             "--image-prompt replaces the line that goes beside the pages of a peap config, and none is named. "
             "In text and semi configs that text is the question itself."
         )
-    return Plan(run, work, skipped, notes)
+    return Plan(release, run, work, skipped)
+
+
+def _work(release: Release, config: Config, settings: RunSettings, run: Run) -> Work | None:
+    if not (rows := list(_chosen_rows(release, config, settings))):
+        return None
+    condition = _condition(release, config, settings, rows)
+    if _lacks_golds(condition, rows) and settings.split != "train":  # whose replies may serve as targets
+        raise _no_golds(release, config, settings.split)
+    if old := run.conditions.get(condition.name):
+        if settings.max_tokens is None:
+            condition = replace(condition, max_tokens=max(condition.max_tokens, old.max_tokens))
+        check_settings(run, old, condition)
+    check_way(condition, rows)
+    notes = list(way_notes(condition, rows))
+    records = [row.pop("render") for row in rows]
+    if settings.family and (note := legibility_note(settings.family, condition.processor, records)):
+        notes.append(f"{config.name}: {note}")
+    for note in notes:
+        log.warning(note)
+    run.notes += [note for note in notes if note not in run.notes]  # so that they stand beside the figures
+
+    replies = run.replies(old or condition)
+    if stale := stale_replies(release, condition, replies):
+        log.warning(f"{condition.name}: {len(stale):,} of the replies were to damaged rows, and are dropped.")
+    raised = [limit for limit in RAISED_LIMITS if limit > condition.max_tokens and settings.max_tokens is None]
+    work = Work(condition, rows, [condition.max_tokens, *raised], stale, [])
+    sound = {row_id: reply for row_id, reply in replies.items() if row_id not in stale}
+    return replace(work, pending=list({row_id: None for limit in work.limits for row_id in work.to_ask(sound, limit)}))
+
+
+def _lacks_golds(condition: Condition, rows: Sequence[Record]) -> bool:
+    return not condition.transcribe and any(json.loads(row["meta"]).get("unlabelled") for row in rows)
 
 
 def _no_golds(release: Release, config: Config, split: str) -> UsageError:
@@ -114,10 +172,10 @@ def _no_golds(release: Release, config: Config, split: str) -> UsageError:
     return UsageError(message)
 
 
-def _chosen_rows(release: Release, config: Config, settings: Settings) -> Iterator[Record]:
+def _chosen_rows(release: Release, config: Config, settings: RunSettings) -> Iterator[Record]:
     shards = config.shards(settings.split)
     index = (row for shard in shards for row in release.shard_rows(shard, ["id", "subset", "meta"]))
-    ids = choose(index, settings.limit, settings.seed)
+    ids = sampled_ids(index, settings.limit, settings.seed)
     for shard in shards:
         for row in release.shard_rows(shard, [*COLUMNS, "render"], ids):
             render = json.loads(row["render"])
@@ -126,7 +184,7 @@ def _chosen_rows(release: Release, config: Config, settings: Settings) -> Iterat
                 yield {**row, "render": needed} | {name: render.get(key) for name, key in _KEPT_OF_RENDER.items()}
 
 
-def _subsets(release: Release, config: Config, settings: Settings, rows: Sequence[Record]) -> dict[str, Subset]:
+def _subsets(release: Release, config: Config, settings: RunSettings, rows: Sequence[Record]) -> dict[str, Subset]:
     chosen, asked = Counter(row["subset"] for row in rows), {row["id"] for row in rows}
     subsets = {}
     for name in config.subsets:
@@ -146,7 +204,7 @@ def _subsets(release: Release, config: Config, settings: Settings, rows: Sequenc
     return subsets
 
 
-def _condition(release: Release, config: Config, settings: Settings, rows: Sequence[Record]) -> Condition:
+def _condition(release: Release, config: Config, settings: RunSettings, rows: Sequence[Record]) -> Condition:
     has_images = any(row["pixel_hash"] for row in rows)
     tools = settings.tools and has_images
     whole = release.config(config.name)
@@ -172,8 +230,8 @@ def _condition(release: Release, config: Config, settings: Settings, rows: Seque
         transcribe_first=settings.transcribe_first,
         max_tokens=settings.max_tokens or (MAX_TOKENS_WITH_TOOLS if tools else MAX_TOKENS),
         system_prompt=settings.system_text,
-        processor=sorted(settings.processor_options),
-        request=split_credentials(settings.request_fields)[0],
+        processor=sorted(settings.processor),
+        request=split_credentials(settings.request)[0],
         subsets=_subsets(release, config, settings, rows),
         all_subsets=list(dict.fromkeys(section.subset for section in whole.sections_of(settings.split))),
         absent=list(whole.absent_subsets(settings.split)),

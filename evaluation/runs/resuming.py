@@ -1,9 +1,8 @@
 """Whether a command may join what the run folder holds, and which of its replies still stand."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import xxhash
@@ -11,23 +10,26 @@ import xxhash
 from ...errors import UsageError
 from ...release.manifest import Config, digest
 from ...release.reader import DamagedShardError, Release
-from . import journal
 from .condition import Condition
 from .folder import REPLIES, RUN_FILE, Run
 from .journal import Record
-from .settings import Settings
+from .settings import RunSettings
 
 
-def resume(release: Release, settings: Settings, out: Path) -> Run:
-    run = Run(root=out, model=str(settings.model), server=settings.server, release=str(release.root.resolve()))
-    if not (out / RUN_FILE).exists():
-        return run
-    old = Run.open(out)
+def resume(release: Release, settings: RunSettings) -> Run:
+    """Return the run that the command goes on with, which is empty in a new folder. It writes nothing."""
+    out = settings.out
+    new = Run(root=out, model=settings.model, server=settings.server, release=str(release.root.resolve()))
+    old = Run.open(out) if (out / RUN_FILE).exists() else new
     # What was never answered binds nothing, so a misspelt model does not spoil the folder.
-    run.conditions = {name: condition for name, condition in old.conditions.items() if old.was_asked(condition)}
-    if not run.conditions:
-        return run
-    if (old.model, old.server is None) != (run.model, run.server is None):
+    asked = {name: condition for name, condition in old.conditions.items() if old.was_asked(condition)}
+    run = replace(old, conditions=asked, server=new.server, release=new.release) if asked else new
+    run.name, run.parameters = settings.name or run.name, settings.parameters or run.parameters
+    if run.lost_prompts:
+        raise UsageError(
+            f"{out} holds replies of a server that cut prompts or dropped images. Mend it, and give another --out."
+        )
+    if asked and (old.model, old.server is None) != (new.model, new.server is None):
         where = "run locally" if old.server is None else "through a server"
         raise UsageError(f"{out} holds replies of {old.model}, {where}. Give another --out for another model.")
     for condition in run.conditions.values():
@@ -41,12 +43,13 @@ def resume(release: Release, settings: Settings, out: Path) -> Run:
                 f"{'missing' if config is None else 'not the one that was asked'}. Give another --out; "
                 f"`pixelworld report {out}` still works."
             )
-    return replace(run, notes=old.notes, package_version=old.package_version, scorer_version=old.scorer_version)
+    return run
 
 
 def check_settings(run: Run, old: Condition, new: Condition) -> None:
-    if old.max_tokens != new.max_tokens:
-        difference = f"--max-tokens {old.max_tokens}"
+    """Refuse to ask a condition in another way than its replies were asked. Only the token limit may rise."""
+    if old.max_tokens > new.max_tokens:
+        difference = f"--max-tokens {old.max_tokens}, which can only be raised"
     elif old.system_prompt != new.system_prompt:
         difference = "no --system-prompt" if old.system_prompt is None else "another --system-prompt"
     elif old.processor != new.processor:
@@ -68,7 +71,7 @@ def fingerprint(config: Config, split: str, subset: str) -> str:
 
 
 def content_hash(row: Mapping[str, Any]) -> str:
-    """Of the row as it was read. Each reply keeps it, so that one to a damaged row is known after the repair."""
+    """Hash the row as it was read. Each reply keeps this, so that one to a damaged row is known after the repair."""
     hasher = xxhash.xxh3_64(row["prompt"].encode())
     for image in row["images"]:
         hasher.update(image["bytes"])
@@ -76,14 +79,14 @@ def content_hash(row: Mapping[str, Any]) -> str:
 
 
 def stale_replies(release: Release, condition: Condition, replies: Mapping[str, Record]) -> set[str]:
-    """The ids of the replies that were given to something else than the row that the release holds."""
+    """Return the ids of the replies that were given to something else than the row that the release holds."""
     hashes = {row_id: reply["content_hash"] for row_id, reply in replies.items() if "content_hash" in reply}
     rows = release.rows(condition.config, condition.split, ["id", "prompt", "images"], hashes) if hashes else ()
     return {row["id"] for row in rows if content_hash(row) != hashes[row["id"]]}
 
 
 def forget_unchecked(run: Run, release: Release, error: DamagedShardError) -> int:
-    """Replies of format 1 do not say what they answered, so those to a damaged shard's subset must go. Counts them."""
+    """Drop and count the replies of format 1 to a damaged shard's subset, which do not say what they answered."""
     forgotten = 0
     for condition in run.conditions.values():
         sections = release.config(condition.config).sections_of(condition.split)
@@ -92,11 +95,6 @@ def forget_unchecked(run: Run, release: Release, error: DamagedShardError) -> in
         if subsets:
             replies = run.replies(condition).items()
             doubtful = {row_id for row_id, reply in replies if "content_hash" not in reply} - sound
-            forget(run.path(condition, REPLIES), doubtful)
+            run.forget(condition, REPLIES, doubtful)
             forgotten += len(doubtful)
     return forgotten
-
-
-def forget(path: Path, ids: Collection[str]) -> None:
-    if ids and path.exists():
-        journal.replace(path, [json.dumps(record) for record in journal.read(path) if record["id"] not in ids])

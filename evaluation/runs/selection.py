@@ -1,24 +1,24 @@
-"""The configs that the names on a command line stand for."""
+"""What a command names in a release: its configs, and the solved examples of --shots."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from ...errors import UsageError
+from ...progress import log
 from ...release.manifest import Config, config_name
 from ...release.patterns import is_pattern, matching_configs
 from ...release.reader import Release
+from ...tasks.reading import sample_rank
 from ...tasks.registry import GROUPS
+from .condition import Condition
+from .journal import Record
 
-MODALITIES = ("text", "semi", "peap")
+_MODALITIES = ("text", "semi", "peap")
+_EXAMPLE_COLUMNS = ("id", "prompt", "images", "answer", "target", "meta", "render")
 
 
 def find_configs(release: Release, names: Sequence[str], split: str = "test") -> list[Config]:
-    """A name without a modality stands for all of them, and a group for those of its tasks that the release holds.
-
-    Subsets of one task come back as one config.
-    """
-    if not names or not all(isinstance(name, str) for name in names):
-        raise UsageError(f"the configs to ask are {names!r}. Name at least one, such as gsm8k_peap.")
+    """Return the configs that the names stand for. Subsets of one task come back as one config."""
     wanted: dict[str, set[str]] = {}
     for name in names:
         meant = [release.config(one) for one in _meant(release, name)]
@@ -30,29 +30,65 @@ def find_configs(release: Release, names: Sequence[str], split: str = "test") ->
     for whole, subsets in wanted.items():
         config = release.config(whole)
         configs.append(replace(config, sections=tuple(s for s in config.sections_of(split) if s.subset in subsets)))
+    _note_other_variants(release, names, wanted)
     return configs
 
 
-def variants_left_out(release: Release, names: Sequence[str], chosen: Sequence[Config]) -> list[str]:
-    """A note for each task that was named without a modality, and has configs that the name does not reach."""
-    known, asked = set(release.config_names()), {config.name for config in chosen}
-    short = [name for name in names if name not in known and not is_pattern(name)]
-    notes = []
-    for task in dict.fromkeys(release.config(one).task for name in short for one in _meant(release, name)):
-        configs = release.manifest.configs.values()
-        if others := [config.name for config in configs if config.task == task and config.name not in asked]:
-            notes.append(
-                f"Not asked, as a name without a modality stands for one variant: {', '.join(others)}. "
-                f"Name them too, or give the pattern '{task}_*'."
-            )
-    return notes
-
-
 def _meant(release: Release, name: str) -> list[str]:
-    known = set(release.config_names())
-    if name in known:
+    if name in release.config_names():
         return [name]
     if is_pattern(name):
         return matching_configs(release, name)
-    spelt_out = (f"{task}_{modality}" for task in GROUPS.get(name, [name]) for modality in MODALITIES)
-    return [one for one in spelt_out if one in known] or [name]
+    return [config.name for stem in GROUPS.get(name, [name]) for config in _with_modalities(release, stem)] or [name]
+
+
+def _with_modalities(release: Release, stem: str) -> list[Config]:
+    """Return each modality's config of this name, or else its variants, with the text that has their prompts."""
+    variants = [config for config in release.manifest.all_configs() if _has_stem(config, stem)]
+    chosen = []
+    for modality in _MODALITIES:
+        own = [config for config in variants if config.modality == modality]
+        chosen += [config for config in own if config.name == f"{stem}_{modality}"] or own
+    prompts = {config.prompt for config in chosen}
+    return [*(one for one in variants if one.modality == "text" and one.prompt in prompts), *chosen]
+
+
+def _has_stem(config: Config, stem: str) -> bool:
+    """Return whether `stem` is the config's task and subset, and perhaps the start of its variant."""
+    whole = config_name(config.task, config.subset, "", "")
+    return f"{stem}_".startswith(f"{whole}_") and config.name.startswith(f"{stem}_")
+
+
+def _note_other_variants(release: Release, names: Sequence[str], asked: Collection[str]) -> None:
+    short = [name for name in names if name not in release.config_names() and not is_pattern(name)]
+    for task in dict.fromkeys(release.config(one).task for name in short for one in _meant(release, name)):
+        configs = release.manifest.configs.values()
+        if others := [config.name for config in configs if config.task == task and config.name not in asked]:
+            log.warning(
+                f"Not asked, as a name without a modality stands for one variant: {', '.join(others)}. "
+                f"Name them too, or give the pattern '{task}_*'."
+            )
+
+
+def choose_examples(
+    release: Release, config: Config, subset: str, count: int, seed: int, asked: Collection[str]
+) -> list[str]:
+    """Return ids of the subset's `train` rows, ranked by a hash as samples are, so every modality gets the same."""
+    sections = [one for one in release.config(config.name).sections if (one.split, one.subset) == ("train", subset)]
+    ids = [row["id"] for one in sections for shard in one.shards for row in release.shard_rows(shard, ["id"])]
+    ids = sorted(set(ids).difference(asked), key=lambda row_id: sample_rank(row_id, seed))
+    if len(ids) < count:
+        raise UsageError(
+            f"--shots {count} takes its examples from the train split, never from the rows that are asked, and "
+            f"{config.only(subset).name if len(config.subsets) > 1 else config.name} has {len(ids)} such rows in "
+            f"{release.root}. If the task has a train split, add it with `pixelworld render --splits test,train`."
+        )
+    return ids[:count]
+
+
+def read_examples(release: Release, condition: Condition) -> dict[str, list[Record]]:
+    """Return each subset's examples, in order."""
+    wanted = {row_id for subset in condition.subsets.values() for row_id in subset.examples}
+    found = release.rows(condition.config, "train", _EXAMPLE_COLUMNS, wanted) if wanted else ()
+    rows = {row["id"]: row for row in found}
+    return {name: [rows[row_id] for row_id in subset.examples] for name, subset in condition.subsets.items()}

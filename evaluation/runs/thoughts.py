@@ -1,57 +1,47 @@
-"""Thoughts that a server's chat template opened, and that were cut off before any tag could show it."""
+"""Thoughts that a server's chat template opened, and that were cut off before any tag could show it.
 
-import json
+Such a reply looks like an answer. Only the model's other replies can tell that it is none.
+"""
+
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from ...scoring.extraction.thoughts import closes_unopened_thought, template_opens_thoughts
-from . import journal
-from .condition import Condition
+from ...scoring.thoughts import closes_unopened_thought, template_opens_thoughts
 from .journal import Record
-
-if TYPE_CHECKING:
-    from .folder import Run
 
 # Qwen3.5 thinks by default from 4B on.
 _THINKS_UNASKED = re.compile(r"qwen-?3[._][5-9](?!b|\W?(0[._]8|2)b)|thinking|qwq|qvq|deepseek-r1", re.IGNORECASE)
 
 
-def settle_thoughts(run: "Run", condition: Condition) -> None:
-    """Such a reply looks like an answer. Only the run's other replies can tell, and they may arrive after it."""
-    if run.server is None or condition.prefill is not None:
-        return
-    replies = run.replies(condition)
-    doubtful = [reply for reply in replies.values() if _is_doubtful(reply)]
-    if doubtful and _template_opens_thoughts(run, condition):
-        for reply in doubtful:
-            reply.update(_as_thought(reply))
-        journal.replace(run.path(condition, "replies.jsonl"), map(json.dumps, replies.values()))
-
-
-def with_old_thoughts(replies: dict[str, Record]) -> dict[str, Record]:
-    """Format 1 kept the thinking inside the response, so its finished replies still show the closing tag."""
-    if not template_opens_thoughts(reply["response"] for reply in replies.values() if not reply.get("cut_off")):
-        return replies
-    return {row_id: reply | _as_thought(reply) if _is_doubtful(reply) else reply for row_id, reply in replies.items()}
-
-
-def _is_doubtful(reply: Record) -> bool:
+def may_be_a_thought(reply: Record) -> bool:
     return bool(reply.get("cut_off")) and "reasoning" not in reply and not closes_unopened_thought(reply["response"])
 
 
-def _template_opens_thoughts(run: "Run", condition: Condition) -> bool:
-    alike = (one for one in run.conditions.values() if one.request == condition.request and one.prefill is None)
-    replies = [reply for one in alike for reply in run.replies(one).values()]
+def as_thoughts(replies: Mapping[str, Record]) -> dict[str, Record]:
+    """Return the replies as they read after a template that opens a thought."""
+    return {row_id: _as_thought(reply) if may_be_a_thought(reply) else reply for row_id, reply in replies.items()}
+
+
+def with_old_thoughts(replies: dict[str, Record]) -> dict[str, Record]:
+    """Settle the replies of format 1. It kept thoughts inside the response, so finished ones show the closing tag."""
+    finished = (reply["response"] for reply in replies.values() if not reply.get("cut_off"))
+    unsettled = any(map(may_be_a_thought, replies.values())) and template_opens_thoughts(finished)
+    return as_thoughts(replies) if unsettled else replies
+
+
+def server_opens_thoughts(replies: Sequence[Record], request: Mapping[str, Any], model: str) -> bool:
+    """Return whether the template opens a thought, judging by all the replies to one form of request."""
     if any(reply.get("thought_opened") for reply in replies):
         return True
     if any(not reply.get("cut_off") for reply in replies):
         return False
     # Every reply was cut off, so only the request and the model's name are left to go by.
-    template = condition.request.get("chat_template_kwargs")
+    template = request.get("chat_template_kwargs")
     switch = template.get("enable_thinking") if isinstance(template, dict) else None
-    return bool(_THINKS_UNASKED.search(run.model) if switch is None else switch)
+    return bool(_THINKS_UNASKED.search(model) if switch is None else switch)
 
 
 def _as_thought(reply: Record) -> Record:
-    tokens = reply.get("completion_tokens")
-    return {"response": "", "reasoning": reply["response"], "reasoning_tokens": tokens, "cut_off_thinking": True}
+    thought = {"reasoning": reply["response"], "reasoning_tokens": reply.get("completion_tokens")}
+    return reply | thought | {"response": "", "cut_off_thinking": True}

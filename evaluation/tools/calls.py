@@ -29,7 +29,7 @@ def mentions_calls(text: str) -> bool:
 
 
 def split_after_call(text: str) -> tuple[str, str]:
-    """The reply to the end of its last call, and the rest. A whole call need not have its closing tag."""
+    """Return the reply to the end of its last call, and the rest. A whole call need not have its closing tag."""
     openings = list(_OPENING.finditer(text))
     if not openings:
         return "", text
@@ -44,7 +44,7 @@ def split_after_call(text: str) -> tuple[str, str]:
 
 
 def last_call(asked: str) -> tuple[str, dict[str, Any]]:
-    """The name and arguments of the call that ends `asked`."""
+    """Return the name and arguments of the call that ends `asked`."""
     body = _OPENING.split(asked)[-1]
     for closing in _CLOSING.values():
         body = body.removesuffix(closing)

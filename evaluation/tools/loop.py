@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ...release.messages import Message
 from ...scoring.extraction.statements import statements
-from ...scoring.extraction.thoughts import visible
-from ..backends.base import Message, Reply, Request
-from ..backends.thinking import without_thoughts
+from ...scoring.thoughts import split_thoughts, visible
+from ..backends.base import Reply, Request
 from .calls import last_call, mentions_calls, split_after_call, without_calls
 from .operations import SELECT_NAME, CallError, Workspace
 from .prompts import SCHEMAS, SYSTEM_PROMPT, guideline
@@ -39,11 +39,11 @@ class ToolLoop:
         return Request(tuple(self._messages), self._max_tokens, self._schemas)
 
     def advance(self, reply: Reply) -> dict[str, Any] | None:
-        """Take the model's next reply. Returns the outcome once there is nothing more to ask."""
+        """Take the model's next reply, and return the outcome once there is nothing more to ask."""
         turn: dict[str, Any] = {"text": reply.text}
         self._turns.append(turn)
         # A model that weighs a call in its thinking has not made it.
-        asked, rest = split_after_call(without_thoughts(reply.text))
+        asked, rest = split_after_call(split_thoughts(reply.text).answer)
         if not asked:
             return {"response": reply.text, "turns": self._turns}
         # Running on to the limit after a call is what a thought does, and a template may have hidden its tag.

@@ -58,7 +58,7 @@ class Workspace:
         return bool(self.frames) + len(self.inputs) - self.frames + len(self.added)
 
     def run(self, name: str, arguments: Mapping[str, Any]) -> list[Region]:
-        """What a call shows. The caller puts it in `added` if it fits the limits."""
+        """Return what a call shows. The caller puts it in `added` if it fits the limits."""
         if name in CROP_NAMES:
             # Qwen3-VL's own tool counts images from 0, and boxes in thousandths.
             index = arguments.get("img_idx")
@@ -107,7 +107,7 @@ class Workspace:
         return self._cut(source, (0, 0, *size), _fit(size, 1, cells))
 
     def _cut(self, source: int, box: Box, size: Size) -> Region:
-        """Always from the source, so that a crop of a crop loses nothing."""
+        """Cut from the source, so that a crop of a crop loses nothing."""
         return Region(source, box, size, _DECODER.submit(_resampled, self._sources[source], box, size).result())
 
 
@@ -148,7 +148,7 @@ def _fractions(bbox: object, size: Size, thousandths: bool) -> tuple[float, floa
 
 
 def _fit(size: Size, fewest: int, most: int) -> Size:
-    """The nearest size in whole cells whose number is within the bounds."""
+    """Return the nearest size in whole cells whose number is within the bounds."""
     width, height = size[0] / CELL, size[1] / CELL
     across, down = max(round(width), 1), max(round(height), 1)
     if across * down > most:

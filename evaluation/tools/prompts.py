@@ -1,6 +1,7 @@
 """How the tools are put to the model."""
 
 import json
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .operations import CROP_NAMES, MAX_SELECTED, SELECT_NAME
@@ -36,23 +37,27 @@ SCHEMAS = (
     ),
 )
 
-SYSTEM_PROMPT = "\n".join(
-    [
-        "You answer questions about images and videos. These tools let you look closer before you answer:",
-        "<tools>",
-        *map(json.dumps, SCHEMAS),
-        "</tools>",
-        "To use one, end your reply with a call of this form, and wait for the result:",
-        "<tool_call>",
-        '{"name": "the tool\'s name", "arguments": {...}}',
-        "</tool_call>",
-        "You have one call a reply, and four in all. A reply that does not end with a call is your final answer.",
-    ]
+
+def declare_tools(schemas: Sequence[Mapping[str, Any]]) -> str:
+    """Return the part of a system prompt that lists the tools, and shows how to call one."""
+    return "\n".join(
+        [
+            *("<tools>", *map(json.dumps, schemas), "</tools>"),
+            "To use one, end your reply with a call of this form, and wait for the result:",
+            *("<tool_call>", '{"name": "the tool\'s name", "arguments": {...}}', "</tool_call>"),
+        ]
+    )
+
+
+SYSTEM_PROMPT = (
+    "You answer questions about images and videos. These tools let you look closer before you answer:\n"
+    f"{declare_tools(SCHEMAS)}\n"
+    "You have one call a reply, and four in all. A reply that does not end with a call is your final answer."
 )
 
 
 def guideline(frames: int) -> str:
-    """What follows the question."""
+    """Return what follows the question."""
     video = f"The video's frames are numbered 1 to {frames}, and `{SELECT_NAME}` shows those that you pick. "
     return (
         f"\n\n{video if frames else ''}If a detail is too small to be sure of, enlarge it with `{CROP_NAMES[0]}`. "

@@ -20,7 +20,8 @@ from pixelworld.evaluation.backends.local import LocalBackend
         (["gsm8k_peap"], "pip install '.[models]'"),
     ],
 )
-def test_wrong_use_is_explained(cli, sample_release, monkeypatch, arguments, message):
+def test_wrong_use_is_explained(cli, sample_release, monkeypatch, tmp_path, arguments, message):
+    monkeypatch.chdir(tmp_path)
     monkeypatch.setitem(sys.modules, "torch", None)
     done = cli("attention", sample_release, *arguments, "--model", "unused")
     assert done.returncode == 2
@@ -39,3 +40,10 @@ def test_the_local_back_end_names_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(PixelWorldError, match="'models' extra"):
         LocalBackend("unused")
+
+
+def test_a_users_file_is_not_replaced(cli, sample_release, tmp_path):
+    (tmp_path / "figure[1].png").write_text("mine")
+    done = cli("attention", sample_release, "gsm8k_peap", "--model", "unused", "--out", tmp_path / "figure[1].png")
+    assert done.returncode == 2 and "is in the way" in done.stderr
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]

@@ -6,7 +6,8 @@ import threading
 
 import pytest
 
-from pixelworld.evaluation.runs.folder import claim
+import pixelworld
+from pixelworld.files import claim
 from pixelworld.release.reader import Release
 from pixelworld.scoring.grading import Grade
 from support import runs
@@ -129,8 +130,8 @@ def test_a_run_refuses_to_mix(evaluate, quiz, find, run, tmp_path):
         "--max-tokens 2048": evaluate(adder(find), "sums_peap", "--max-tokens", 9),
         "no --system-prompt": evaluate(adder(find), "sums_peap", "--system-prompt", tmp_path / "prompt.txt"),
     }
-    with claim(run):
-        refusals["another evaluation is writing"] = evaluate(adder(find), "sums_peap")
+    with claim(run, "run", "run.json"):
+        refusals["another run is writing"] = evaluate(adder(find), "sums_peap")
     for words, done in refusals.items():
         assert (done.returncode, done.calls) == (2, []) and words in done.stderr
     assert before == {path: path.read_bytes() for path in run.rglob("*.json*")}
@@ -275,3 +276,31 @@ def test_a_reply_that_this_machine_failed_to_grade_fails_the_command(evaluate, f
     assert done.returncode == 1 and "failed to grade 2" in done.stderr and "no memory" in done.stdout
     again = evaluate(adder(find), "sums_odd_text", "--limit", 2)
     assert again.returncode == 0 and again.calls == []
+
+
+def test_train_rows_without_gold_are_asked_for_their_replies_alone(evaluate, cli, tmp_path, run):
+    (tmp_path / "notes.jsonl").write_text('{"text": "Buy milk."}\n')
+    release = tmp_path / "release"
+    cli("convert", tmp_path / "notes.jsonl", "--name", "notes", "--split", "train", "--out", release, "--workers", 1)
+    done = evaluate(lambda call: "Which kind?", "notes_text", "--split", "train", release=release)
+    assert done.returncode == 0 and "--targets-from" in done.stdout and not (run / "report.json").exists()
+    assert read_lines(run / "notes_text+train" / "replies.jsonl")[0]["response"] == "Which kind?"
+
+
+def test_a_dry_run_sends_and_writes_nothing_and_counts_what_is_left(evaluate, quiz, find, run):
+    def dry():
+        with ModelServer(None) as server:
+            prices = {"input_price": 2.0, "output_price": 10}
+            done = pixelworld.evaluate(
+                quiz, "sums", model="gpt-4o", base_url=server.url, out=run, max_tokens=50, dry_run=True, **prices
+            )
+        assert server.calls == server.probes == []
+        return done.outcome
+
+    whole = dry()
+    pages = [row["images"] for row in Release.open(quiz).rows("sums_peap")]
+    assert not run.exists() and (whole.requests, whole.reply_tokens) == (4 * SUMS, 4 * SUMS * 50)
+    assert whole.image_tokens == sum(pixelworld.image_tokens(images, "gpt-4o") for images in pages)
+    assert whole.prompt_cost == (whole.text_tokens + whole.image_tokens) * 2 / 1e6 and whole.reply_cost == 0.024
+    evaluate(adder(find), "sums_peap", "--max-tokens", 50, model="gpt-4o")
+    assert (dry().requests, dry().image_tokens) == (2 * SUMS, 0) and "smallest gap" in str(whole)

@@ -4,7 +4,8 @@ import io
 
 from PIL import Image, ImageDraw
 
-from pixelworld.evaluation.backends.base import Message, Request
+from pixelworld.evaluation.backends.base import Request
+from pixelworld.release.messages import Message
 
 
 def marked_page(size, *boxes, paper="white", ink="black"):

@@ -4,11 +4,13 @@
         ...  # server.url, and afterwards server.calls
 
 The script gets a `Call`, and returns the reply's text or what `completion`, `failure` or `Response` make.
+The probes of the prompt check never reach it: they get the count that `count` gives, and are kept in `server.probes`.
 """
 
 import base64
 import io
 import json
+import re
 import threading
 import time
 from dataclasses import dataclass, field
@@ -43,6 +45,11 @@ class Call:
         return [Image.open(io.BytesIO(data)).convert("RGB") for data in self.images(turn)]
 
     @property
+    def is_probe(self):
+        first = next(turn for turn, message in enumerate(self.body["messages"]) if message["role"] != "system")
+        return bool(re.match(r"\d{6}( word)*(\n|$)", self.text(first)))
+
+    @property
     def replies(self):
         """How often the model has spoken in this conversation."""
         return sum(message["role"] == "assistant" for message in self.body["messages"])
@@ -59,7 +66,9 @@ class Response:
 HANG_UP = Response(b"", status=0)
 
 
-def completion(text, *, finish="stop", tool=None, arguments=None, prompt_tokens=None, usage=None, **more):
+def completion(
+    text, *, finish="stop", tool=None, arguments=None, prompt_tokens=None, usage=None, model="scripted", **more
+):
     """A reply. `tool` and `arguments` make a native tool call; arguments that are a string go as they are.
 
     `more` are further keys of the message, such as `reasoning`.
@@ -73,7 +82,7 @@ def completion(text, *, finish="stop", tool=None, arguments=None, prompt_tokens=
         "id": "chatcmpl-1",
         "object": "chat.completion",
         "created": 0,
-        "model": "scripted",
+        "model": model,
         "choices": [{"index": 0, "message": message, "finish_reason": "tool_calls" if tool else finish}],
     }
     if prompt_tokens is not None:
@@ -90,10 +99,16 @@ def failure(status, message="failed", *, code=None, retry_after=None):
     return Response({"error": {"message": message, "type": "error", "code": code}}, status, headers)
 
 
+def count_words(call):
+    return len(call.text().split()) + TOKENS_PER_IMAGE * len(call.images())
+
+
 class ModelServer:
-    def __init__(self, script):
-        self.script = script
-        self.calls = []
+    """`count` gives a call's prompt tokens, its whole `usage`, None for no counts, or a `Response` that refuses it."""
+
+    def __init__(self, script, count=count_words):
+        self.script, self.count = script, count
+        self.calls, self.probes = [], []
         self._lock = threading.Lock()
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.answer = self._answer
@@ -112,11 +127,14 @@ class ModelServer:
             return Response({"detail": "Not Found"}, 404)
         with self._lock:
             call = Call(len(self.calls), path, headers, body)
-            self.calls.append(call)
-        answer = self.script(call)
-        if isinstance(answer, str):
-            return completion(answer, prompt_tokens=len(call.text().split()) + TOKENS_PER_IMAGE * len(call.images()))
-        return answer
+            (self.probes if call.is_probe else self.calls).append(call)
+        answer = "Yes" if call.is_probe else self.script(call)
+        if not isinstance(answer, str):
+            return answer
+        counted = self.count(call)
+        if isinstance(counted, Response):
+            return counted
+        return completion(answer, **{"usage" if isinstance(counted, dict) else "prompt_tokens": counted})
 
 
 class _Server(ThreadingHTTPServer):

@@ -11,7 +11,7 @@ from PIL import Image
 
 from pixelworld.cli.main import main
 from pixelworld.release.reader import Release
-from support.model_server import ModelServer
+from support.model_server import ModelServer, count_words
 
 SUMS = 12  # rows in each of the subsets `odd` and `even`
 COLOURS = {"red": (255, 0, 0), "green": (0, 255, 0), "blue": (0, 0, 255)}
@@ -102,14 +102,14 @@ def no_charts(monkeypatch):
 
 @pytest.fixture
 def evaluate(cli, quiz, tmp_path, monkeypatch):
-    """Evaluates against a script. The outcome has the server's `calls` too."""
+    """Evaluates against a script. The outcome has the server's `calls` and `probes` too."""
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
 
-    def run(script, *args, release=quiz, out=tmp_path / "run", model="scripted"):
-        with ModelServer(script) as server:
+    def run(script, *args, release=quiz, out=tmp_path / "run", model="scripted", count=count_words):
+        with ModelServer(script, count) as server:
             served = ["--model", model, "--base-url", server.url, "--retries", 0]
             done = cli("evaluate", release, *args, *served, "--out", out)
-        done.calls = server.calls
+        done.calls, done.probes = server.calls, server.probes
         return done
 
     return run

@@ -6,8 +6,9 @@ import pytest
 
 from pixelworld.errors import PixelWorldError, UsageError
 from pixelworld.evaluation.backends import server as module
-from pixelworld.evaluation.backends.base import Message, Request, RequestError
+from pixelworld.evaluation.backends.base import Request, RequestError
 from pixelworld.evaluation.backends.server import ServerBackend
+from pixelworld.release.messages import Message
 from support.model_server import HANG_UP, ModelServer, Response, completion, failure
 
 KEY = "sk-test-5b1c9e7a20d4"
@@ -123,12 +124,12 @@ def test_refused_parameters_are_replaced_once_and_said():
     def script(call):
         return next((failure(400, words) for name, words in refusals.items() if name in call.body), "four")
 
-    notes, request = [], Request(QUESTION.messages, 7, [TOOL])
+    request = Request(QUESTION.messages, 7, [TOOL])
     with ModelServer(script) as server:
-        replies = ServerBackend("model", server.url, on_note=notes.append).generate([request, request])
+        replies = ServerBackend("model", server.url).generate([request, request])
     assert [reply.text for reply in replies] == ["four", "four"]
     assert len(server.calls) == 5 and server.calls[-1].body["max_completion_tokens"] == 7
-    assert len(notes) == 3 and "not greedy" in notes[1]
+    assert [len(reply.notes) for reply in replies] == [3, 3] and "not greedy" in replies[0].notes[1]
 
 
 def test_a_native_call_becomes_text():

@@ -1,28 +1,20 @@
 """What real servers do, each in the words that it uses."""
 
-import io
 import json
 from dataclasses import replace
 
 import pytest
-from PIL import Image
 
 from pixelworld.errors import PixelWorldError
 from pixelworld.evaluation.backends import server as module
-from pixelworld.evaluation.backends.base import Message, Request, RequestError
+from pixelworld.evaluation.backends.base import Request, RequestError
 from pixelworld.evaluation.backends.server import ServerBackend
-from pixelworld.evaluation.backends.usage import IMAGES_DROPPED, TEXT_CUT, UsageCheck
+from pixelworld.release.messages import Message
 from support.model_server import ModelServer, Response, completion, failure
 
 
 def question(*parts, max_tokens=2048, **more):
     return Request([Message("user", parts or ["Two and two?"])], max_tokens, **more)
-
-
-def page(size):
-    file = io.BytesIO()
-    Image.new("L", size).save(file, "PNG")
-    return file.getvalue()
 
 
 @pytest.fixture(scope="module")
@@ -39,14 +31,15 @@ def ask(running, monkeypatch):
 
     def run(script, *requests, **options):
         running.calls.clear()
-        running.script, run.notes = script if callable(script) else lambda call: script, []
-        backend = ServerBackend("model", running.url, on_note=run.notes.append, **{"retries": 1, **options})
+        running.script = script if callable(script) else lambda call: script
+        backend = ServerBackend("model", running.url, **{"retries": 1, **options})
         outcomes = []
         for request in requests or [question()]:
             try:
                 outcomes += backend.generate([request])
             except PixelWorldError as error:
                 outcomes.append(error)
+        run.notes = [note for outcome in outcomes for note in getattr(outcome, "notes", ())]
         run.bodies = [call.body for call in running.calls]
         return outcomes if len(outcomes) > 1 else outcomes[0]
 
@@ -209,33 +202,3 @@ def test_a_prefill_is_continued_where_the_server_can(ask):
     assert ask("Answer: 4", begun).text == "Answer: 4" and "anew" in ask.notes[0]
     outcome = ask(failure(400, "Unknown parameter: 'add_generation_prompt'."), begun)
     assert type(outcome) is PixelWorldError and "Leave out --prefill" in str(outcome)
-
-
-@pytest.mark.parametrize(
-    ("parts", "counted", "expected"),
-    [
-        (["word " * 9000], 4096, [TEXT_CUT]),
-        (["字" * 30000], 4096, [TEXT_CUT]),
-        (["word " * 3000], 4096, []),
-        (["| 12 | 34 |\n" * 500], 1500, []),
-        (["ภาษาไทย" * 1000], 1500, []),
-        ([page((512, 256)), "Please follow the instruction in the image."], 27, [IMAGES_DROPPED]),
-        ([page((512, 256)), "Please follow the instruction in the image."], 80, []),
-        ([page((64, 32)), "Read."], 12, []),
-        ([page((512, 256)), "Read."], 0, []),
-    ],
-    ids=range(9),
-)
-def test_the_count_of_prompt_tokens_shows_what_the_server_left_out(ask, parts, counted, expected):
-    assert ask(completion("4", prompt_tokens=counted), question(*parts)).text == "4" and ask.notes == expected
-
-
-def test_a_slight_cut_shows_as_a_ceiling():
-    def warnings(*counts):
-        check = UsageCheck()
-        return [
-            note for at, n in enumerate(counts) for note in check.warnings(question("word " * (3000 + 400 * at)), n)
-        ]
-
-    assert warnings(4096, 4096) == [TEXT_CUT]
-    assert warnings(4000, 4000) == warnings(5000, 4096, 4096) == []

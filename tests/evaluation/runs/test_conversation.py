@@ -55,7 +55,7 @@ def test_transcribe_first_solves_from_the_models_own_reading(evaluate, tables, t
     assert (reply["transcript"], reply["response"]) == ("What I read", "Answer: 7")
 
 
-def test_the_line_beside_the_pages_is_replaced_in_an_arm_of_its_own(evaluate, tmp_path):
+def test_the_line_beside_the_pages_is_replaced_in_a_condition_of_its_own(evaluate, tmp_path):
     texts = [
         [call.text() for call in evaluate(lambda call: "1", "sums_odd", "--limit=1", *flags).calls if call.images()]
         for flags in (["--image-prompt", "Solve it."], ["--image-prompt", ""], [])
@@ -102,7 +102,7 @@ def test_the_legend_goes_with_the_pages_and_not_with_their_transcript(evaluate, 
         (["sums", "--likelihood"], "a server cannot"),
         (["sums", "--prune-random"], "a server cannot"),
         (["sums", "--fast-encoder"], "a server cannot"),
-        (["sums", "--dtype", "float16"], "does not apply to a server"),
+        (["sums", "--dtype", "float16"], "a server cannot"),
         (["sums", "--prefill", " "], "--prefill is empty"),
         (["sums", "--prefill", "--tools"], "not allowed with"),
         (["sums", "--split", "train"], "no split 'train'"),

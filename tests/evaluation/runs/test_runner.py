@@ -8,11 +8,8 @@ from pixelworld.evaluation.backends.base import Reply
 from pixelworld.evaluation.report.columns import load_columns
 from pixelworld.evaluation.report.summary import summarise
 from pixelworld.evaluation.runs.plan import make_plan
-from pixelworld.evaluation.runs.resuming import resume
-from pixelworld.evaluation.runs.runner import Runner
-from pixelworld.evaluation.runs.selection import find_configs
-from pixelworld.evaluation.runs.settings import Settings
-from pixelworld.release.reader import Release
+from pixelworld.evaluation.runs.runner import ask as ask_plan
+from pixelworld.evaluation.runs.settings import RunSettings
 from support import runs
 
 quiz = runs.quiz
@@ -30,14 +27,10 @@ class Batching:
 
 
 def ask(release, backend, config, out, **settings):
-    release = Release.open(release)
-    settings = Settings(model="local", **settings)
-    plan = make_plan(release, find_configs(release, [config]), settings, resume(release, settings, out))
+    plan = make_plan(RunSettings(release, config, model="local", out=out, **settings))
     plan.save()
-    [work] = plan.work
-    runner = Runner(backend, release, plan.run, work)
-    runner.run()
-    return plan.run, plan.run.replies(work.condition), runner.errors
+    errors = ask_plan(backend, plan, lambda *counts: None)
+    return plan.run, plan.run.replies(plan.work[0].condition), errors
 
 
 def test_one_bad_row_does_not_take_its_batch_along(quiz, tmp_path):
@@ -48,7 +41,7 @@ def test_one_bad_row_does_not_take_its_batch_along(quiz, tmp_path):
 
     backend = Batching(answer, 5)
     _, replies, errors = ask(quiz, backend, "sums_odd_text", tmp_path)
-    assert len(replies) == 11 and list(errors.values()) == ["RuntimeError: bad shape"]
+    assert len(replies) == 11 and errors == ["RuntimeError: bad shape"]
     assert backend.batches == [5, 1, 1, 1, 1, 1, 5, 2]
 
 

@@ -7,7 +7,7 @@ import pytest
 import pixelworld
 from pixelworld.errors import UsageError
 from pixelworld.evaluation.runs.folder import Run
-from pixelworld.evaluation.runs.settings import Settings
+from pixelworld.evaluation.runs.settings import Asking
 from support import runs
 from support.model_server import completion
 from support.runs import number, read_lines, read_report
@@ -34,7 +34,7 @@ def test_a_cut_off_thought_without_tags_is_no_answer(evaluate, tmp_path, model, 
         gold = number({"text": call.text()}) + 100
         return last.format(gold) if last and call.number == 2 else completion(f"Answer: {gold}\nWait", finish="length")
 
-    evaluate(script, "sums_odd_text", "--limit=3", "--concurrency=1", *flags, model=model)
+    evaluate(script, "sums_odd_text", "--limit=3", "--concurrency=1", "--max-tokens=99", *flags, model=model)
     assert read_report(tmp_path / "run")["results"][0]["overall"]["score"] == pytest.approx(right / 3)
     first = read_lines(tmp_path / "run" / "sums_text" / "replies.jsonl")[0]
     assert first.get("cut_off_thinking", False) == (right < 3) == ("Wait" in first.get("reasoning", ""))
@@ -65,9 +65,9 @@ def test_request_fields_are_sent_recorded_and_kept_to(evaluate, tmp_path):
 )
 def test_a_wrong_field_is_refused(given):
     with pytest.raises(UsageError, match="--request"):
-        Settings(model="m", request=given)
+        Asking(model="m", request=given)
 
 
 def test_the_units_of_boxes_follow_the_models_family():
     names = ["Qwen/Qwen3-VL-8B-Instruct", "Qwen/Qwen2.5-VL-7B-Instruct", "mine"]
-    assert [Settings(model=name, tools=True).box_system for name in names] == ["thousandths", "pixels", None]
+    assert [Asking(model=name, tools=True).box_system for name in names] == ["thousandths", "pixels", None]

@@ -6,7 +6,7 @@ import torch
 import transformers
 from PIL import Image
 
-from pixelworld.evaluation.attention.capture import Observer
+from pixelworld.evaluation.attention.capture import AttentionRecorder
 from pixelworld.evaluation.backends.local import LocalBackend
 from support.marked_pages import ask, marked_page
 
@@ -25,7 +25,7 @@ def release(tmp_path_factory):
 def test_the_weights_are_those_that_transformers_reports(tiny_model, model_type, layer):
     folder = tiny_model(model_type)
     request = ask(marked_page((140, 84), (30, 30, 50, 40)), "Well?", max_tokens=4)
-    seen = Observer(folder, layer, device="cpu").read_pages(request, fast=False)
+    seen = AttentionRecorder(folder, layer, device="cpu").read_pages(request, fast=False)
 
     backend = LocalBackend(folder, device="cpu")
     inputs, _ = backend.prepare([request])
@@ -46,12 +46,12 @@ def test_the_weights_are_those_that_transformers_reports(tiny_model, model_type,
 @pytest.mark.parametrize("model_type", ["qwen2_5_vl", "qwen3_5"])
 def test_pruned_tokens_get_no_attention(tiny_model, model_type):
     request = ask(marked_page((140, 84), (60, 30, 70, 40)), "Well?")
-    (grid,) = Observer(tiny_model(model_type), -1).read_pages(request, fast=True).grids
+    (grid,) = AttentionRecorder(tiny_model(model_type), -1).read_pages(request, fast=True).grids
     assert np.argwhere(grid.kept).tolist() == np.argwhere(grid.weights).tolist() == [[1, 2]]
 
 
 def test_text_tokens_are_traced_to_their_characters(tiny_model):
-    seen = Observer(tiny_model("qwen2_vl"), -1).read_text(" user: hi", 2)
+    seen = AttentionRecorder(tiny_model("qwen2_vl"), -1).read_text(" user: hi", 2)
     first = len("user:")
     assert seen.spans[first : first + 9].tolist() == [[index, index + 1] for index in range(9)]
     assert len(seen.weights) == len(seen.spans) == seen.prompt_tokens

@@ -7,7 +7,7 @@ import transformers
 from PIL import Image
 
 from pixelworld.errors import UsageError
-from pixelworld.evaluation.backends.image_options import call_options, set_options
+from pixelworld.evaluation.backends.loading import call_options, set_options
 from pixelworld.evaluation.backends.local import LocalBackend
 from support.marked_pages import ask
 

@@ -8,8 +8,9 @@ import transformers
 from PIL import Image
 
 from pixelworld.errors import UsageError
-from pixelworld.evaluation.backends.base import Message, Request, RequestError
+from pixelworld.evaluation.backends.base import Request, RequestError
 from pixelworld.evaluation.backends.local import LocalBackend
+from pixelworld.release.messages import Message
 from support.marked_pages import ask, encoded, marked_page
 
 PAGE = marked_page((200, 120), (10, 10, 60, 20))

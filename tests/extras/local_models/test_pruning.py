@@ -12,8 +12,8 @@ from transformers.integrations.sdpa_attention import sdpa_attention_forward
 
 from pixelworld.errors import UsageError
 from pixelworld.evaluation.backends.local import LocalBackend
-from pixelworld.evaluation.pruning.encoder_only import stand_ins, thin
 from pixelworld.evaluation.pruning.sequence import FAMILIES, prune, tokens_to_keep
+from pixelworld.evaluation.pruning.smolvlm import stand_ins, thin
 from support.marked_pages import ask, marked_page
 
 STEPS = 5

@@ -1,5 +1,7 @@
 """`evaluate` on the transformers back end, with a small random model."""
 
+import shutil
+
 import pytest
 
 from pixelworld.evaluation.backends.base import Reply
@@ -46,3 +48,14 @@ def test_a_crop_reaches_the_model(cli, quiz, model, tmp_path, monkeypatch):
     assert sizes == [[(400, 300)], [(400, 300), (532, 392)]]
     [reply] = read_lines(tmp_path / "run" / "dots_semi+tools" / "replies.jsonl")
     assert len(reply["turns"]) == 2
+
+
+def test_other_weights_under_the_same_name_are_refused(cli, quiz, model, tmp_path):
+    folder = shutil.copytree(model, tmp_path / "model")
+    command = ["evaluate", quiz, "sums_odd_text", "--max-tokens=2", "--model", folder, "--out", tmp_path / "run"]
+    assert [cli(*command, "--limit", limit).returncode for limit in (1, 2)] == [0, 0]
+    weights = folder / "model.safetensors"
+    weights.write_bytes(weights.read_bytes()[:-4] + bytes([1, 2, 3, 4]))
+    done = cli(*command, "--limit", 3)
+    assert done.returncode == 2 and "holds replies of weights" in done.stderr
+    assert len(read_lines(tmp_path / "run" / "sums_text" / "replies.jsonl")) == 2

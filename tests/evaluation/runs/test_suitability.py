@@ -1,6 +1,6 @@
 import pytest
 
-from pixelworld.evaluation.runs.legibility import legibility_note
+from pixelworld.evaluation.runs.suitability import legibility_note
 from pixelworld.vision.profiles.lookup import load_profile
 
 PAGE = {"size": 15, "sizes": [[1024, 768]], "drawn": [True]}

@@ -1,0 +1,97 @@
+"""What a plan would cost, worked out without asking the model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..tables import NOTHING, Table
+from ..vision.profiles.cost import image_tokens
+from ..vision.profiles.lookup import load_profile
+from ..vision.profiles.text_tokens import estimate_text_tokens
+from .report import statistics
+from .runs.conversation import COLUMNS, Conversation
+from .runs.plan import Plan
+from .runs.selection import read_examples
+from .runs.settings import Asking, Prices
+from .runs.suitability import with_processor
+
+_ASSUMED_FAMILY = "qwen2.5-vl"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The first request of each row that has no reply yet."""
+
+    model: str
+    requests: int
+    text_tokens: int
+    image_tokens: int
+    reply_tokens: int  # if every reply runs to its limit
+    prompt_cost: float | None
+    reply_cost: float | None
+    rows: dict[str, int]  # of each task, answered or not
+    notes: list[str]
+
+    def __str__(self) -> str:
+        return describe([self])
+
+
+def estimate(plan: Plan, settings: Asking, prices: Prices) -> Estimate:
+    """Count the tokens of the requests that the plan would send."""
+    family = with_processor(settings.family or load_profile(_ASSUMED_FAMILY), settings.processor)
+    text = images = replies = 0
+    for work in plan.work:
+        condition = work.condition
+        examples = read_examples(plan.release, condition)
+        for row in plan.release.rows(condition.config, condition.split, COLUMNS, work.pending):
+            request = Conversation(condition, row, examples[row["subset"]]).request()
+            text += estimate_text_tokens(request.text)
+            images += image_tokens(request.images, family) if request.images else 0
+            replies += 0 if request.options else request.max_tokens
+    notes = []
+    if images and not settings.family:
+        notes.append(f"its family is unknown, so images are counted as for {family.name}. Name it with --profile")
+    if any(work.condition.tools or work.condition.transcribe_first for work in plan.work):
+        notes.append("only the first request of each conversation is counted")
+    return Estimate(
+        model=plan.run.label,
+        requests=plan.requests,
+        text_tokens=text,
+        image_tokens=images,
+        reply_tokens=replies,
+        prompt_cost=None if prices.input_price is None else (text + images) * prices.input_price / 1e6,
+        reply_cost=None if prices.output_price is None else replies * prices.output_price / 1e6,
+        rows={work.condition.task: len(work.rows) for work in plan.work},
+        notes=notes,
+    )
+
+
+def describe(estimates: Sequence[Estimate]) -> str:
+    """Return a table of the costs, and one of the gaps that so many rows can detect."""
+    costs = Table(
+        ["Model", "Requests", "Text tokens", "Image tokens", "Prompt cost", "Reply tokens", "Reply cost"],
+        [
+            [
+                *(one.model, f"{one.requests:,}", f"{one.text_tokens:,}", f"{one.image_tokens:,}"),
+                *(_money(one.prompt_cost), f"{one.reply_tokens:,}", _money(one.reply_cost)),
+            ]
+            for one in estimates
+        ],
+        title="Dry run: nothing was sent",
+        legend="Prompt tokens are estimates. Replies are counted as if each ran to its token limit once.",
+    )
+    sizes = dict.fromkeys(size for one in estimates for size in one.rows.items())
+    gaps = Table(
+        ["Task", "Rows", "Points"],
+        [
+            [task, f"{rows:,}", f"{100 * gap:.1f}" if (gap := statistics.detectable_gap(rows)) else "none"]
+            for task, rows in sizes
+        ],
+        title="The smallest gap that these rows can detect",
+        legend="Four times in five at p < 0.05, if text and pixels get different verdicts on a fifth of the rows.",
+    )
+    notes = [f"Note: {one.model}: {note}." for one in estimates for note in one.notes]
+    return "\n\n".join([str(costs.without_empty(["Prompt cost", "Reply cost"])), str(gaps), *notes])
+
+
+def _money(amount: float | None) -> str:
+    return NOTHING if amount is None else f"{amount:,.2f}" if amount >= 0.1 else f"{amount:.4f}"
