@@ -18,7 +18,7 @@ _LIMITS = Limits(seconds=15)
 
 
 def check_chart(program: str, gold: str, table: Mapping[str, Any], chart_type: str) -> tuple[bool, str]:
-    """Whether the program ran, and what is wrong with its chart: "" if nothing."""
+    """Return whether the program ran, and what is wrong with its chart: "" if nothing."""
     if chart_type not in READERS:
         raise UsageError(f"unknown chart type {chart_type!r}. Use one of: {', '.join(READERS)}.")
     wanted = gold_values(gold)
@@ -49,7 +49,7 @@ def _flat(series: Any) -> Iterator[float]:
 
 
 def same_values(plotted: Sequence[float], wanted: Sequence[float]) -> bool:
-    """In any order, to two decimals, with as many gaps. A value half way, such as 2.005, may be rounded either way."""
+    """Compare in any order, to two decimals, with as many gaps. A value such as 2.005 may be rounded either way."""
     first, second = (sorted(value for value in values if not math.isnan(value)) for values in (plotted, wanted))
     if (len(plotted), len(first)) != (len(wanted), len(second)):
         return False
@@ -64,7 +64,7 @@ def _csv(table: Mapping[str, Any]) -> bytes:
 
 @cache
 def _font_list() -> dict[str, bytes]:
-    """matplotlib's list of fonts, which every program would otherwise spend its time on building."""
+    """Return matplotlib's list of fonts, which every program would otherwise spend its time on building."""
     import matplotlib.font_manager
 
     return {path.name: path.read_bytes() for path in Path(matplotlib.get_cachedir()).glob("fontlist-*.json")}

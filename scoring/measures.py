@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import UsageError
+from .custom import OWN_RULE
 from .grading import CODE_METRICS, Grade, Row, read_meta
 
 Floats = NDArray[np.float64]
@@ -45,7 +46,7 @@ def mark(row: Row, grade: Grade) -> Mark:
     if "cer" in grade.metrics:  # a transcript, which the task's own measure does not apply to
         return Mark(row["id"], row["subset"], grade, group=row["id"])
     meta = read_meta(row)
-    measure = meta.get("measure", "mean")
+    measure = "mean" if grade.rule == OWN_RULE else meta.get("measure", "mean")
     if measure not in _MEASURES:
         raise UsageError(f"row {row['id']} has the unknown measure {measure!r}. Use one of: {', '.join(_MEASURES)}.")
     return Mark(
@@ -58,7 +59,7 @@ def mark(row: Row, grade: Grade) -> Mark:
         positive=meta.get("positive", ""),
         group=json.dumps(meta["group"]) if "group" in meta else row["id"],
         source_split=meta.get("source_split", ""),
-        runs_code=meta.get("metric") in CODE_METRICS,
+        runs_code=meta.get("metric") in CODE_METRICS and grade.rule != OWN_RULE,
     )
 
 
@@ -96,11 +97,11 @@ class Sheet:
         return Sheet((one for one in self.marks if one.id in wanted), self.average)
 
     def score(self, subset: str | None = None) -> float | None:
-        """Of one subset, or of the task. None if no row of it was scored."""
+        """Return the score of one subset, or of the task, or None if no row of it was scored."""
         return self.figures(subset).get("score")
 
     def figures(self, subset: str | None = None) -> dict[str, float]:
-        """The "score" and the figures beside it, such as "f1". The task has those that all its subsets share."""
+        """Return the "score" and the figures beside it, such as "f1". The task has those that its subsets share."""
         figures = self._combine(lambda part: part.figures(np.ones((1, part.rows)))).get(subset, {})
         return {name: float(values[0]) for name, values in figures.items()}
 
@@ -113,6 +114,12 @@ class Sheet:
         Sheets with the same ids and seed draw the same rows, so their difference is the paired bootstrap.
         """
         combined = self._combine(lambda part: {"score": part.bootstrap(resamples, seed)})
+        return {subset: figures["score"] for subset, figures in combined.items()}
+
+    def resampled(self, counts: Floats) -> dict[str | None, Floats]:
+        """Return each resample's score, by subset and under None for the task. `counts` is (resamples, marks)."""
+        place = {one.id: index for index, one in enumerate(self.marks)}
+        combined = self._combine(lambda part: {"score": part.figures(counts[:, [place[i] for i in part.ids]])["score"]})
         return {subset: figures["score"] for subset, figures in combined.items()}
 
     def _combine(self, measure: Callable[["_Part"], dict[str, Floats]]) -> dict[str | None, dict[str, Floats]]:
@@ -129,7 +136,7 @@ class Sheet:
 
 
 def paired(first: Sheet, second: Sheet) -> tuple[Sheet, Sheet]:
-    """Both sheets, cut to the rows that both have scored."""
+    """Return both sheets, cut to the rows that both have scored."""
     ids = {one.id for one in first.marks} & {one.id for one in second.marks}
     return first.only(ids), second.only(ids)
 
@@ -140,6 +147,7 @@ class _Part:
     def __init__(self, name: str, marks: Sequence[Mark]) -> None:
         marks = sorted(marks, key=lambda one: one.id)
         self.name = name
+        self.ids = [one.id for one in marks]
         self.rows = len(marks)
         self.groups = _groups(marks)
         self.figures: Figures = _MEASURES[marks[0].measure](marks)
@@ -204,7 +212,7 @@ def _accuracy_f1(marks: Sequence[Mark], macro: bool = False) -> Figures:
 
 
 def _says(one: Mark, label: str) -> bool:
-    """No answer counts as every wrong label, so that it is never better than a wrong answer."""
+    """Return whether the label was given. No answer counts as every wrong label, so it never beats a wrong one."""
     return one.gold != label if one.grade.extracted is None else one.grade.extracted == label
 
 
@@ -244,7 +252,7 @@ def _pearson_spearman(marks: Sequence[Mark]) -> Figures:
 
 
 def _floored(correlation: Floats, counts: Floats, answered: Floats) -> Floats:
-    """Unanswered rows are filled in as wrong, which would make silence score -1 where it should score 0."""
+    """Scale a negative correlation by the share answered, so that silence scores 0 and not -1."""
     return np.where(correlation < 0, correlation * _share(counts, answered), correlation) + 0.0
 
 
@@ -258,7 +266,7 @@ def _pearson(counts: Floats, x: Floats, y: Floats) -> Floats:
 
 
 def _ranks(counts: Floats, values: Floats) -> Floats:
-    """Ties share their mean rank."""
+    """Return the rank of each value in each resample. Ties share their mean rank."""
     level = np.unique(values, return_inverse=True)[1]
     tied = np.stack([np.bincount(level, row) for row in counts])
     ranks: Floats = (tied.cumsum(axis=1) - tied / 2)[:, level]
@@ -276,5 +284,5 @@ _MEASURES: dict[str, Callable[[Sequence[Mark]], Figures]] = {
 
 
 def shown(name: str, value: float) -> str:
-    """A figure as it is printed: in percent, but for the recipe's two, which keep the recipe's own scales."""
+    """Return a figure as it is printed: in percent, but for the recipe's two, which keep their own scales."""
     return {"recipe_acc": f"{value:.2f}", "recipe_anls": f"{value:.4f}"}.get(name, f"{100 * value:.2f}")

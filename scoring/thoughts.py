@@ -28,7 +28,8 @@ _TAG = re.compile(rf"(?P<opens>{_OPENS})|(?P<closes>{_CLOSES})|{_FINAL_CHANNEL}|
 _TOOL_CALL = re.compile(r"<\|?tool_call>.*?(?:</tool_call>|<tool_call\|>|(?=<answer>)|\Z)", re.S)
 _CONTROL_TOKEN = re.compile(
     r"<\|start\|>assistant|<[|｜](?!(?:begin|end)_of_box)[\w▁:]{1,30}[|｜]>|<(?:seed:)?eo[st]>|<pad>|</s>|<turn\|>"
-    r"|<end_?of_?(?:utterance|turn|text|sentence)>|\[\|endofturn\|\]|\[e~\[|\[EOS\]|</assistant>|</?response>"
+    r"|<end_?of_?(?:utterance|turn|text|sentence)>|\[\|endofturn\|\]|\[e~\[|\[(?:EOS|/INST)\]"
+    r"|</assistant>|</?response>"
 )
 _NEXT_TURN = re.compile(
     r"(?:<\|(?:im_start|start|start_header_id)\|>|<start_of_turn>|<\|turn>)user|<[|｜](?:[Uu]ser|endoftext)[|｜]>"

@@ -1,77 +1,106 @@
 """A free-form answer to a mathematical problem."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from .cues import dangles, without_check
-from .markup import bold_parts, plain
 from .numbers import read_number
-from .statements import CONCLUDING, Statement, declines, is_cut_off, sentences, stated
+from .rules import Extraction, Reader, extract
+from .statements import Statement
+from .trimming import without_check
+from .wording import BOLD, FILLER_LINE, PIECE, declines, plain, sentences
 
 _MATHEMATICAL = re.compile(r"\d|\\[a-z]|[π√∞]|\b[a-z] ?[=<>]")
 _VERB = re.compile(
     r"\b(?:is|are|be|equals|equal to|measures|get|gives|obtain|of approximately|of about)\b:?|(?<=[a-z]): "
 )
 _SEVERAL_PARTS = re.compile(r"\b(?:domain|range|increasing|decreasing|local m|when\b.*\bwhen)", re.I)
-_ASSIGNED = re.compile(r"[-•$ ]*([A-Za-z](?:_\w)?) ?=[^=]*$")
 _WORDS_THEN_NUMBER = re.compile(r"(?=\D*[a-z]{3} )[^=\\(\[]*")  # "Luca needs $0.13"
-_HEDGE = re.compile(r"^(?:\W*(?:approximately|about|roughly|exactly|equal to|given by|at|therefore|thus)\b[:,]?)+ ?")
+_QUALIFIER = re.compile(
+    r"^(?:\W*(?:approximately|about|roughly|exactly|equal to|given by|at|therefore|thus)\b[:,]?)+ ?"
+)
 _REMARK = re.compile(
     r",? \(?(?:rounded|correct to|to (?:the nearest|\w+ (?:decimal|d\.p|signif))|when rounded|which|because|since)\b.*"
     r"|(?: ?\((?:to )?|,? to |, )\d ?(?:d\.? ?p\b|s\.? ?f\b|decimal place|sig(?:nificant|\.)? fig).*"
 )
+_ENVIRONMENT = re.compile(r"[^\n]*?\\begin\{(\w+\*?)\}.*?\\end\{\1\}[^\n]*|[^\n]*?\[\s*\[.*?\]\s*\]", re.S)
+_BULLET = re.compile(r"^(?:[-*•+]|\d[.)]) +")
+_WORD = re.compile(r"(?<![\\A-Za-z])(?!sqrt)[A-Za-z]{4}")
+_ASSIGNED = re.compile(r"[A-Za-z](?:_\{?\w\}?)? ?=[^=]*")
 
 
-def read_formula(text: str, golds: Sequence[str] = (), question: str = "") -> str | None:
-    """The answer as it is written. A reply that is a gold answer to the letter is left alone."""
-    if (whole := text.strip().removeprefix("Answer:").strip()) and whole in map(str.strip, golds):
-        return whole
+def read_formula(text: str, golds: Sequence[str], question: str, equivalent: Callable[[str, str], bool]) -> Extraction:
+    """Extract the answer as it is written."""
+    return extract(text, _FormulaReader(golds, question, equivalent))
 
-    def statement(said: Statement) -> str | None:
-        if said.text in map(str.strip, golds):
-            return said.text
-        found = sentences(said.text)
-        if not found or declines(said.text) or (said.heading and not _SEVERAL_PARTS.search(said.text)):
+
+class _FormulaReader(Reader):
+    kind = "formula"
+
+    def __init__(self, golds: Sequence[str], question: str, equivalent: Callable[[str, str], bool]) -> None:
+        super().__init__(question)
+        self.verbatim = golds
+        self.equivalent = equivalent
+
+    def same(self, answer: str, other: str) -> bool:
+        return self.equivalent(answer, other)
+
+    def prose(self, text: str) -> str:
+        # "The domain is ... The range is ..." is one answer.
+        return re.sub(r"(?i)(\bdomain\b[^\n]{1,80}?)\.\s+((?:the )?range\b)", r"\1, \2", without_check(text))
+
+    def stated(self, statement: Statement) -> str | None:
+        said = statement.plain
+        if environment := _ENVIRONMENT.match(statement.with_sequel):
+            return value_in(" ".join(environment[0].split()))
+        if values := _values_on_lines(statement):
+            return values
+        if said in map(str.strip, self.verbatim):
+            return said
+        found, has_parts = sentences(said), _SEVERAL_PARTS.search(said)
+        if not found or declines(said) or (statement.heading and not has_parts):
             return None
-        if "\\begin" in found[0]:
-            return " ".join(said.text.split())
-        if len({name[1] for line in found if (name := _ASSIGNED.match(line))}) == len(found) > 1:
-            return ", ".join(line.lstrip("-• ").rstrip(",") for line in found)
-        piece = ", ".join(found) if _SEVERAL_PARTS.search(said.text) else found[0]
-        return None if said.in_prose and not _is_answer(piece) else value_in(piece)
+        piece = ", ".join(found) if has_parts else found[0]
+        return None if statement.in_prose and not _is_answer(piece) else value_in(piece) or None
 
-    return stated(text, statement, lambda text: _unmarked(text, question))
+    def within(self, sentence: str) -> str | None:
+        value = value_in(sentence)
+        if _WORDS_THEN_NUMBER.fullmatch(value) and (number := read_number(sentence, self.question).answer):
+            return number
+        return value if value and _is_answer(value) else None
+
+    def alternative(self, piece: str, doubted: bool) -> str | None:
+        """Read a second answer. After a plain "or" it is one more solution instead."""
+        return piece if doubted and _MATHEMATICAL.search(piece) and not _WORD.search(piece.split()[0]) else None
 
 
 def value_in(sentence: str) -> str:
-    """The part of a sentence that gives the value: "So the area is about 9.4 cm^2." gives "9.4 cm^2"."""
-    bold = [part for part in bold_parts(sentence) if _MATHEMATICAL.search(part)]
+    """Return the part of a sentence that gives the value: "9.4 cm^2" of "So the area is about 9.4 cm^2."."""
+    bold = [part for part in BOLD.findall(sentence) if _MATHEMATICAL.search(part)]
     piece = plain(bold[0] if len(bold) == 1 else sentence).rstrip(". ")
     if _SEVERAL_PARTS.search(plain(sentence)) and len(re.findall(r"[(\[][^()\[\]]*,", sentence)) > 1:
         return plain(sentence).rstrip(". ")
     piece = _REMARK.sub("", piece)
     parts = [part for part in _VERB.split(piece) if part.strip()] or [piece]
     mathematical = [part for part in parts if _MATHEMATICAL.search(part)]
-    return _HEDGE.sub("", re.sub(r"^(?:So|Thus|Hence|Therefore)\b,?", "", (mathematical or parts)[-1]).strip()).strip()
+    return _QUALIFIER.sub(
+        "", re.sub(r"^(?:So|Thus|Hence|Therefore)\b,?", "", (mathematical or parts)[-1]).strip()
+    ).strip()
 
 
 def _is_answer(piece: str) -> bool:
     return bool(_MATHEMATICAL.search(piece)) or len(piece.split()) <= 3
 
 
-def _unmarked(text: str, question: str) -> str | None:
-    found = sentences(without_check(text), question)
-    if not found or declines(found[-1]) or found[-1].endswith("?"):
-        return None
-    if dangles(found[-1]) or (is_cut_off(found) and not CONCLUDING.match(found[-1])):
-        return None
-    parts = [sentence for sentence in found[-2:] if len(_SEVERAL_PARTS.findall(sentence)) == 1]
-    if len(parts) == 2:  # "The domain is ... The range is ..."
-        return value_in(", ".join(parts))
-    for sentence in found[:-3:-1]:
-        value = value_in(sentence)
-        if _WORDS_THEN_NUMBER.fullmatch(value) and (number := read_number(sentence, question)):
-            return number
-        if value and _is_answer(value):
-            return value
-    return None
+def _values_on_lines(statement: Statement) -> str | None:
+    """Return the values as one list where each has a line to itself, as "x = 2" above "x = 5"."""
+    values = []
+    for line in (statement.text + statement.sequel)[:PIECE].split("\n"):
+        value = plain(re.sub(r"^(?:and|or)\b|\b(?:and|or)$", "", _BULLET.sub("", line.strip()))).strip("$,;. ")
+        if FILLER_LINE.fullmatch(value):
+            continue
+        if _WORD.search(value) or not _MATHEMATICAL.search(value):
+            break
+        values.append(value)
+    goes_on = statement.below or re.search(r"(?:,|\band|\bor)$", statement.text)
+    is_list = all(map(_ASSIGNED.fullmatch, values)) or (goes_on and "=" not in "".join(values))
+    return ", ".join(values) if len(values) > 1 and is_list else None

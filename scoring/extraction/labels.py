@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 
-from .cues import corrects
-from .markup import plain
-from .statements import CONCLUDING, PIECE, Statement, declines, is_cut_off, sentences, stated
+from .rules import Extraction, Reader, extract
+from .statements import Statement
+from .wording import PIECE, corrects, declines, plain, sentences
 
 # For each kind of two-way question: the words that affirm it, and those that deny it without a "not".
 _POLES = (
@@ -33,19 +32,8 @@ _ASIDE = re.compile(r"\b(?:because|since|although|though|despite|rather than|ins
 _VERDICT = re.compile(r"\b(?:label|sentiment|relationship|relation|classification|verdict)(?: is|:) ")
 
 
-def read_label(text: str, labels: Sequence[str], question: str = "") -> str | None:
-    reader = _reader(tuple(labels), question.strip().split("\n")[0])
-    first = re.split(r"[.\n]|, the (?:correct )?answer\b", text.lstrip()[:PIECE])[0]
-    opening = reader.opening(first) if len(first.split()) == 1 and not corrects(text) else None
-
-    def statement(said: Statement) -> str | None:
-        found = reader.statement(said)
-        # In "False. The correct answer is Yes.", the prose is about the passage's question: "Yes" is not on offer.
-        if found and opening and said.in_prose and _words(found) not in _words(said.text):
-            return opening
-        return found
-
-    return stated(text, statement, lambda text: reader.unmarked(text, question))
+def read_label(text: str, labels: Sequence[str], question: str = "") -> Extraction:
+    return extract(text, _LabelReader(labels, question, text))
 
 
 def _words(text: str) -> str:
@@ -54,9 +42,13 @@ def _words(text: str) -> str:
     ).strip()
 
 
-class _Reader:
-    def __init__(self, labels: tuple[str, ...], instruction: str) -> None:
-        self.labels = labels
+class _LabelReader(Reader):
+    kind = "label"
+
+    def __init__(self, labels: Sequence[str], question: str, reply: str) -> None:
+        super().__init__(question)
+        instruction = question.strip().split("\n")[0]
+        self.labels = self.verbatim = labels
         self.exact = {_words(label): label for label in labels}
         patterns = {label: [re.escape(word)] for word, label in self.exact.items()}
         if sides := _sides(self.exact):
@@ -73,9 +65,28 @@ class _Reader:
         self.order = sorted(patterns, key=len, reverse=True)
         groups = (f"({'|'.join(patterns[label])})" for label in self.order)
         self.pattern = re.compile(rf"(?<!\w)(?:{'|'.join(groups)})(?!\w)")
+        first = re.split(r"[.\n]|, the (?:correct )?answer\b", reply.lstrip()[:PIECE])[0]
+        self.first_word = self.alone(first) if len(first.split()) == 1 and not corrects(reply) else None
+
+    def stated(self, statement: Statement) -> str | None:
+        found = self.alone(statement.plain)
+        if found is None:
+            found = self.within((sentences(statement.plain) or [""])[0])
+        # In "False. The correct answer is Yes.", the prose is about the passage's question: "Yes" is not on offer.
+        if found and self.first_word and statement.in_prose and _words(found) not in _words(statement.plain):
+            return self.first_word
+        return found
+
+    def whole(self, text: str) -> str | None:
+        """Find a reply that only lists the labels."""
+        first = {_words(sentence).strip("-. ") for sentence in sentences(text)[:2]}
+        return "" if len(first) > 1 and first <= self.exact.keys() else None
+
+    def verdict(self, sentence: str, text: str) -> str | None:
+        return self.within(sentence)
 
     def mentions(self, words: str) -> list[str]:
-        """The labels that the words assert, with negations resolved."""
+        """Return the labels that the words assert, with negations resolved."""
         found, start = [], 0
         for match in self.pattern.finditer(words):
             label = self.order[(match.lastindex or 1) - 1]
@@ -89,9 +100,9 @@ class _Reader:
                 found.append(self.labels[label == self.labels[0]])
         return found
 
-    def opening(self, piece: str) -> str | None:
-        """A label that stands by itself at the start; "" where others are offered with it."""
-        words = _words(piece)
+    def alone(self, line: str) -> str | None:
+        """Return a label that stands by itself at the start, or "" where others are offered with it."""
+        words = _words(line)
         if words in self.exact:
             return self.exact[words]
         words = words.lstrip("\"'[(<{$ ")
@@ -109,7 +120,7 @@ class _Reader:
         if sentence.endswith("?") or declines(sentence):
             return None
         words = _words(sentence)
-        if (cue := _VERDICT.search(words)) and (found := self.opening(words[cue.end() :])) is not None:
+        if (cue := _VERDICT.search(words)) and (found := self.alone(words[cue.end() :])) is not None:
             return found or None
         main = _ASIDE.sub("", words)
         for part in (main, re.split(r"\b(?:but|so|therefore)\b", main)[-1]):
@@ -117,36 +128,9 @@ class _Reader:
                 return said.pop()
         return None
 
-    def statement(self, statement: Statement) -> str | None:
-        found = self.opening(statement.text)
-        if found is None:
-            found = self.within((sentences(statement.text) or [""])[0])
-        return found or None
-
-    def unmarked(self, text: str, question: str) -> str | None:
-        found = sentences(text, question)
-        if not found:
-            return None
-        if len(found) > 1 and all(_words(sentence).strip("-. ") in self.exact for sentence in found[:2]):
-            return self.opening(found[0]) if _words(found[0]) == _words(found[1]) else None  # the list of labels
-        if declines(found[-1]):
-            return self.opening(found[0]) or None
-        concluding = [sentence for sentence in found[:-4:-1] if CONCLUDING.match(sentence)]
-        readings = (
-            self.opening(found[-1]),
-            *map(self.within, concluding),
-            self.opening(found[0]),
-            self.within(found[0]),
-            None if is_cut_off(found) else self.within(found[-1]),
-        )
-        return next(filter(None, readings), None)
-
-
-_reader = lru_cache(maxsize=64)(_Reader)
-
 
 def _sides(labels: dict[str, str]) -> tuple[str, str] | None:
-    """The affirming and the denying label, where there are just these two."""
+    """Return the affirming and the denying label, where there are just these two."""
     denials = [word for word in labels if re.match(r"no$|false$|no[nt]? |un(?:acceptable|grammatical)$", word)]
     if len(labels) != 2 or len(denials) != 1:
         return None

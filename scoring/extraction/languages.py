@@ -63,9 +63,18 @@ QUESTION = (
     "|(?:ال)?سؤال|שאלה|โจทย์|คำถาม|问题|問題|题目|質問|问|問|질문|문제"
 )
 OR = (
-    r"(?<!\w)(?:or|oder|ou|o|oppure|of(?= [A-Z]\b)|lub|albo|nebo|sau|veya|atau|hoặc|или|або|ή"
+    r"(?<!\w)(?:and/or|or|oder|ou|o|oppure|of(?= [A-Z]\b)|lub|albo|nebo|sau|veya|atau|hoặc|или|або|ή"
     r"|या|বা|أو|یا)(?!\w)|或者?|还是|または|か|또는|혹은|หรือ"
 )
+# Words that offer a second answer in doubt.
+ALTERNATIVE = (
+    rf"(?:(?:{OR}),? )?(?:\b(?:maybe|possibly|perhaps|potentially|alternative(?:ly)?|otherwise|if not|failing that"
+    r"|(?:it |the answer )?(?:could|might|may) (?:(?:also|well|equally|just as well|possibly|instead) )?be"
+    r"|(?:second|other|backup) (?:guess|choice)(?: is| would be)?|vielleicht|eventuell|quizás?|tal vez|peut-être|talvez"
+    r"|forse|возможно|может быть)\b(?: (?:even|also|it(?:'s| is)))?|也许是?|或许是?|也可能是)"
+    rf"|(?:{OR}) (?:else|even|probably|it(?:'s| is))\b"
+)
+CONFIDENCE = "confidence|certainty|konfidenz|confianza|confiance|confiança|уверенность|置信度|信頼度"
 AND = r"(?<!\w)(?:and|und|et|y|e|en|ve|dan|và|și|и|και|और|এবং|و)(?!\w)|[和与與及と와과、，]|และ"
 IF = r"\b(?:wenn|falls|si|se|если|якщо|jika|nếu|eğer)\b|如果|假设|假如|もし|만약|अगर|यदि|ถ้า"
 # Words that deny what follows them, and those that deny what they follow.

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from decimal import Context
 from fractions import Fraction
 
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
@@ -54,6 +55,14 @@ _DECIMAL_COMMA = re.compile(
 _DECIMAL_POINT_REGIONS = frozenset({"ch", "li", "mx", "us", "419", "gt", "hn", "ni", "pa", "pr", "sv", "do", "pe"})
 
 
+def written(value: Fraction | None) -> str:
+    """Return the value as a plain decimal, in the one form that numbers are compared in."""
+    if value is None:
+        return ""
+    exactly = Context(prec=max(28, value.numerator.bit_length() // 3 + 1))
+    return format(exactly.normalize(exactly.divide(value.numerator, value.denominator)), "f")
+
+
 def ascii_digits(text: str) -> str:
     if text.isascii():
         return text
@@ -63,29 +72,29 @@ def ascii_digits(text: str) -> str:
 
 
 def size_of(match: re.Match[str], language: str = "") -> Fraction | None:
-    """The value of a match of NUMERAL without its sign. None if the digits make no number, as in "1.2.3"."""
+    """Return the value of a match of NUMERAL without its sign. None if the digits make no number, as in "1.2.3"."""
     if match["top"]:
         return int(match["whole"]) + Fraction(int(match["top"]), int(match["bottom"]))
-    written = match["digits"] or match["words"] or match["han"]
-    if not written:
+    spelt = match["digits"] or match["words"] or match["han"]
+    if not spelt:
         return Fraction(bool(match["single"]))
-    if power := re.fullmatch(r"(.*\d)e([-+]?\d+)", written, re.I):
-        digits = _decimal(power[1], language)
+    if power := re.fullmatch(r"(.*\d)e([-+]?\d+)", spelt, re.I):
+        digits = decimal_of(power[1], language)
         return None if digits is None else digits * Fraction(10) ** int(power[2])
-    if match["han"] and set(written) <= set(_HAN):  # digit by digit, as in a year; 三四 is "three or four"
-        return None if len(written) == 2 else Fraction("".join(str(_HAN_DIGITS[digit]) for digit in written[:30]))
-    return _sum_of_parts(written, language)
+    if match["han"] and set(spelt) <= set(_HAN):  # digit by digit, as in a year; 三四 is "three or four"
+        return None if len(spelt) == 2 else Fraction("".join(str(_HAN_DIGITS[digit]) for digit in spelt[:30]))
+    return _sum_of_parts(spelt, language)
 
 
-def _sum_of_parts(written: str, language: str) -> Fraction | None:
-    """A scale word multiplies all that is smaller before it: "two hundred five thousand", "1億2000万"."""
+def _sum_of_parts(spelt: str, language: str) -> Fraction | None:
+    """Add up the parts. A scale word multiplies all that is smaller before it: "two hundred five thousand"."""
     terms: list[Fraction] = []
-    parts = list(_PART.finditer(written))
+    parts = list(_PART.finditer(spelt))
     scale = 1
     for part in parts[:30]:
         if part["scale"]:
             scale = 10 ** next(
-                power for power, names in _SCALES.items() if re.compile(names, re.I).match(written, part.start())
+                power for power, names in _SCALES.items() if re.compile(names, re.I).match(spelt, part.start())
             )
             smaller = [term for term in terms[:-1] if term < scale] + terms[-1:]
             if scale == 10 and terms[-1:] >= [Fraction(100)]:  # 百十 has no digit before its ten
@@ -93,17 +102,17 @@ def _sum_of_parts(written: str, language: str) -> Fraction | None:
             terms = [*terms[: len(terms) - len(smaller)], (sum(smaller) if smaller else Fraction(1)) * scale]
         elif part["word"]:
             terms.append(Fraction((_WORDS | _HAN_DIGITS).get(part["word"].lower(), 1)))
-        elif (digits := _decimal(part["digits"], language)) is None:
+        elif (digits := decimal_of(part["digits"], language)) is None:
             return None
         else:
             terms.append(digits)
     # Chinese leaves out the last scale word: 一万二 is 12,000.
-    if re.search(rf"[百千万萬亿][{_HAN}1-9]$", written) and not re.search("[零〇]$", written):
+    if re.search(rf"[百千万萬亿][{_HAN}1-9]$", spelt) and not re.search("[零〇]$", spelt):
         terms[-1] *= scale // 10
     return sum(terms, Fraction())
 
 
-def _decimal(digits: str, language: str) -> Fraction | None:
+def decimal_of(digits: str, language: str) -> Fraction | None:
     digits = re.sub(r"[ ']", "", digits)
     marks = re.sub(r"\d", "", digits)
     groups = re.split(r"[.,]", digits)
@@ -120,7 +129,7 @@ def _decimal(digits: str, language: str) -> Fraction | None:
 
 
 def decimal_mark(language: str) -> str:
-    """The one that three digits may follow. Where languages are mixed, either mark there groups thousands."""
+    """Return the mark that three decimals may follow. Where languages are mixed, either mark groups thousands."""
     if language == MIXED:
         return ""
     primary, *others = language.lower().replace("_", "-").split("-")

@@ -2,45 +2,75 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from ..metrics import normalise
-from .languages import CLOSING_VERB
-from .markup import plain, without_bold
-from .statements import PIECE, declines, sentences, statements
+from ..official import normalise
+from .languages import ALTERNATIVE, CLOSING_VERB
+from .rules import Extraction, Reader, extract
+from .statements import Statement
+from .wording import PIECE, declines, plain, sentences, without_bold
 
 _ENCLOSED = re.compile(
     r"\[([^\[\]]*)\]|\"([^\"]*)\"|'([^']*)'|<([^<>]*)>|\$([^$]*)\$|_([^_]*)_|[«「„《]([^«「„《]*)[»」\"》]"
 )
 _LATEX_ESCAPE = re.compile(r"\\([%$&#_ ])|\{(,)\}")  # as in \boxed{50\%}
-_LABEL = re.compile(r"\s*(?:final )?answer:", re.I)
+_YES_OR_NO = re.compile(r"\b(yes|no|true|false)\b(?= ?(?:$|[,.;:!(\n—]|- )| because| since)", re.I)
+_MOST_WORDS = 8  # of a short answer
 
 
-def read_phrase(text: str, golds: Sequence[str] = ()) -> str | None:
-    """The stated answer, or else the whole reply as it stands.
-
-    A reply that is a gold answer to the letter is left alone, since that may hold what looks like markup.
-    """
-    label = _LABEL.match(text)
-    if (whole := text[label.end() if label else 0 :].strip()) and whole in golds:
-        return whole if label else text
-    found = statements(text)
-    for statement in found:
-        if not statement.in_prose:
-            return statement.text if statement.text in golds else _undecorated(statement.text) or None
-    for statement in found:
-        if not statement.below or len(statement.text.split()) < 8:
-            sentence = (sentences(statement.text) or [""])[0]
-            return _undecorated(re.sub(rf"{CLOSING_VERB}[.。।]?$", "", sentence)) or None
-    if not text.strip() or re.fullmatch(r"\W*(?:final )?answer\W*:.*", text.strip()[:PIECE], re.I):
-        return None
-    return without_bold(text)
+def read_phrase(text: str, golds: Sequence[str]) -> Extraction:
+    """Extract the stated answer, or else the whole reply as it stands."""
+    return extract(text, _PhraseReader(golds))
 
 
-def read_entity(text: str, candidates: Sequence[str], golds: Sequence[str], question: str = "") -> str | None:
-    """A phrase; where that is a sentence about just one candidate, the candidate."""
-    phrase = read_phrase(text, golds)
-    if phrase is None:
-        return None
+def without_reason(found: Extraction, gold: str) -> Extraction:
+    """Cut "Yes, there is a dog" to its "Yes", where the gold is such a word."""
+    phrase = (found.answer or "").strip()
+    said = _YES_OR_NO.match(phrase)
+    is_only_one = len({word.lower() for word in _YES_OR_NO.findall(phrase)}) == 1
+    return replace(found, answer=said[1]) if said and is_only_one and _YES_OR_NO.fullmatch(gold.rstrip(".")) else found
+
+
+class _PhraseReader(Reader):
+    kind = "phrase"
+
+    def __init__(self, golds: Sequence[str]) -> None:
+        super().__init__()
+        self.verbatim = golds
+
+    def stated(self, statement: Statement) -> str | None:
+        said, gold = statement.text, self.verbatim[0]
+        if said in self.verbatim and said:
+            return said
+        if gold.strip() and not any(map(str.isalnum, gold)):  # brackets and stars are the answer, and no markup
+            return re.sub(r"\\(?=[{}])", "", said).strip("".join(set("*`\"'$. ") - set(gold)) + " ") or None
+        if "\n" in gold.strip():
+            lines = [line for line in (said + statement.sequel).split("\n") if line.strip()]
+            return "\n".join(lines[: sum(bool(line.strip()) for line in gold.split("\n"))])
+        if statement.in_prose:
+            if statement.below and len(said.split()) >= _MOST_WORDS:
+                return None
+            said = re.sub(rf"{CLOSING_VERB}[.。।]?$", "", (sentences(said) or [""])[0])
+        return _undecorated(said) or None
+
+    def whole(self, text: str) -> str | None:
+        is_empty = not text.strip() or re.fullmatch(r"\W*(?:final )?answer\W*:.*", text.strip()[:PIECE], re.I)
+        return None if is_empty else without_bold(text)
+
+    def alternative(self, piece: str, doubted: bool) -> str | None:
+        """Read a second name or number, where the gold is short and expresses no doubt itself."""
+        is_prose = any(len(gold.split()) > _MOST_WORDS or re.search(ALTERNATIVE, gold, re.I) for gold in self.verbatim)
+        is_name = " " not in piece or not any(word[0].islower() for word in piece.split())
+        return piece if doubted and is_name and not is_prose else None
+
+
+def read_entity(text: str, candidates: Sequence[str], golds: Sequence[str], question: str = "") -> Extraction:
+    """Extract a phrase. Where that is a sentence about just one candidate, extract the candidate."""
+    found = read_phrase(text, golds)
+    return replace(found, answer=found.answer and _entity(found.answer, text, candidates, question))
+
+
+def _entity(phrase: str, text: str, candidates: Sequence[str], question: str) -> str | None:
     known = {normalise(candidate): candidate for candidate in candidates}
     if normalise(phrase) in known:
         return phrase.strip()

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from .languages import AND_A_HALF, BOUND_AFTER, BOUND_BEFORE, NOT_AFTER, NOT_BEFORE
-from .markup import plain, with_plain_powers
-from .numerals import NUMERAL, ascii_digits, size_of
+from .numerals import NUMERAL, ascii_digits, size_of, written
+from .wording import plain, with_plain_powers
 
 _IN_WORDS = {"plus": "+", "minus": "-", "times": "*", "x": "*", "multiplied by": "*", "divided by": "/", "over": "/"}
 _IN_WORDS |= {"mal": "*", "fois": "*", "vezes": "*", "geteilt durch": "/", "más": "+", "плюс": "+", "минус": "-"}
@@ -83,6 +83,7 @@ _DENIED_BY = re.compile(
     re.I,
 )
 _DENIED = re.compile(rf" ?(?:{NOT_AFTER}|is (?:wrong|incorrect|not (?:the answer|correct|right)))")
+_PERCENT = re.compile(r"\$? ?(?:[%％]|per ?cent\b|pct\b|prozent|por ciento|pour ?cent|процент)", re.I)
 _OPERATIONS: dict[type[ast.AST], Callable[[Fraction, Fraction], Fraction]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -100,10 +101,15 @@ class Quantity:
     end: int
     in_digits: bool
     denied: bool  # as in "not 5" or "more than 5"
+    percent: bool
+
+    @property
+    def text(self) -> str:
+        return written(self.value) + "%" * (self.percent and self.value is not None)
 
 
 def cleaned(piece: str) -> str:
-    """With ASCII digits, and with arithmetic in one plain notation."""
+    """Return the piece with ASCII digits, and with arithmetic in one plain notation."""
     piece = with_plain_powers(ascii_digits(plain(piece)))
     for pattern, replacement in _REWRITES:
         piece = re.sub(pattern, replacement, piece)
@@ -111,7 +117,7 @@ def cleaned(piece: str) -> str:
 
 
 def quantities(piece: str, language: str = "") -> list[Quantity]:
-    """Of a piece that is cleaned."""
+    """Return the numbers of a piece that has been through `cleaned`."""
     matches = list(NUMERAL.finditer(piece))
     if any(match["digits"] or match["top"] for match in matches):  # 一 is also part of many a word
         matches = [match for match in matches if not match["han"]]
@@ -153,7 +159,7 @@ def _quantity(piece: str, run: Sequence[re.Match[str]], language: str) -> Quanti
     whole = not (_BEFORE.search(before) or _AFTER.match(piece, end) or endless or is_argument)
     value = _value(piece, start, end, run, language) if whole else None
     denied = bool(_DENIED_BY.search(before) or _DENIED.match(after))
-    return Quantity(value, start, end, bool(run[0]["digits"] or run[0]["top"]), denied)
+    return Quantity(value, start, end, bool(run[0]["digits"] or run[0]["top"]), denied, bool(_PERCENT.match(after)))
 
 
 def _value(piece: str, start: int, end: int, run: Sequence[re.Match[str]], language: str) -> Fraction | None:
@@ -173,7 +179,7 @@ def _value(piece: str, start: int, end: int, run: Sequence[re.Match[str]], langu
 
 
 def _worked_out(node: ast.expr, sizes: Mapping[str, Fraction]) -> Fraction:
-    """Exactly, or not at all."""
+    """Return the exact value of a formula, or raise ArithmeticError."""
     match node:
         case ast.Name(name):
             return sizes[name]

@@ -14,7 +14,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ...errors import PixelWorldError
-from ..failures import HostError
+from ..host import HostError
 
 SECONDS = 0.5  # of CPU time, for all the comparisons of one reply
 
@@ -45,7 +45,7 @@ class _Worker:
         self.process: subprocess.Popen[bytes] | None = None
 
     def ask(self, job: dict[str, object]) -> tuple[bool | None, float]:
-        """The verdict, which is None if time ran out, and the seconds that it took."""
+        """Return the verdict, which is None if time ran out, and the seconds that it took."""
         with self.lock:
             process = self.process = self.process or _started()
             assert process.stdin and process.stdout
@@ -91,7 +91,7 @@ def _started() -> subprocess.Popen[bytes]:
 
 
 def _forget_after_fork() -> None:
-    """The process belongs to the parent."""
+    """Let go of the process, which belongs to the parent."""
     _worker.lock, _worker.process = threading.Lock(), None
 
 

@@ -4,8 +4,10 @@ import re
 from collections.abc import Callable, Sequence
 
 from ..extraction.formulas import value_in
+from ..extraction.wording import plain
+from ..text import time_of_day
 from .algebra import Algebra
-from .notation import closing_bracket, latex
+from .notation import closing_bracket, latex, with_powers_of_ten
 from .units import with_dollars_named
 from .values import can_be, is_spelt_alike, same_value
 
@@ -19,21 +21,32 @@ _NAME = re.compile(
 )
 _NAMES = re.compile(r"\( ?[a-z\\]+(?: ?, ?[a-z\\]+)+ ?\)")
 _LABELLED = re.compile(r"(domain|range|increas|decreas|constant|max|min)|[(\[][^()\[\],]+,[^()\[\]]+[)\]]", re.I)
-_RESTATED = re.compile(r" \((?:or |about |approx\w* |[=≈] ?)[^()]*\)$")
+_RESTATED = re.compile(r" \((?:or |about |approx\w* |[=≈] ?)+([^()]*)\)$")
+_ASKS_FOR_TIME = re.compile(r"\b(?:time|when|o?'?clock|[ap]\.?m)\b", re.I)
+_ASKS_FOR_RATIO = re.compile(r"\b(?:ratio|odds|scale|proportion)", re.I)
 _DEEPEST = 12  # brackets within brackets
 
 
 class Comparison:
     """Compares what one reply answers with golds. Without `rounding`, a decimal stands for exactly its value."""
 
-    def __init__(self, rounding: bool = True) -> None:
+    def __init__(self, rounding: bool = True, question: str = "") -> None:
         self.algebra = Algebra()
         self.rounding = rounding
+        self.question = question
 
     def equivalent(self, answer: str, gold: str) -> bool:
-        """Equal values, equations, points or intervals, in any form and unit. A part of the gold is not enough."""
+        """Return whether both say the same, in any form and unit. A part of the gold is not enough."""
+        if (same_time := self.same_time(plain(answer), plain(gold))) is not None:
+            return same_time
+        answer, gold = with_powers_of_ten(answer, gold), with_powers_of_ten(gold, answer)
         answer, gold = with_dollars_named(answer, gold), with_dollars_named(gold, answer)
-        answer, gold = _RESTATED.sub("", latex(answer)), latex(gold)
+        answer, gold = latex(answer), latex(gold)
+        if (restated := _RESTATED.search(answer)) and restated[0].startswith(" (or "):
+            # "1/3 (or 0.33)" says one thing twice, and "7 (or 8)" says two things.
+            first = answer[: restated.start()]
+            answer = first if same_value(restated[1], first, self.algebra, True) else f"{first} or {restated[1]}"
+        answer = _RESTATED.sub("", answer)
         if not answer or is_spelt_alike(answer, gold):
             return bool(answer)
         if _depth(answer) > max(_DEEPEST, _depth(gold)):
@@ -53,11 +66,22 @@ class Comparison:
             answer = answer.replace(",", ".")
         return self.several(answer, gold)
 
+    def same_time(self, answer: str, gold: str) -> bool | None:
+        """Compare times of day. Return None where the gold is none, as where "8:20" is a ratio."""
+        said, wanted = time_of_day(answer), time_of_day(gold)
+        may_be_ratio = re.fullmatch(r"[1-9]\d?:\d\d", gold.strip("$ "))
+        is_ratio = _ASKS_FOR_RATIO.search(self.question) or not (said or _ASKS_FOR_TIME.search(self.question))
+        if not wanted or (may_be_ratio and is_ratio):
+            return None
+        if not said or said[0] != wanted[0]:
+            return False
+        return said[1] == wanted[1] or wanted[1] is None or (said[1] is None and not may_be_ratio)
+
     def is_option(self, sentence: str, option: str) -> bool:
         return bool(re.search(r"\d|\\", option)) and self.equivalent(value_in(sentence), option)
 
     def several(self, answer: str, gold: str) -> bool:
-        """Lists, sets and unions are equal in any order, unless the order tells which value has which name."""
+        """Compare lists, sets and unions in any order, unless the order tells which value has which name."""
         said, wanted = _items(answer), _items(gold)
         if _INEQUALITY.search(answer) and len(said) > 1 and bool(re.search(r"\band\b", answer)) != ("and" in gold):
             return False
@@ -114,7 +138,7 @@ class Comparison:
 
 
 def _is_words(gold: str) -> bool:
-    """ "east" is, while "p - q" and "xyz" are algebra."""
+    """Return whether the gold is words, as "east" is, while "p - q" and "xyz" are algebra."""
     is_product = len(gold) < 4 and list(gold) == sorted(set(gold)) and gold not in ("no", "No")
     return bool(re.fullmatch(r"[^\W\d_]{2}(?:[^\W\d_]|[ .'-])*", gold)) and not is_product
 
@@ -128,7 +152,7 @@ def _depth(text: str) -> int:
 
 
 def _split(text: str, separator: re.Pattern[str]) -> list[str]:
-    """At the separators that stand outside all brackets."""
+    """Split at the separators that stand outside all brackets."""
     parts, start, place = [], 0, 0
     while place < len(text):
         if text[place] in "([{":
@@ -142,7 +166,7 @@ def _split(text: str, separator: re.Pattern[str]) -> list[str]:
 
 
 def _items(text: str) -> list[str]:
-    """The members of a list, set or union, with both signs of each ±."""
+    """Return the members of a list, set or union, with both signs of each ±."""
     if (members := re.fullmatch(r"(?:[A-Za-z] ?(?:=|\\in) ?)?\\?\{(.*?)\\?\}", text)) and closing_bracket(
         text, text.index("{")
     ) == len(text) - 1:
@@ -159,14 +183,14 @@ def _items(text: str) -> list[str]:
 
 
 def _coordinates(text: str) -> list[str]:
-    """Of a point or an interval, and none of anything else."""
+    """Return the parts of a point or an interval, and none of anything else."""
     is_enclosed = text[:1] in ("(", "[") and closing_bracket(text, 0) == len(text) - 1
     parts = _split(text[1:-1], _COMMA) if is_enclosed else []
     return parts if len(parts) > 1 else []
 
 
 def _named(text: str) -> tuple[str, str]:
-    """The name and the value of "x = 5", "5 = x" or "2 + 3 = 5". An equation between variables is all value."""
+    """Return the name and the value of "x = 5" or "2 + 3 = 5". An equation between variables is all value."""
     sides = _split(text, _EQUALS)
     if len(sides) < 2:
         return "", text
@@ -178,12 +202,12 @@ def _named(text: str) -> tuple[str, str]:
 
 
 def _differ(name: str, other: str) -> bool:
-    """Two letters name different things, while "Area" and "A", or "y" and "f(x)", may name one."""
+    """Return whether the names differ. Two letters do, while "Area" and "A", or "y" and "f(x)", may name one thing."""
     return name != other and all(re.fullmatch(r"[a-z](?:_\w)?|\\[a-z]+", one) for one in (name, other))
 
 
 def _has_names(items: Sequence[str]) -> bool:
-    """Whether each value has a name of its own. Those of "x_1 = 2, x_2 = 3" are only numbered."""
+    """Return whether each value has a name of its own. Those of "x_1 = 2, x_2 = 3" are only numbered."""
     names = {_named(item)[0].partition("_")[0] for item in items}
     return len(items) > 1 and len(names) == len(items) and "" not in names
 
@@ -193,7 +217,7 @@ def _is_xyz(items: Sequence[str]) -> bool:
 
 
 def _labelled(text: str) -> dict[str, list[str]]:
-    """The points and intervals, under the words that introduce them."""
+    """Return the points and intervals, under the words that introduce them."""
     parts: dict[str, list[str]] = {}
     word = ""
     for match in _LABELLED.finditer(text):

@@ -4,18 +4,30 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from ..extraction.markup import plain, with_plain_powers
 from ..extraction.numerals import ascii_digits
-from ..extraction.statements import PIECE
+from ..extraction.wording import PIECE, plain, with_plain_powers
 
-_FUNCTIONS = "(?:arc)?(?:sin|cos|tan|cot|sec(?= ?[(^])|csc)h?|ln|log|exp|sqrt|pi|theta|alpha|beta"
-_SIGNS = {
-    "π": r"\pi ", "θ": r"\theta ", "α": r"\alpha ", "β": r"\beta ", "√": r"\sqrt ", "∛": r"\sqrt[3]", "∞": r"\infty ",
-    "±": r"\pm ", "∓": r"\mp ", "∪": r"\cup ", "∈": r"\in ", "≠": r"\ne ", "≤": r"\le ", "≥": r"\ge ", "∠": r"\angle ",
-    "×": "*", "·": "*", "⋅": "*", "÷": "/", "⟨": "(", "⟩": ")", "，": ",", "＝": "=", "ℝ": r"\mathbb{R}",
+_GREEK = dict(zip("αβγδεθκλμνπρστφψωΔΩ", [
+    "alpha", "beta", "gamma", "delta", "epsilon", "theta", "kappa", "lambda", "mu", "nu", "pi", "rho", "sigma", "tau",
+    "phi", "psi", "omega", "Delta", "Omega"], strict=True))  # fmt: skip
+_FUNCTIONS = f"(?:arc)?(?:sin|cos|tan|cot|sec(?= ?[(^])|csc)h?|ln|log|exp|sqrt|{'|'.join(_GREEK.values())}"
+_SIGNS = {letter: f"\\{name} " for letter, name in _GREEK.items()} | {
+    "√": r"\sqrt ", "∛": r"\sqrt[3]", "∞": r"\infty ", "⌊": r"\lfloor ", "⌋": r"\rfloor ", "⌈": r"\lceil ",
+    "⌉": r"\rceil ", "±": r"\pm ", "∓": r"\mp ", "∪": r"\cup ", "∈": r"\in ", "≠": r"\ne ", "≤": r"\le ", "≥": r"\ge ",
+    "∠": r"\angle ", "×": "*", "·": "*", "⋅": "*", "÷": "/", "⟨": "(", "⟩": ")", "，": ",", "＝": "=",
+    "ℝ": r"\mathbb{R}",
 }  # fmt: skip
+# Functions as programmers type them, by their name and number of arguments.
+_CALLS = {
+    ("abs", 1): "|#1|", ("floor", 1): r"\lfloor #1 \rfloor ", ("ceil", 1): r"\lceil #1 \rceil ",
+    ("ceiling", 1): r"\lceil #1 \rceil ", ("factorial", 1): "(#1)!", ("cbrt", 1): r"\sqrt[3]{#1}",
+    ("log", 2): r"\log_{#2}(#1)", ("pow", 2): "(#1)^{#2}", ("root", 2): r"\sqrt[#2]{#1}",
+    **{(name, 2): r"\binom{#1}{#2}" for name in ("binom", "binomial", "comb", "choose", "nCr", "C")},
+}  # fmt: skip
+_CALL = re.compile(rf"(?<![\\A-Za-z])({'|'.join(name for name, _ in _CALLS)}) ?\(((?:[^()]|\([^()]*\))*)\)", re.I)
 _SCALES = {"thousand": 3, "million": 6, "billion": 9, "万": 4, "亿": 8}
 _NUMBER = r"\d+(?:\.\d+)?"
+_CELL_END = re.compile(r" ?, ?|(?<=\w) +(?=-?\w)")
 _FREE = r"(?<![\d.^_/])"  # where a number starts that is no exponent, index or denominator
 
 
@@ -29,8 +41,25 @@ def _mixed(found: re.Match[str]) -> str:
     return rf"\frac{{{int(whole) * int(bottom) + int(top)}}}{{{bottom}}}" if int(top) < int(bottom) else found[0]
 
 
-_Rewrite = tuple[str, str | Callable[[re.Match[str]], str]]
+def _called(found: re.Match[str]) -> str:
+    arguments = _CALL.sub(_called, found[2]).split(",")
+    form = _CALLS.get((found[1], len(arguments))) or _CALLS.get((found[1].lower(), len(arguments)))
+    return re.sub(r"#(\d)", lambda slot: arguments[int(slot[1]) - 1].strip(), form) if form else found[0]
+
+
+def _matrix(found: re.Match[str]) -> str:
+    rows = re.split(r"\] ?,? ?\[|;", found[0].strip("[] "))
+    return r"\begin{pmatrix}" + r" \\ ".join(_CELL_END.sub("&", row.strip()) for row in rows) + r"\end{pmatrix}"
+
+
+_Rewrite = tuple[str | re.Pattern[str], str | Callable[[re.Match[str]], str]]
 _SPELLING: list[_Rewrite] = [
+    (r"\[ ?\[[^\[\]]+\](?: ?,? ?\[[^\[\]]+\])* ?\]|\[[^\[\];]+ [^\[\];]+(?:;[^\[\];]+)+\]", _matrix),
+    (r"(?:math|np)\.(?=[a-z])", ""),
+    (r"(?<![\\A-Za-z])a(?=(?:sin|cos|tan)h? ?\()", "arc"),
+    (r"(?<![\\A-Za-z])(?:Sqrt|Sin|Cos|Tan|Log|Ln|Exp|Pi|PI)\b", lambda found: found[0].lower()),
+    (_CALL, _called),
+    (r"\b(\w+) choose (\w+)\b", r"\\binom{\1}{\2}"),
     (r"(?<=\d)(?:,\\! ?|\{,\}|\\,| )(?=\d{3}(?![\d/]))", ""),
     (r"(?<=\d)\{,\}", "."),
     (r"(?<![(\[\d,.])(?<!\\\{)[1-9]\d{0,2}(?:,\d{3})+(?![\d)\]]|,\d)", lambda found: found[0].replace(",", "")),
@@ -51,19 +80,16 @@ _SPELLING: list[_Rewrite] = [
     (r"^<([^<>]*,[^<>]*)>$", r"(\1)"),
     (r"(?<=[)\]]) ?U ?(?=[(\[])", r" \\cup "),
     (r"(?i)\ball real(?:s| numbers)\b|\\mathbb ?\{R\}", r"(-\\infty,\\infty)"),
-    (r"\binf(?:inity)?\b", r"\\infty "),
+    (r"\b(?:[Ii]nf(?:inity)?|oo)\b", r"\\infty "),
     (r"\\%|\bper ?cent\b", "%"),
     (r"[₀-₉]+", lambda found: f"_{{{unicodedata.normalize('NFKC', found[0])}}}"),
     (r"\\varnothing|∅|^\\?\{ ?\\?\}$", r"\\emptyset"),
     (r"\\?\blg\b", r"\\log"),
     (r"\blog(2|10)(?=\()", r"log_{\1}"),
-    (r"(?<![\\A-Za-z])cbrt", r"\\sqrt[3]"),
     (rf"(?<![\\A-Za-z])({_FUNCTIONS})(?![a-wA-Z]|[xyz][a-z])", r"\\\1 "),
-    (r"\babs ?\(([^()]*)\)", r"|\1|"),
     (r"([¼-¾⅐-⅞])", lambda found: r"\frac{{{}}}{{{}}}".format(*unicodedata.normalize("NFKC", found[1]).split("⁄"))),
     (rf"(?<=\d) ?({'|'.join(_SCALES)})", lambda found: f"*10^{{{_SCALES[found[1]]}}}"),
-    (r"(?<=\d)[eE]([-+]?\d+)(?![\w.^])(?<!e[-+]\d)", r"*10^{\1}"),
-    (r"(\.\d+)e([-+]\d)\b", r"\1*10^{\2}"),
+    (r"(?<=\d) ?x ?(?=10\^)", "*"),
     (r"(\d*)\.(\d*)\\(?:overline|bar) ?\{?(\d+)\}?", _repeating),
     (r"(?<=\d)(?:\.\.\.|…|\\l?dots)", ""),
     (r"(?<=\d)\.(?!\d)", ""),
@@ -80,11 +106,13 @@ _MEANING: list[_Rewrite] = [
     ),
 ]
 _TAKES_ARGUMENTS = re.compile(r"\\(frac|binom)|\\sqrt ?(?:\[[^\[\]]*\])?|\^")
+_E_NOTATION = re.compile(r"(?<=\d)[eE]([-+]?\d{1,12})(?![\w^]|\.\d)")
 _ONE_SIGN = re.compile(r" ?(\\[a-z]+|[^\s{])")
 _OPERAND = re.compile(rf" ?(-?(?:{_NUMBER}|\\[a-z]+|[A-Za-z]))")
 
 
 def latex(text: str) -> str:
+    """Return the answer in one spelling of LaTeX."""
     lines = dict.fromkeys(text[:PIECE].strip().split("\n"))  # one of MathVerse's golds says its line twice
     text = re.sub(r"\\(?:text|mathrm|mbox) ?\{(?![ei]\})", lambda wrapper: " " + wrapper[0], " ".join(lines))
     text = with_plain_powers(ascii_digits(plain(text))).translate(str.maketrans(_SIGNS))
@@ -96,8 +124,14 @@ def latex(text: str) -> str:
     return text.strip(" =≈").rstrip(".。 ")
 
 
+def with_powers_of_ten(text: str, other: str) -> str:
+    """Spell out e notation. "2e-1" stays if the other side has Euler's number, since it may mean 2e - 1."""
+    has_euler = re.search(r"(?<![A-Za-z\\])e(?![A-Za-z])", _E_NOTATION.sub("", other))
+    return text if has_euler else _E_NOTATION.sub(lambda found: f"*10^{{{int(found[1])}}}", text)
+
+
 def closing_bracket(text: str, start: int) -> int | None:
-    """Of the bracket at `start`. Any kind closes any other, as in an interval."""
+    """Return where the bracket at `start` closes. Any kind closes any other, as in an interval."""
     depth = 0
     for place in range(start, len(text)):
         depth += (text[place] in "([{") - (text[place] in ")]}")
@@ -107,7 +141,7 @@ def closing_bracket(text: str, start: int) -> int | None:
 
 
 def _with_braces(text: str) -> str:
-    """Around the arguments of \\frac12, sqrt(x+1) and 2^-1. From the right, since 2^3^2 is 2^9."""
+    """Put braces around the arguments of \\frac12, sqrt(x+1) and 2^-1. From the right, since 2^3^2 is 2^9."""
     for command in reversed(list(_TAKES_ARGUMENTS.finditer(text))):
         place = command.end()
         for _ in range(2 if command[1] else 1):

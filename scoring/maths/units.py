@@ -70,7 +70,7 @@ class Unit:
 
 
 def measured(text: str) -> tuple[str, Unit | None]:
-    """The formula and its unit."""
+    """Split a value into its formula and its unit."""
     text = re.sub(r"\bmph$", "mi/h", re.sub(r"(?<=[\d°]) ?T$", "", text.strip()))  # a true bearing's T
     text = re.sub(r"(?<=[cmk]m)([23])$", r"^{\1}", text)
     if bearing := _BEARING.fullmatch(text):
@@ -95,7 +95,7 @@ def measured(text: str) -> tuple[str, Unit | None]:
 
 
 def with_dollars_named(text: str, other: str) -> str:
-    """A currency sign is otherwise dropped, but beside an amount in cents it is a unit."""
+    """Turn a dollar sign into a unit if the other side is in cents. Otherwise it is dropped."""
     in_cents = re.search(r"\bcents?\b|¢", other)
     return re.sub(r"\\?\$ ?([\d.,]*\d)\$?$", r"\1 dollars", text) if in_cents and _is_money(text) else text
 
@@ -105,7 +105,7 @@ def _is_money(text: str) -> bool:
 
 
 def _follows_a_value(value: str, unit: re.Match[str]) -> bool:
-    """The m of "3+2m" is a variable, and that of "2m" and "3+2 m" is the metre."""
+    """Return whether the name is a unit here: the m of "2m" and "3+2 m" is, and that of "3+2m" is a variable."""
     if len(unit["name"]) == 1 and unit["name"] in ascii_letters and not unit["before"]:
         return bool(
             re.search(r"(?:[\d})]|\\pi) $", value) or (unit["name"] in "mgL" and re.fullmatch(r"[\d.]+", value))

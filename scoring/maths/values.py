@@ -54,7 +54,7 @@ def is_spelt_alike(answer: str, gold: str) -> bool:
 
 
 def can_be(answer: str, gold: str) -> bool:
-    """False for what is not worth the library's time: words, and a number too large for any memory."""
+    """Return False for what is not worth the library's time: words, and a number too large for any memory."""
     said, wanted = (re.sub(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+", "#", text) for text in (answer, gold))
     if any(not set(word) <= set(wanted.lower()) for word in re.findall(r"[a-z]{3,}", said.lower())):
         return False
@@ -67,7 +67,7 @@ def can_be(answer: str, gold: str) -> bool:
 
 
 def _ends_in_a_stray_number(formula: str) -> bool:
-    """As "x2" does, which has lost its superscript and is no product."""
+    """Return whether it ends as "x2" does, which has lost its superscript and is no product."""
     bare = re.sub(r"\\(?!pi|frac|sqrt|end)[a-z]+(?: ?[_^]\{\w+\})?", "#", formula)
     return bool(re.search(r"[})a-z] ?\d+$", bare))
 
@@ -80,7 +80,7 @@ def _is_enormous(formula: str) -> bool:
 
 
 def _rational(formula: str) -> Fraction | None:
-    if _DECIMAL.fullmatch(formula) or re.fullmatch(r"\de-\d", formula):
+    if _DECIMAL.fullmatch(formula):
         return Fraction(formula.replace(" ", ""))
     if (ratio := _RATIO.fullmatch(formula)) and (bottom := int(ratio[3] or ratio[5])):
         return Fraction(int(ratio[2] or ratio[4]), bottom) * (-1 if ratio[1] == "-" else 1)
@@ -88,7 +88,7 @@ def _rational(formula: str) -> Fraction | None:
 
 
 def _tolerance(said: str, wanted: str, scale: Fraction, rounding: bool) -> Fraction:
-    """Half the last place of a rounded gold or, where the gold is an exact form, of a well-rounded answer."""
+    """Return half the last place of a rounded gold or, where the gold is exact, of a well-rounded answer."""
     if rounded := _DECIMAL.fullmatch(wanted):
         scale, enough = Fraction(1), 2
     elif rounded := _DECIMAL.fullmatch(said):

@@ -57,7 +57,7 @@ def main() -> None:
 
 @contextlib.contextmanager
 def _within(seconds: float) -> Iterator[None]:
-    """Of CPU time, so that a busy machine changes no verdict. The second timer ends the process."""
+    """Limit CPU time, so that a busy machine changes no verdict. The second timer ends the process."""
 
     def stop(*_: object) -> None:
         raise _OutOfTime
@@ -77,7 +77,7 @@ def _within(seconds: float) -> Iterator[None]:
 
 @lru_cache(maxsize=256)
 def _parsed(latex: str) -> Any:
-    """With exact decimals, with i as the imaginary unit, and with the real root of a negative number."""
+    """Parse with exact decimals, with i as the imaginary unit, and with the real root of a negative number."""
     parsed = latex2sympy(_PRODUCT.sub(r"\1*", latex), is_real=True, conversion_config=_CONVERSION)
     exact = {number: sympy.Rational(str(number)) for number in parsed.atoms(sympy.Float)}
     exact |= {symbol: sympy.I for symbol in parsed.atoms(sympy.Symbol) if symbol.name == "i"}
@@ -95,14 +95,14 @@ def _is_odd_root(power: Any) -> bool:
 
 
 def _in_one_case(answer: Any, gold: Any) -> Any:
-    """R equals r, unless the gold uses both."""
+    """Return the answer with R for r where the gold has R, unless the gold uses both."""
     names = {symbol.name: symbol for symbol in gold.atoms(sympy.Symbol)}
     others = [symbol for symbol in answer.atoms(sympy.Symbol) if symbol.name not in names]
     return answer.xreplace({symbol: names.get(symbol.name.swapcase(), symbol) for symbol in others})
 
 
 def _is_enormous(formula: Any) -> bool:
-    """Whether a part would have too many digits or terms. The innermost come first, so each is safe to estimate."""
+    """Return whether a part has too many digits or terms. The innermost come first, so each is safe to estimate."""
     at = dict.fromkeys(formula.free_symbols, 3)
     for part in sympy.postorder_traversal(formula):
         if isinstance(part, sympy.Pow | sympy.exp) and not part.base.is_Matrix:
@@ -132,7 +132,7 @@ def _same(answer: Any, gold: Any, tolerance: Any) -> bool:
 
 
 def _settled_by_value(answer: Any, gold: Any, tolerance: Any) -> bool | None:
-    """The library takes any two tiny values for equal, and does not always multiply a product out to meet a number."""
+    """Compare by value if possible. The library takes any two tiny values for equal, and misses some products."""
     if gold.is_Rational and answer.is_Rational:
         return bool(abs(answer - gold) <= tolerance)
     agreed = 0
@@ -145,7 +145,7 @@ def _settled_by_value(answer: Any, gold: Any, tolerance: Any) -> bool | None:
 
 
 def _is_multiple(answer: Any, gold: Any) -> bool:
-    """Whether one relation is the other rearranged. The library cannot solve an inequality in two variables."""
+    """Return whether one relation is the other rearranged. The library cannot solve an inequality in two variables."""
     differences = ((relation.lhs - relation.rhs).doit() for relation in (answer, gold))
     ratios = [said / wanted for said, wanted in _values(*differences) if wanted]
     if len(ratios) < _ENOUGH_POINTS or not ratios[0] or any(abs(ratio / ratios[0] - 1) > 1e-40 for ratio in ratios):
@@ -154,12 +154,12 @@ def _is_multiple(answer: Any, gold: Any) -> bool:
 
 
 def _values(*formulas: Any) -> Iterator[list[Any]]:
-    """At fixed points, of both signs so that |x - 3| differs from x - 3, wherever all the formulas are defined."""
+    """Yield the values at fixed points where all are defined. Both signs occur, so |x - 3| differs from x - 3."""
     symbols = sorted(set().union(*(formula.free_symbols for formula in formulas)), key=str)
     real = symbols and not any(formula.has(sympy.I) for formula in formulas)
     for point in range(_POINTS if symbols else 1):
         at = {
-            symbol: sympy.Float(6.3 * math.sin(1.7 * (place + 1) * (point + 1) + place), 2 * _DIGITS)
+            symbol: sympy.Float(6.3 / 3 ** (point % 3) * math.sin(1.7 * (place + 1) * (point + 1) + place), 2 * _DIGITS)
             for place, symbol in enumerate(symbols)
         }
         values = [formula.xreplace(at).evalf(_DIGITS) for formula in formulas]

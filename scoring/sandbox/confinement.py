@@ -8,6 +8,7 @@ import resource
 import signal
 import struct
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,8 @@ _REFUSED = {
     "rt_tgsigqueueinfo": (297, 240),
     "pidfd_send_signal": (424, 424),
     "ptrace": (101, 117),
+    "process_vm_readv": (310, 270),
+    "pidfd_getfd": (438, 438),
     "process_vm_writev": (311, 271),
     "setrlimit": (160, 164),
 }
@@ -37,7 +40,11 @@ _ALLOW, _EPERM, _ENOSYS = 0x7FFF0000, 0x50001, 0x50026
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS, _SECCOMP_FILTER = 1, 22, 38, 2
 
 _LANDLOCK_CREATE, _LANDLOCK_ADD, _LANDLOCK_RESTRICT = 444, 445, 446
+_READ_FILE, _READ_FOLDER = 1 << 2, 1 << 3
 _WRITE_FILE, _MAKE_AND_REMOVE, _MOVE, _TRUNCATE = 1 << 1, 0x1FF0, 1 << 13, 1 << 14
+# Beside its own folder and the interpreter's, a program may read the libraries and data that Python itself loads.
+_SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/nix/store", "/etc/ld.so.cache")
+_SYSTEM_DATA = ("/usr/share/fonts", "/usr/share/zoneinfo", "/dev/urandom", "/proc/self/statm")
 
 _SLACK = 16 * 2**20  # for what Python itself allocates meanwhile
 
@@ -48,26 +55,28 @@ _REFUSED_EVENTS = frozenset(
 
 
 def confine(seconds: int, memory: int, file_size: int) -> list[str]:
-    """Returns the guards that the kernel enforces."""
+    """Confine this process, and return the guards that the kernel enforces."""
     # The kernel's hard limit would end a program as a lack of memory does, so it lies beyond the runner's own timer.
     _limit(resource.RLIMIT_CPU, seconds, (seconds + 3) * (os.cpu_count() or 1))
     _limit(resource.RLIMIT_AS, memory, memory)
     _limit(resource.RLIMIT_FSIZE, file_size, file_size)
     _limit(resource.RLIMIT_CORE, 0, 0)
-    guards = []
+    guards, readable = [], _readable()
     if sys.platform == "linux" and _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0:
         _call("prctl", _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
-        guards += ["writes"] if _keep_writes_here() else []
+        guards += ["reads", "writes"] if _keep_to_own_files(readable) else []
         guards += ["network", "processes"] if _filter_system_calls() else []
     if "processes" not in guards:
         _limit(resource.RLIMIT_NPROC, 0, 0)
     # This stops plain Python on every system, and gives a clearer error than the kernel does.
     sys.addaudithook(_refuse)
+    if "reads" not in guards:
+        sys.addaudithook(partial(_refuse_other_files, [Path.cwd(), Path(os.devnull), *readable]))
     return guards
 
 
 def can_have(memory: int) -> bool:
-    """Whether the machine would let this process grow to its limit. The pages asked for are never touched."""
+    """Return whether the machine would let this process grow to its limit. The pages asked for are never touched."""
     try:
         room = memory - int(Path("/proc/self/statm").read_bytes().split()[0]) * mmap.PAGESIZE - _SLACK
     except (OSError, MemoryError):  # not Linux, or at the limit already
@@ -85,6 +94,21 @@ def _refuse(event: str, _: tuple[Any, ...]) -> None:
         raise PermissionError(f"{event} is not allowed in the sandbox")
 
 
+def _refuse_other_files(allowed: list[Path], event: str, arguments: tuple[Any, ...]) -> None:
+    if event in ("open", "os.listdir", "os.scandir") and isinstance(arguments[0], str | bytes | os.PathLike):
+        path = Path(os.fsdecode(arguments[0])).resolve()
+        if not any(map(path.is_relative_to, allowed)):
+            raise PermissionError(f"{path} is outside the sandbox")
+
+
+def _readable() -> list[Path]:
+    """Return the interpreter's folders. A project that is installed in place is the user's, and is left out."""
+    libraries = [Path(prefix, name) for prefix in (sys.prefix, sys.base_prefix) for name in ("lib", "lib64")]
+    packages = [path for path in sys.path if path.endswith("-packages")]
+    places = (*libraries, *packages, Path(os.__file__).parent, *_SYSTEM, *_SYSTEM_DATA)
+    return [Path(place).resolve() for place in places if Path(place).exists()]
+
+
 def _limit(kind: int, soft: int, hard: int) -> None:
     # Refused where a lower limit is in force already, and for memory on macOS.
     with contextlib.suppress(ValueError, OSError):
@@ -96,14 +120,17 @@ def _call(function: str, *arguments: int | bytes) -> int:
     return int(getattr(ctypes.CDLL(None), function)(*passed))
 
 
-def _keep_writes_here() -> bool:
-    """With Landlock, from Linux 5.13 on. It also hides the environment of other processes."""
+def _keep_to_own_files(readable: list[Path]) -> bool:
+    """Apply Landlock, from Linux 5.13 on. It also hides the memory and the environment of other processes."""
     version = _call("syscall", _LANDLOCK_CREATE, 0, 0, 1)
     writes = _WRITE_FILE | _MAKE_AND_REMOVE | (_MOVE if version >= 2 else 0) | (_TRUNCATE if version >= 3 else 0)
-    rules = _call("syscall", _LANDLOCK_CREATE, struct.pack("Q", writes), 8, 0) if version > 0 else -1
+    everything = writes | _READ_FILE | _READ_FOLDER
+    rules = _call("syscall", _LANDLOCK_CREATE, struct.pack("Q", everything), 8, 0) if version > 0 else -1
     if rules < 0:
         return False
-    for path, allowed in ((".", writes), (os.devnull, writes & (_WRITE_FILE | _TRUNCATE))):
+    rights = {path: _READ_FILE | _READ_FOLDER * path.is_dir() for path in readable}
+    rights |= {Path.cwd(): everything, Path(os.devnull): everything & (_READ_FILE | _WRITE_FILE | _TRUNCATE)}
+    for path, allowed in rights.items():
         place = os.open(path, os.O_PATH)
         _call("syscall", _LANDLOCK_ADD, rules, 1, struct.pack("=Qi", allowed, place), 0)
         os.close(place)
@@ -113,7 +140,7 @@ def _keep_writes_here() -> bool:
 
 
 def _filter_system_calls() -> bool:
-    """With seccomp: no sockets, no new processes, no signals to others, no higher limits. Threads are allowed."""
+    """Apply seccomp: no sockets, no new processes, no signals to others, no higher limits. Threads are allowed."""
     if os.uname().machine not in _ARCHITECTURES or sys.maxsize < 2**32:
         return False
     column, architecture = _ARCHITECTURES[os.uname().machine]

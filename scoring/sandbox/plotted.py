@@ -16,12 +16,12 @@ READERS: dict[str, Callable[[Any], Iterable[Any]]] = {
 
 
 def number(value: Any) -> float:
-    """One gold holds amounts as the table writes them, such as "$9,589", and a program may plot them so."""
+    """Return a plotted value as a number. One gold holds amounts as the table writes them, such as "$9,589"."""
     return float(value.strip("$%").replace(",", "") if isinstance(value, str) else value)
 
 
 def watch(chart_type: str) -> Callable[[], list[float] | None]:
-    """Call this before the program, and its result after."""
+    """Return the function that reads the chart. Call this before the program, and that function after it."""
     from matplotlib import pyplot
 
     closed = []

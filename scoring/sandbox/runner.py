@@ -5,7 +5,6 @@ import errno
 import json
 import os
 import re
-import secrets
 import signal
 import subprocess
 import sys
@@ -19,9 +18,9 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import PixelWorldError, UsageError
-from ..failures import HostError
+from ..host import HostError
 
-GUARDS = ("network", "processes", "writes")
+GUARDS = ("network", "processes", "reads", "writes")
 
 _LONGEST_WAIT = 20  # times the limit, however busy the machine is
 _WAIT_IF_LOAD_IS_UNKNOWN = 3
@@ -37,6 +36,14 @@ class Limits:
 
 
 @dataclass(frozen=True)
+class Tests:
+    """Code that runs in a process of its own, out of the program's reach, and calls what the program defines."""
+
+    assertions: str = ""
+    helpers: str = ""  # runs first; the program cannot replace what this defines
+
+
+@dataclass(frozen=True)
 class Outcome:
     error: str  # "" only if every step ran to its end
     plotted: list[float] | None = None
@@ -48,15 +55,15 @@ def run_program(
     limits: Limits | None = None,
     files: Mapping[str, bytes] | None = None,
     chart_type: str | None = None,
+    tests: Tests | None = None,
 ) -> Outcome:
-    """Run the steps in one namespace, beside `files`. With `chart_type`, read the chart that they leave.
+    """Run the steps in one namespace, beside `files`, and then the tests. With `chart_type`, read their chart.
 
     Raises HostError where the machine, and no limit of ours, ended the program.
     """
     if os.name != "posix":
         raise UsageError("model-written code can be run on Linux and macOS only. On Windows, use WSL.")
     limits = limits or Limits()
-    token = secrets.token_hex(16)
     with (
         tempfile.TemporaryDirectory(prefix="pixelworld-", ignore_cleanup_errors=True) as folder,
         tempfile.TemporaryFile() as job,
@@ -66,12 +73,12 @@ def run_program(
         for name, content in (files or {}).items():
             Path(folder, name).write_bytes(content)
         libraries = [path for path in sys.path if path.endswith("-packages")]
-        order = {"steps": list(steps), "chart_type": chart_type, "token": token, "libraries": libraries}
-        job.write(json.dumps({**order, "limits": asdict(limits), "report": report.fileno()}).encode())
+        setup = {"chart_type": chart_type, "libraries": libraries, "limits": asdict(limits), "report": report.fileno()}
+        job.write(json.dumps({"steps": list(steps), "tests": asdict(tests or Tests())}).encode())
         job.seek(0)
         try:
             process = subprocess.Popen(
-                [sys.executable, "-s", "-B", Path(__file__).with_name("inside.py")],
+                [sys.executable, "-s", "-B", Path(__file__).with_name("inside.py"), json.dumps(setup)],
                 stdin=job,
                 stdout=printed,
                 stderr=printed,
@@ -86,7 +93,7 @@ def run_program(
             raise
         in_time = _wait(process, limits.seconds)
         report.seek(0)
-        said = _reported(report.read(), token)
+        said = {name: fact for line in report if line.endswith(b"\n") for name, fact in json.loads(line).items()}
         printed.seek(max(0, printed.seek(0, os.SEEK_END) - 1000))
         last_line = printed.read().decode(errors="replace").strip().rpartition("\n")[2]
         if in_time and (cause := _fault_of_the_host(said, process.returncode, last_line)):
@@ -105,7 +112,7 @@ def run_program(
 
 @cache
 def missing_guards() -> tuple[str, ...]:
-    """What the kernel of this machine cannot enforce."""
+    """Return what the kernel of this machine cannot enforce."""
     try:
         enforced = run_program([]).guards
     except HostError:  # no program runs either, and their grades say so
@@ -114,7 +121,7 @@ def missing_guards() -> tuple[str, ...]:
 
 
 def _fault_of_the_host(said: Mapping[str, Any], status: int, last_line: str) -> str:
-    """Our own limit of memory refuses an allocation and kills nothing, and a program cannot send a signal."""
+    """Name the machine's fault, if any. Our own limit of memory kills nothing, and a program can send no signal."""
     if "error" not in said and status == -signal.SIGKILL:
         return "the program was killed from outside, as happens when the machine runs out of memory"
     if said.get("starved", True) and _NO_MEMORY.search(said.get("error", last_line)):
@@ -137,7 +144,7 @@ def _environment(folder: str) -> dict[str, str]:
 
 
 def _wait(process: subprocess.Popen[bytes], seconds: int) -> bool:
-    """Whether the process ended in time. Either way, nothing of its group is left."""
+    """Return whether the process ended in time. Either way, nothing of its group is left."""
     start = time.monotonic()
     try:
         # After Ctrl-C, the main thread must not have to wait for the others' programs.
@@ -158,18 +165,8 @@ def _wait(process: subprocess.Popen[bytes], seconds: int) -> bool:
 
 
 def _seconds_queued(pid: int) -> float | None:
-    """How long the process has waited for a core, which is not its fault."""
+    """Return how long the process has waited for a core, which is not its fault."""
     try:
         return int(Path(f"/proc/{pid}/schedstat").read_text().split()[1]) / 1e9 or None
     except (OSError, IndexError, ValueError):
         return None
-
-
-def _reported(report: bytes, token: str) -> dict[str, Any]:
-    """What the lines that carry the token say. A program that ends early has not written the last of them."""
-    said: dict[str, Any] = {}
-    for line in report.split(b"\n"):
-        if line.startswith(token.encode()):
-            with contextlib.suppress(ValueError):
-                said |= json.loads(line[len(token) :])
-    return said

@@ -8,12 +8,17 @@ import pytest
 from pixelworld import grade
 from support.published import row
 
-CASES = [json.loads(line) for line in Path(__file__).with_name("grading.jsonl").read_text("utf-8").splitlines()]
+CASES = [
+    json.loads(line)
+    for name in ("grading.jsonl", "verdicts.jsonl")
+    for line in Path(__file__).with_name(name).read_text("utf-8").splitlines()
+]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["kind"])
 def test_verdict(case):
-    assert grade(row(case["metric"], case["gold"], case.get("choices", ())), case["reply"]).score == case["right"]
+    asked = row(case["metric"], case["gold"], case.get("choices", ()), text=case.get("question", ""))
+    assert grade(asked, case["reply"]).correct == case["right"]
 
 
 def test_an_option_called_wrong_is_chosen_where_the_question_asks_for_a_wrong_one():

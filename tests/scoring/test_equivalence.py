@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from pixelworld import grade
-from pixelworld.scoring.grading import TOO_SLOW
 from pixelworld.scoring.maths import algebra
+from pixelworld.scoring.metrics import TOO_SLOW
 from support.published import row
 
 # A gold in one of MathVerse's forms, answers that equal it, and answers that do not.

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
 
 from pixelworld import grade
-from pixelworld.scoring.metrics import normalise, rouge_l
+from pixelworld.scoring.official import normalise, rouge_l
 from support.published import row
 
 phrases = st.lists(st.sampled_from(["The", "a", "cat", "Cat,", "10.6", "106", "x,y", "café", "-5", "猫"])).map(" ".join)
@@ -51,9 +51,12 @@ def test_the_recipe_compares_the_extracted_answer():
 
 def test_an_entity_scores_the_mean_of_exact_match_and_f1():
     entity = row("entity", "Barack Obama", ["Obama", "the U.S."], answers=["Barack Obama", "the U.S."])
-    assert grade(entity, "Answer: US").metrics == {"em": 1, "f1": 1}
+    assert grade(entity, "Answer: US").metrics == {"em": 1, "f1": 1, "official": 1}
     partly = grade(entity, "Answer: Obama")
-    assert (partly.score, partly.metrics) == (pytest.approx(1 / 3), pytest.approx({"em": 0, "f1": 2 / 3}))
+    assert (partly.score, partly.metrics) == (
+        pytest.approx(1 / 3),
+        pytest.approx({"em": 0, "f1": 2 / 3, "official": 1 / 3}),
+    )
 
 
 @pytest.mark.parametrize(
@@ -93,7 +96,7 @@ def test_exact_ignores_a_closing_full_stop_and_unicode_form(gold, same, other):
 )
 def test_a_span_has_exact_match_and_f1_in_any_script(language, gold, reply, em, f1):
     result = grade(row("span", gold, language=language), reply)
-    assert (result.score, result.metrics) == (pytest.approx(f1), pytest.approx({"em": em, "f1": f1}))
+    assert (result.score, result.metrics["em"], result.metrics["f1"]) == pytest.approx((f1, em, f1))
 
 
 @pytest.mark.parametrize("metric", ["tablebench", "rouge_l"], ids=["today's rows", "rows of the first release"])
