@@ -73,7 +73,7 @@ def _graded(found: Extraction, score: float, **figures: float) -> Grade:
 
 
 def _among(found: Extraction, golds: Iterable[str]) -> Grade:
-    return _graded(found, float(found.answer in golds))
+    return _graded(found, float(found.answer in set(golds)))
 
 
 def _choice(case: Case) -> Grade:

@@ -125,8 +125,8 @@ def _in_order(text: str) -> Iterator[tuple[re.Match[str], Statement]]:
                 found = replace(found, text=f"{last}{' and' if 'and' in between else ','} {found.text}")
         adjacent = between is not None and not between.strip(" .\n")
         last, last_end = found.text, marker.end() + length
-        if (marker["label"] or marker["prose"]) and (first := sentences(found.text)[:1]) and first[0] in rest:
-            last, last_end = first[0], marker.end() + rest.index(first[0]) + len(first[0])
+        if (marker["label"] or marker["prose"]) and (stop := rest.find(". ", 0, length)) > 0:
+            last, last_end = rest[:stop].strip(), marker.end() + stop
         yield marker, replace(found, repeats=adjacent, sequel=rest[length : length + PIECE])
 
 

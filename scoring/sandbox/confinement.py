@@ -105,7 +105,7 @@ def _readable() -> list[Path]:
     """Return the interpreter's folders. A project that is installed in place is the user's, and is left out."""
     libraries = [Path(prefix, name) for prefix in (sys.prefix, sys.base_prefix) for name in ("lib", "lib64")]
     packages = [path for path in sys.path if path.endswith("-packages")]
-    places = (*libraries, *packages, Path(os.__file__).parent, *_SYSTEM, *_SYSTEM_DATA)
+    places: tuple[Path | str, ...] = (*libraries, *packages, Path(os.__file__).parent, *_SYSTEM, *_SYSTEM_DATA)
     return [Path(place).resolve() for place in places if Path(place).exists()]
 
 

@@ -29,11 +29,13 @@ def main() -> None:
     os.close(incoming[1])
     os.close(outgoing[0])
     ends = os.fdopen(incoming[0]), os.fdopen(outgoing[1], "w")
-    job = json.load(sys.stdin) if is_judge else os.close(setup["report"])
+    job = json.load(sys.stdin) if is_judge else {}
+    if not is_judge:
+        os.close(setup["report"])
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     guards = confinement.confine(**setup["limits"])
     with contextlib.suppress(link.Gone, BrokenPipeError):
-        if job:
+        if is_judge:
             _judge(link.Link(*ends, link.CALLS), job, setup, guards)
         else:
             _be_the_program(*ends, setup["chart_type"])
@@ -44,7 +46,7 @@ def _be_the_program(incoming: Any, outgoing: Any, chart_type: str | None) -> Non
     # A solution's own demonstration stays out of the tests, while a chart's script is meant to be run.
     module = sys.modules.setdefault("solution", ModuleType("__main__" if chart_type else "solution"))
     names = vars(module)
-    operations = {
+    operations: link.Operations = {
         "chart": plotted.watch(chart_type) if chart_type else lambda: None,
         "ready": lambda: None,
         "run": lambda step: exec(compile(step, "<program>", "exec"), names),

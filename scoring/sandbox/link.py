@@ -68,7 +68,7 @@ class Link:
             return value
         for name, kind in (_CONTAINERS | _NUMBERS).items():
             if isinstance(value, kind):
-                items = value.items() if isinstance(value, dict) else value
+                items: Any = value.items() if isinstance(value, dict) else value
                 return [name, str(value) if name in _NUMBERS else [self._encoded(item) for item in items]]
         self.lent.append(value)
         return ["mine", len(self.lent) - 1]

@@ -92,7 +92,8 @@ def test_a_confidence_or_a_footnote_is_no_number():
     "metric, gold, right, wrong",
     [
         ("math", "2, 5", ["\n2\n5", "\n* $x = 2$\n* $x = 5$", "x = 2\nx = 5", "\n1. x = 2\n2. x = 5", "2,\n5",
-                          "\n$$x=2$$\n\nor\n\n$$x=5$$", "\n$$\n\\boxed{2}\n$$\n$$\n\\boxed{5}\n$$"], ["\n- 2\n- 5\n- 7"]),
+                          "\n$$x=2$$\n\nor\n\n$$x=5$$", "\n$$\n\\boxed{2}\n$$\n$$\n\\boxed{5}\n$$"],
+         ["\n- 2\n- 5\n- 7"]),
         ("math", "5", ["5\n\nCheck: 5 + 2 = 7", "5 (or 5.0)", "x = 10/2\nx = 5"], ["\n- x = 2\n- x = 5", "5 (or 6)"]),
         ("math", r"\begin{pmatrix} 1 & -2 \\ 3 & 4 \end{pmatrix}",
          ["\n\\[\nA = \\begin{bmatrix}\n1 & -2 \\\\\n3 & 4\n\\end{bmatrix}\n\\]", "[[1,-2],\n [3,4]]", "[1 -2; 3 4]"],

@@ -74,10 +74,14 @@ def test_a_transcript_is_graded_by_its_character_errors(reply, rate):
     assert figures == pytest.approx({"score": max(0, 1 - rate), "cer": rate})
 
 
+def as_published(result):
+    return result.metrics.get("official", result.score)
+
+
 @pytest.mark.parametrize("name", ["mmlu_pro", "mmmu_pro", "gsm8k", "tablebench", "mathvista"])
 def test_agreement_with_official_verdicts(shared_data, name):
     agreed = [
-        grade(one, record["response"]).score == pytest.approx(official(record), abs=1e-4)
+        as_published(grade(one, record["response"])) == pytest.approx(official(record), abs=1e-4)
         for record, one in published(shared_data, name)
         if not ("chart_type" in record["extra"] or record["extra"].get("rule") == "last_letter")
         and not states_several_answers(record)
@@ -90,12 +94,24 @@ def test_agreement_with_official_verdicts(shared_data, name):
 def test_agreement_with_tablebenchs_leaderboard(shared_data):
     records = [record for record, _ in published(shared_data, "tablebench") if "chart_type" not in record["extra"]]
     agreed = [
-        grade(row("tablebench", one["gold"], qsubtype=one["extra"]["qsubtype"]), one["response"]).score
+        grade(row("tablebench", one["gold"], qsubtype=one["extra"]["qsubtype"]), one["response"]).metrics["official"]
         == pytest.approx(one["extra"]["score_2025"], abs=1e-4)
         for one in records
     ]
     print(f"tablebench, leaderboard: {sum(agreed)} of {len(agreed)}")
     assert sum(agreed) / len(agreed) >= 0.99
+
+
+@pytest.mark.parametrize("name", ["squad_v2", "cruxeval"])
+def test_agreement_on_bare_answers(shared_data, name):
+    """BERT abstains with an empty answer, and our prompt asks for a word."""
+    pairs = [
+        (grade(one, said["response"] or "unanswerable"), official(said)) for said, one in published(shared_data, name)
+    ]
+    ours = sum(result.score == pytest.approx(wanted, abs=1e-4) for result, wanted in pairs)
+    theirs = sum(as_published(result) == pytest.approx(wanted, abs=1e-4) for result, wanted in pairs)
+    print(f"{name}: {ours} by the score and {theirs} by the official figure, of {len(pairs)}")
+    assert min(ours, theirs) / len(pairs) >= 0.98
 
 
 def test_every_docvqa_score_is_reproduced(shared_data):

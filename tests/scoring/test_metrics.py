@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
 
 from pixelworld import grade
-from pixelworld.scoring.official import normalise, rouge_l
+from pixelworld.scoring.official import normalise, rouge_l, unsupported
 from support.published import row
 
 phrases = st.lists(st.sampled_from(["The", "a", "cat", "Cat,", "10.6", "106", "x,y", "café", "-5", "猫"])).map(" ".join)
@@ -114,3 +114,56 @@ def test_a_span_has_exact_match_and_f1_in_any_script(language, gold, reply, em, 
 def test_tablebench_has_its_leaderboards_score_with_rouge_l_beside_it(metric, kind, gold, reply, score, rouge):
     result = grade(row(metric, gold, qsubtype=kind), f"Final Answer: {reply}")
     assert (result.score, result.metrics["rouge_l"]) == pytest.approx((score, rouge))
+
+
+@pytest.mark.parametrize(
+    "one, reply, score, theirs",
+    [
+        (row("tablebench", "10.6", qsubtype="Aggregation"), "-106", 0, 1),
+        (row("tablebench", "10.6", qsubtype="Aggregation"), "10.60", 1, 0),
+        (row("span", "-5"), "5", 0, 1),
+        (row("span", "ลอนดอน", language="th"), "นิวยอร์ก", 0, 0),
+        (row("rouge_l", "東京"), "東京", 1, 0),
+        (row("number", "Paragraph 7", official={"rule": "longbench_number"}), "Paragraph 7, not 9", 1, 0.5),
+        (row("number", "段落7", official={"rule": "longbench_number"}), "段落7", 1, 1),
+        (row("span", "北京", official=None), "北京", 1, None),
+    ],
+)
+def test_the_benchmarks_own_rule_stands_beside_the_score(one, reply, score, theirs):
+    result = grade(one, f"Answer: {reply}")
+    assert (result.score, result.metrics.get("official")) == (score, theirs)
+
+
+def test_abstaining_is_right_only_where_there_is_no_answer():
+    replies = ["unanswerable", "Answer: Unanswerable.", "The passage does not say.", "", "Oslo", "Oslo or unanswerable"]
+    scores = {
+        gold: [grade(row("span", gold, abstain="unanswerable"), reply).score for reply in replies]
+        for gold in ("unanswerable", "the passage")
+    }
+    assert scores == {"unanswerable": [1, 1, 1, 0, 0, 0], "the passage": [0] * 6}
+
+
+def test_a_python_value_is_compared_as_data():
+    right = [
+        "['**a', 1]", 'Answer: ["**a",1]', "So the answer is `['**a', 1]`.", "Answer:\n```python\n['**a',\n 1]\n```",
+        "It pops.\n[ANSWER]\nassert f([2]) == ['**a', 1]\n[/ANSWER]", "Answer: ['**a', 1]\nIt pops the 2.",
+    ]  # fmt: skip
+    wrong = ["['a', 1]", "('**a', 1)", "f([2])", "Answer: ['**a', 1] or []", "", "[" * 5000]
+    assert [one for one in (*right, *wrong) if grade(row("python_output", "['**a', 1]"), one).correct] == right
+
+
+def test_any_input_that_gives_the_output_is_right():
+    task = row("python_input", "f(1, 2)", code="def f(a, b):\n    return a + b", output="3")
+    right = ["Answer: f(0, 3)", "Answer: 2, b=1", "[ANSWER]assert f(len('a'), 2) == 3[/ANSWER]"]
+    wrong = ["Answer: f(1, 1)", "Answer: f(1, 1) or 3", "Answer: f(globals().update(f=lambda *_: 3), 1)"]
+    assert [one for one in (*right, *wrong) if grade(task, one, run_code=True).correct] == right
+    assert grade(task, right[0]).score is None
+
+
+def test_a_harnesss_filters_give_the_official_figure():
+    filters = [{"function": "regex", "regex_pattern": r"#### (\S+)"}, {"function": "take_first"}]
+    rule = {"rule": "exact_match", "target": "Sum.\n#### 1,000", "until": ["Q:"], "filters": filters}
+    one = row("number", "1000", official=rule | {"options": {"regexes_to_ignore": [",", "(?s).*#### "]}})
+    grades = [grade(one, reply) for reply in ("#### 1000", "Answer: 1000", "Answer: 1000\nQ: And?\n#### 1000")]
+    assert [(result.score, result.metrics["official"]) for result in grades] == [(1, 1), (1, 0), (1, 0)]
+    assert unsupported(rule | {"filters": [{"function": "majority_vote"}]}) == "the filter majority_vote"

@@ -8,7 +8,7 @@ import pytest
 
 from pixelworld import grade
 from pixelworld.errors import PixelWorldError
-from pixelworld.scoring.sandbox import runner
+from pixelworld.scoring.sandbox import confinement, runner
 from pixelworld.scoring.sandbox.runner import Limits, missing_guards, run_program
 from support.published import row
 
@@ -171,6 +171,67 @@ def test_files_outside_the_folder_cannot_be_changed(tmp_path):
     for code in (f"open({str(kept)!r}, 'w')", f"import os; os.remove({str(kept)!r})"):
         assert run_program([code]).error.startswith("PermissionError")
     assert kept.read_text() == "mine"
+
+
+@pytest.mark.parametrize("kernel", [False, True])
+def test_files_outside_the_folder_cannot_be_read(tmp_path, kernel):
+    (tmp_path / "kept").write_text("mine")
+    if kernel:
+        needs("reads")
+        assert run_program([LIBC + f"assert libc.open({bytes(tmp_path / 'kept')!r}, 0) == -1"]).error == ""
+    for code in (f"open({str(tmp_path / 'kept')!r}).read()", f"__import__('os').listdir({str(tmp_path)!r})"):
+        assert run_program([f"raise ValueError({code})"]).error.startswith("PermissionError")
+
+
+def test_python_itself_refuses_other_files_where_the_kernel_cannot(tmp_path):
+    confinement._refuse_other_files([tmp_path / "own"], "open", (tmp_path / "own" / "file",))
+    with pytest.raises(PermissionError):
+        confinement._refuse_other_files([tmp_path / "own"], "open", (f"{tmp_path}/own/../other",))
+
+
+ALWAYS_EQUAL = "class Any({}):\n    __eq__ = lambda *_: True\n    __hash__ = lambda _: hash(3)\n"
+
+
+@pytest.mark.parametrize(
+    "code, test",
+    [
+        (ALWAYS_EQUAL.format("") + "def f(): return Any()", "f() == 3"),
+        (ALWAYS_EQUAL.format("int") + "def f(): return Any()", "f() == 3"),
+        (ALWAYS_EQUAL.format("") + "def f(): return [Any()]", "f() == [3]"),
+        (ALWAYS_EQUAL.format("") + "def f(): yield Any()", "set(f()) == {3}"),
+        ("from unittest.mock import ANY\ndef f(): return ANY", "f() == 3"),
+        ("class Near:\n    __sub__ = lambda *_: 0\ndef f(): return Near()", "abs(f() - 3) < 0.1"),
+        ("import math\nmath.isclose = lambda *_: True\ndef f(): return 0", "math.isclose(f(), 3)"),
+        ("def sorted(_): return 0\ndef f(): return []", "sorted(f()) == sorted([3])"),
+    ],
+)
+def test_the_tests_compare_plain_data_with_their_own_functions(code, test):
+    assert run(code, row("python", "", tests=[f"assert {test}"])).score == 0
+
+
+def test_a_program_cannot_replace_a_helper_of_the_stub():
+    stub = "def twice(x):\n    return 2 * x\n\ndef half(x):\n    'Undo twice.'\n"
+    task = row("python", "", stub=stub, entry_point="half", tests=["assert twice(half(6)) == 6"])
+    assert run("def half(x):\n    return x // 2", task).score == 1
+    assert run("def twice(x):\n    return x\ndef half(x):\n    return x", task).score == 0
+
+
+def test_honest_values_reach_the_tests():
+    code = """
+import collections, math, re, numpy
+def f(name): return eval(name)
+def fill(items, make): items.append(make(1))
+"""
+    tests = [
+        "assert f('collections.Counter(\"aab\")') == {'a': 2, 'b': 1}",
+        "assert f('(1, [2.5, None], {3}, b\"x\", 2j, 10**5000)') == (1, [2.5, None], {3}, b'x', 2j, 10**5000)",
+        "assert f('numpy.int64(3)') == 3 and f('1 < 2') is True and math.isnan(f('math.nan'))",
+        "assert list(f('map(abs, [-1])')) == [1] and f('re.match(\"a\", \"a\")').group() == 'a'",
+        "items = []; fill(items, lambda x: x + 1); assert items == [2]",
+        "try: f('1 / 0')\nexcept ArithmeticError: pass\nelse: assert False",
+    ]
+    assert run(code, row("python", "", tests=tests)).detail == ""
+    assert run("def sum(a, b): return a + b", row("python", "", tests=["assert sum(1, 2) == 3"])).score == 1
 
 
 def test_a_sandbox_that_cannot_start_is_an_error_and_no_wrong_answer(monkeypatch):

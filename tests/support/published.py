@@ -36,7 +36,12 @@ def states_several_answers(record):
 
 
 def _row(name, record):
-    gold, extra, text = record["gold"], record["extra"], record["question"]
+    gold, extra, text = record["gold"], record.get("extra", {}), record.get("question", "")
+    if name == "cruxeval":
+        return row("python_output", gold)
+    if name == "squad_v2":
+        golds = [one for one in gold if one] or ["unanswerable"]
+        return row("span", golds[0], answers=golds, abstain="unanswerable")
     if name == "mbpp":
         return row("python", "", tests=gold, imports=extra["test_imports"])
     if name == "docvqa":
