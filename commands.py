@@ -88,7 +88,8 @@ def setting(
     return field(default=default, kw_only=kw_only, repr=not secret, metadata={"help": help, "flag": flag})
 
 
-@dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(setting,))
+# Type checkers are not told that it is frozen: mypy would then give an inherited setting its given type.
+@dataclass_transform(kw_only_default=True, field_specifiers=(setting,))
 class Settings:
     """A frozen group of settings. The first line of a subclass's docstring heads its flags in `--help`."""
 

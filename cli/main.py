@@ -24,7 +24,7 @@ COMMANDS = {
     "publish": "upload a release to the Hugging Face Hub",
     "convert": "make a release from your own data",
     "pages": "turn a document or a source file into pages for a model, and say what they cost",
-    "export": "write a config in a trainer's format",
+    "export": "write a training set from one config or a mixture",
     "evaluate": "run a model on configs of a release",
     "score": "score a file of replies",
     "report": "compare runs: the gap between text and pixels",
