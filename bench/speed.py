@@ -15,7 +15,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from pixelworld import RenderTransform, Table
-from pixelworld.build.planning.sizes import row_bytes
+from pixelworld.build.estimate import row_bytes
 from pixelworld.build.rows import RowMaker
 from pixelworld.build.shard import Job, build_shard
 from pixelworld.renderers.fonts.faces import FALLBACK_FACES
@@ -50,8 +50,7 @@ def build(rows: Rows, style: str, start: int, stop: int, folder: Path, modality:
             **rows._asdict(),
             maker=maker,
             wording=Wording(maker.prompt),
-            start=start,
-            stop=stop,
+            indices=range(start, stop),
             path=path,
             row_bytes=size,
         ),

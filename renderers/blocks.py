@@ -57,6 +57,11 @@ class Table:
 
 
 @dataclass(frozen=True, slots=True)
+class MarkdownTable(Table):
+    """A table that was found in a text. Its cells may hold emphasis and formulas."""
+
+
+@dataclass(frozen=True, slots=True)
 class Picture:
     """An encoded image file. It becomes an image of its own, between the pages drawn before and after it."""
 

@@ -4,12 +4,11 @@ import bisect
 import dataclasses
 import itertools
 import math
-from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from ..errors import RenderError
-from .blocks import Table, Text
-from .flow import is_all_prose, rigid_widths
+from .blocks import Table
+from .flow import is_plain_prose, rigid_widths
 from .geometry import PageGeometry, Sheet
 from .layout import Drawable, lay_out, sheets_of
 from .style import Style
@@ -18,10 +17,10 @@ _WIDTH_STEP = 16
 
 
 def fit_geometry(groups: Sequence[Sequence[Drawable]], geometry: PageGeometry, style: Style) -> PageGeometry:
-    """Prose keeps its geometry."""
+    """Return a geometry in which code and tables wrap and break least. Prose keeps its own."""
     for group in groups:
         for block in group:
-            if not (isinstance(block, Text) and is_all_prose(block.text)):
+            if not is_plain_prose(block, style):
                 return _for_tables(groups, _for_code(groups, geometry, style), style)
     return geometry
 
@@ -33,7 +32,7 @@ def _for_code(groups: Sequence[Sequence[Drawable]], geometry: PageGeometry, styl
     if not widths or max(widths) <= geometry.room:
         return geometry
     widest = dataclasses.replace(geometry, width=geometry.max_width)
-    geometries = [_sized(widest, size, style) for size in reversed(_sizes(geometry, style))]
+    geometries = [widest.sized(size, style.line_height) for size in reversed(_sizes(geometry, style))]
     needed = max((width for width in widths if width <= geometries[-1].room), default=0)
     chosen = next(each for each in geometries if needed <= each.room)
     if needed < max(widths):
@@ -58,26 +57,24 @@ def _for_tables(groups: Sequence[Sequence[Drawable]], geometry: PageGeometry, st
         return geometry
     widest = dataclasses.replace(geometry, width=geometry.max_width)
     sizes = _sizes(geometry, style)
-    if not fits(_sized(widest, sizes[0], style)):
-        return _sized(geometry, sizes[0], style)
-    size = sizes[bisect.bisect_left(sizes, True, 1, key=lambda size: not fits(_sized(widest, size, style))) - 1]
-    narrow = _sized(geometry, size, style)
-    return narrow if geometry.width == geometry.max_width or fits(narrow) else _sized(widest, size, style)
+    if not fits(widest.sized(sizes[0], style.line_height)):
+        return geometry.sized(sizes[0], style.line_height)
+    size = sizes[
+        bisect.bisect_left(sizes, True, 1, key=lambda size: not fits(widest.sized(size, style.line_height))) - 1
+    ]
+    narrow = geometry.sized(size, style.line_height)
+    return narrow if geometry.width == geometry.max_width or fits(narrow) else widest.sized(size, style.line_height)
 
 
 def _sizes(geometry: PageGeometry, style: Style) -> range:
     return range(min(round(style.font_size[0] * style.scale), geometry.size), geometry.size + 1)
 
 
-def _sized(geometry: PageGeometry, size: int, style: Style) -> PageGeometry:
-    return dataclasses.replace(geometry, size=size, line_height=round(size * style.line_height))
-
-
 def _is_one_page(blocks: Sequence[Drawable], geometry: PageGeometry, style: Style) -> bool:
     rows = sum(len(block.rows) + 1 for block in blocks if isinstance(block, Table))
     if rows > 2 and rows * geometry.line_height > geometry.max_height:  # known without laying out a cell
         return False
-    first, *others = itertools.islice(sheets_of(blocks, geometry, style, Counter()), 2)
+    first, *others = itertools.islice(sheets_of(blocks, geometry, style), 2)
     return first.width <= geometry.max_width and not any(sheet.items for sheet in others)
 
 
@@ -89,7 +86,7 @@ def fit_budget(groups: Sequence[Sequence[Drawable]], geometry: PageGeometry, sty
     """Return the geometry if it fits. Otherwise the page loses its blank space first, then the type shrinks."""
 
     def tokens(candidate: PageGeometry) -> int:
-        return sum(count_tokens(lay_out(group, candidate, style, Counter()), style.token_size) for group in groups)
+        return sum(count_tokens(lay_out(group, candidate, style), style.token_size) for group in groups)
 
     def tightest(size: int) -> tuple[int, PageGeometry]:
         return min(
@@ -121,9 +118,7 @@ def _tight_geometries(geometry: PageGeometry, style: Style, size: int) -> list[P
     columns = {max(narrowest, min(side * halves // 2, geometry.max_width // unit)) for halves in (6, 4, 3, 2)}
     return [
         dataclasses.replace(
-            geometry,
-            size=size,
-            line_height=round(size * style.line_height),
+            geometry.sized(size, style.line_height),
             padding=min(geometry.padding, style.padding[0]),
             width=count * unit,
             max_width=count * unit,

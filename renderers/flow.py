@@ -1,148 +1,248 @@
-"""A block of text or code, set as lines."""
+"""A block of text or code, set as strips of lines."""
 
+import dataclasses
 import functools
 import itertools
-from collections import Counter
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from .blocks import Code, Text
-from .geometry import PageGeometry
+from .blocks import Code, MarkdownTable, Table, Text
+from .fonts.loading import Variant
+from .geometry import PageGeometry, Strip, line_strip
 from .style import Style
-from .text import code
+from .text import code, markup
+from .text.breaking import break_lines
+from .text.cells import cell_shaper
 from .text.characters import LINE_END, RIGHT_TO_LEFT, beyond_ascii
 from .text.colors import ansi_colors, has_lexer, syntax_colors, without_ansi
-from .text.direction import Bidi, directions
-from .text.lines import NO_STOPS, Color, Formula, Line, Stops, break_lines, width_of
+from .text.direction import Bidi, directions, own_bidi
+from .text.lines import UNWRAPPED, Color, Inset, Line, Paragraph, Stops, width_of
 from .text.lists import Items, is_marker
-from .text.passages import column_stops, may_hold_code, passages
-from .text.phrases import phrase_lines
-from .text.shaping import shaper_for
+from .text.markup import Marked
+from .text.passages import Kind, column_stops, fenced_passages, may_be_aligned, passages, pointed_spans
+from .text.shaping import Shaper, shaper_for
 
 Colors = Sequence[Color | None]
 _LEFT_TO_RIGHT = Bidi()
+_HEADING_SIZES = {1: 1.5, 2: 1.3, 3: 1.15}
+_VARIANTS = {"": Variant(), "bold": Variant(bold=True), "italic": Variant(italic=True)}
+_DIAGRAM = re.compile(r"\[asy\].*?\[/asy\]", re.DOTALL)  # a program that draws, as MATH has them
+_DIAGRAM_EDGE = re.compile(r"(?<=\S) *(?=\[asy\])|(?<=\[/asy\]) *(?=\S)")
 
 
 class _Part(NamedTuple):
-    paragraphs: list[str]
-    language: str | None  # None for prose
-    colors: Sequence[Colors]  # a terminal's, for each paragraph; empty if there are none
+    kind: Kind
+    lines: list[str]
+    colors: Sequence[Colors]  # a terminal's, for each line; empty if there are none
+    language: str = "text"
 
 
 def shown(text: str, style: Style) -> str:
-    """Without the escape sequences that the style draws as colours, or drops."""
+    """Return the text without the escape sequences that the style draws as colours, or drops."""
     return text if style.ansi == "escape" else without_ansi(text)
 
 
-def holds_code(block: object) -> bool:
-    """Whether any of it is drawn in the face for code."""
-    if isinstance(block, Text) and may_hold_code(block.text):
-        return any(passage.language for passage in passages(LINE_END.split(block.text)))
-    return isinstance(block, Code)
+def holds_code(block: object, style: Style) -> bool:
+    """Return whether any of the block is drawn in the face for code."""
+    return isinstance(block, Text | Code) and any(part.kind != "prose" for part in _parts(block, style))
 
 
-def is_all_prose(text: str) -> bool:
-    """A quick test, which a text that holds code or columns fails."""
-    return "\t" not in text and not may_hold_code(text)
+def is_plain_prose(block: object, style: Style) -> bool:
+    """Return True, quickly, for most blocks that wrap at any width."""
+    if not isinstance(block, Text) or "\t" in block.text or may_be_aligned(block.text):
+        return False
+    return not (style.latex and ("$" in block.text or "\\" in block.text))
 
 
-def block_lines(block: Text | Code, geometry: PageGeometry, style: Style, notes: Counter[str]) -> Iterator[Line]:
-    """`notes` counts the formulas that were, and were not, typeset."""
+def block_strips(block: Text | Code, geometry: PageGeometry, style: Style) -> Iterator[Strip]:
+    """Yield a strip for each line."""
     for part in _parts(block, style):
-        if part.language is None:
-            yield from _prose_lines(part, geometry, style, notes)
+        if part.kind == "prose":
+            yield from _prose_strips(part.lines, geometry, style, part.colors)
+        elif part.kind == "fence" and style.markdown:
+            yield Strip(0, geometry.line_height // 3, [])
         else:
-            yield from _code_lines(part, geometry, style, guessed=isinstance(block, Text))
+            lines = _code_lines(part, geometry, style, guessed=isinstance(block, Text))
+            yield from map(line_strip, lines, itertools.repeat(geometry))
 
 
 def rigid_widths(block: Text | Code, geometry: PageGeometry, style: Style) -> Iterator[int]:
-    """The widths of the lines that had better not wrap: code, and rows of columns."""
-    if isinstance(block, Text) and is_all_prose(block.text):
+    """Yield the widths of what had better not wrap: lines of code, rows of columns, and formulas."""
+    if is_plain_prose(block, style):
         return
-    for paragraphs, language, _ in _parts(block, style):
-        if language is None:
-            for index, stops in _prose_stops(paragraphs, Items(paragraphs), geometry).items():
-                last_cell = paragraphs[index].rpartition("\t")[2]
-                yield max(stops.values()) + width_of(last_cell, geometry.shaper(geometry.font, last_cell))
-        else:
-            columns = _code_stops(paragraphs, geometry)
-            for index, text in enumerate(paragraphs):
-                shaper = geometry.shaper(geometry.code_font, text)
-                yield code.code_width(text.rstrip(" \t"), shaper, geometry.size, columns.get(index, NO_STOPS))
+    for kind, lines, _, _ in _parts(block, style):
+        if kind != "prose":
+            columns = _code_stops(lines, geometry)
+            for index, text in enumerate(lines):
+                yield code.code_width(text.rstrip(" \t"), geometry.cells(text), geometry.size, columns.get(index))
+            continue
+        for index, stops in _prose_stops(lines, Items(lines), geometry).items():
+            last_cell = lines[index].rpartition("\t")[2]
+            yield max(stops.values()) + width_of(last_cell, geometry.shaper(last_cell))
+        if style.latex:
+            from .formulas import advance, outline
+
+            outlines = (outline(each.tex, each.display) for each in markup.find_formulas("\n".join(lines)))
+            yield from map(advance, filter(None, outlines))
 
 
 def _parts(block: Text | Code, style: Style) -> list[_Part]:
     text, line_end = shown(block.text, style), code.LINE_END if isinstance(block, Code) else LINE_END
-    paragraphs = text.split("\n") if text.isascii() and "\r" not in text else line_end.split(text)
+    has_diagram = style.latex and isinstance(block, Text) and "[asy]" in text and "\x1b" not in block.text
+    text = _DIAGRAM_EDGE.sub("\n", text) if has_diagram else text
+    lines = text.split("\n") if text.isascii() and "\r" not in text else line_end.split(text)
     colors: list[Colors] = []
-    if style.ansi == "color" and text != block.text:
+    if style.ansi == "color" and "\x1b" in block.text:
         each = ansi_colors(block.text, style.colors[1])
         starts = [0, *(found.end() for found in line_end.finditer(text))]
-        colors = [each[start : start + len(paragraph)] for start, paragraph in zip(starts, paragraphs, strict=True)]
+        colors = [each[start : start + len(line)] for start, line in zip(starts, lines, strict=True)]
         colors = [own if any(own) else () for own in colors]
     if isinstance(block, Code):
-        return [_Part(paragraphs, block.language or "text", colors)]
-    if not may_hold_code(text):
-        return [_Part(paragraphs, None, colors)]
-    return [_Part(paragraphs[start:end], language, colors[start:end]) for start, end, language in passages(paragraphs)]
+        return [_Part("code", lines, colors, block.language or "text")]
+    if not (may_be_aligned(text) or has_diagram):
+        return [_Part("prose", lines, colors)]
+    formulas, diagrams = _latex_lines("\n".join(lines)) if style.latex else ((), ())
+    found = passages(lines, {at for span in formulas for at in span}, diagrams)
+    return [_Part(kind, lines[start:end], colors[start:end], language) for start, end, kind, language in found]
+
+
+def _latex_lines(text: str) -> tuple[list[range], list[range]]:
+    """Return the lines of each formula, and of each diagram's program."""
+    numbers = [0, *itertools.accumulate(letter == "\n" for letter in text)]
+    formulas = [range(numbers[each.start], numbers[each.end] + 1) for each in markup.find_formulas(text)]
+    return formulas, [range(numbers[each.start()], numbers[each.end()] + 1) for each in _DIAGRAM.finditer(text)]
 
 
 def _code_lines(part: _Part, geometry: PageGeometry, style: Style, guessed: bool) -> Iterator[Line]:
-    paragraphs, language, colors = part
-    if (
-        style.highlight
-        and language
-        and not any(colors)
-        and (not guessed or (language != "text" and has_lexer(language)))
-    ):
-        colors = syntax_colors(paragraphs, language, style.colors[1])
-    columns = _code_stops(paragraphs, geometry)
-    for index, text in enumerate(paragraphs):
-        shaper, own = geometry.shaper(geometry.code_font, text), colors[index] if colors else ()
-        yield from code.code_lines(text, shaper, geometry.room, geometry.size, own, columns.get(index, NO_STOPS))
+    kind, lines, colors, language = part
+    if style.highlight and not any(colors) and (not guessed or (language != "text" and has_lexer(language))):
+        colors = syntax_colors(lines, language, style.colors[1])
+    columns = _code_stops(lines, geometry)
+    # A figure that wrapped would mean something else, so the page widens instead.
+    whole = range(len(lines)) if kind == "figure" else {at for span in pointed_spans(lines) for at in range(*span)}
+    for index, text in enumerate(lines):
+        paragraph = Paragraph(text, geometry.cells(text), UNWRAPPED if index in whole else geometry.room, geometry.size)
+        paragraph.stops, paragraph.colors = columns.get(index), colors[index] if colors else ()
+        yield from code.code_lines(paragraph)
 
 
-def _code_stops(paragraphs: Sequence[str], geometry: PageGeometry) -> dict[int, Stops]:
-    shaper = shaper_for(geometry.code_font)
+def _code_stops(lines: Sequence[str], geometry: PageGeometry) -> dict[int, Stops]:
+    shaper = cell_shaper(geometry.code_font)
     width = functools.partial(code.code_width, shaper=shaper, size=geometry.size)
-    return column_stops([text.rstrip(" \t") for text in paragraphs], width, shaper.space)
+    return column_stops([text.rstrip(" \t") for text in lines], width, shaper.space)
 
 
-def _prose_stops(paragraphs: Sequence[str], items: Items, geometry: PageGeometry) -> dict[int, Stops]:
+def _prose_stops(lines: Sequence[str], items: Items, geometry: PageGeometry) -> dict[int, Stops]:
     # The tab after a list's marker makes no column.
-    rows = [text if "\t" in text[len(items.leads.get(at, "")) :] else "" for at, text in enumerate(paragraphs)]
+    rows = [text if "\t" in text[len(items.leads.get(at, "")) :] else "" for at, text in enumerate(lines)]
     shaper = shaper_for(geometry.font)
     # Narrow spaces would let two columns run together.
     return column_stops(rows, lambda cell: width_of(cell, shaper) + shaper.space, shaper.space)
 
 
-def _prose_lines(part: _Part, geometry: PageGeometry, style: Style, notes: Counter[str]) -> Iterator[Line]:
-    paragraphs, room, items = part.paragraphs, geometry.room, Items(part.paragraphs)
-    whole = "".join(paragraphs)
-    columns = _prose_stops(paragraphs, items, geometry) if "\t" in whole else {}
+def _prose_strips(
+    texts: list[str], geometry: PageGeometry, style: Style, colors: Sequence[Colors] = ()
+) -> Iterator[Strip]:
+    """Yield the lines of these paragraphs. Text that a terminal coloured is a log, and holds no markup."""
+    marked: list[Marked] = []
+    if (style.markdown or style.latex) and not any(colors):
+        marked, colors = list(markup.read("\n".join(texts), style.markdown, style.latex)), ()
+        texts = [each.text for each in marked]
+    room, items, whole = geometry.room, Items(texts), "".join(texts)
+    columns = _prose_stops(texts, items, geometry) if "\t" in whole else {}
     two_way = not whole.isascii() and RIGHT_TO_LEFT.search(beyond_ascii(whole))
-    bidis = directions(paragraphs, items.leads, geometry.locale) if two_way else itertools.repeat(_LEFT_TO_RIGHT)
-    for index, (text, bidi) in enumerate(zip(paragraphs, bidis, strict=False)):
-        shaper, hang, stops = geometry.shaper(geometry.font, text), 0, columns.get(index, NO_STOPS)
-        if stops and (last_column := max(stops.values())) < room:
-            hang = last_column if last_column <= room * 3 // 4 else room // 2
+    bidis = directions(texts, items.leads, geometry.locale) if two_way else itertools.repeat(_LEFT_TO_RIGHT)
+    for index, (text, bidi) in enumerate(zip(texts, bidis, strict=False)):
+        paragraph = Paragraph(text, geometry.shaper(text), room, geometry.size, 0, bidi)
+        if (stops := columns.get(index)) and (last_column := max(stops.values())) < room:
+            paragraph.stops, paragraph.hang = stops, last_column if last_column <= room * 3 // 4 else room // 2
+        elif lead := items.leads.get(index):
+            paragraph.hang = min(width_of(lead, paragraph.shaper), room // 2)
+        if colors:
+            paragraph.colors = colors[index]
+        if marked:
+            yield from _marked_strips(paragraph, marked[index], items, geometry, style)
         else:
-            stops = NO_STOPS
-            if lead := items.leads.get(index):
-                hang = min(width_of(lead, shaper), room // 2)
-        formulas: Sequence[Formula] = ()
-        if style.latex:
-            from .formulas import typeset
-
-            formulas = typeset(text, geometry, room - hang, notes)
-        settings = (shaper, room, part.colors[index] if part.colors else (), formulas, hang, bidi, stops)
-        unadorned = not (formulas or bidi.base or (part.colors and part.colors[index]))
-        quick = unadorned and phrase_lines(text, shaper, room, hang, bidi.levels)
-        lines = quick or list(break_lines(text, *settings))
-        if items.leads and len(lines) > 1 and any(map(_opens_like_an_item, lines[1:])):
-            lines = list(break_lines(items.tied(text), *settings))
-        yield from lines
+            for line in _item_lines(paragraph, items):
+                yield line_strip(line, geometry)
 
 
-def _opens_like_an_item(line: Line) -> bool:
-    return bool(line.runs) and is_marker(line.runs[0].text.partition(" ")[0])
+def _item_lines(paragraph: Paragraph, items: Items) -> list[Line]:
+    """Return the paragraph's lines, of which none but the first opens like one more of the list's items."""
+    lines = break_lines(paragraph)
+    if items.leads and any(line.runs and is_marker(line.runs[0].text.partition(" ")[0]) for line in lines[1:]):
+        return break_lines(dataclasses.replace(paragraph, text=items.tied(paragraph.text)))
+    return lines
+
+
+def _marked_strips(
+    paragraph: Paragraph, marked: Marked, items: Items, geometry: PageGeometry, style: Style
+) -> list[Strip]:
+    """Return the lines of a paragraph with its emphasis and formulas, as a heading or a display if it is one."""
+    if marked.heading:
+        geometry = geometry.sized(round(geometry.size * _HEADING_SIZES.get(marked.heading, 1)), style.line_height)
+        paragraph.room, paragraph.size = geometry.room, geometry.size
+    lines = _marked_lines(paragraph, marked, items, geometry)
+    is_display = marked.is_display and all(lines[0].formulas)
+    for line in lines if is_display else ():
+        shift = max(paragraph.room - line.width + line.xs[0], 0) // 2 - line.xs[0]
+        line.xs, line.width = [x + shift for x in line.xs], line.width + shift
+    strips = [line_strip(line, geometry) for line in lines]
+    if is_display or marked.heading:
+        strips[0].space_above = geometry.size // 3
+        strips[-1].height += geometry.size // 3
+    if marked.heading:
+        strips[0].keep = sum(strip.height for strip in strips) + geometry.line_height
+    return strips
+
+
+def _marked_lines(paragraph: Paragraph, marked: Marked, items: Items, geometry: PageGeometry) -> list[Line]:
+    if any(marked.emphasis):
+        shapers = {
+            kind: geometry.cells(marked.text) if kind == "code" else geometry.shaper(marked.text, _VARIANTS[kind])
+            for kind in set(marked.emphasis)
+        }
+        paragraph.shapers = [shapers[kind] for kind in marked.emphasis]
+    typeset: list[list[Inset]] = []
+    if marked.formulas:
+        from .formulas import insets
+
+        typeset = [insets(formula, paragraph.size, paragraph.room - paragraph.hang) for formula in marked.formulas]
+    paragraph.insets = list(itertools.chain.from_iterable(typeset))
+    if (at := marked.bullet) is not None:
+        paragraph.insets.append(Inset(at, at + 1, dataclasses.replace(paragraph.shaper["•"], text=marked.text[at])))
+    lines = _item_lines(paragraph, items)
+    lines[0].formulas = list(map(bool, typeset))
+    return lines
+
+
+def cell_lines(cell: str, room: int, geometry: PageGeometry, shaper: Shaper | None = None) -> list[Line]:
+    """Return the lines of a table's cell, drawn as typed."""
+    shaper = geometry.shaper(cell) if shaper is None else shaper
+    texts = LINE_END.split(cell)
+    return [
+        line for text in texts for line in break_lines(Paragraph(text, shaper, room, geometry.size, 0, own_bidi(text)))
+    ]
+
+
+def markdown_cell_lines(cell: str, room: int, geometry: PageGeometry, style: Style) -> list[Line]:
+    """Return the lines of a Markdown table's cell, with its emphasis and formulas."""
+    marked = markup.read_cell(cell, style.latex)
+    paragraph = Paragraph(marked.text, geometry.shaper(cell), room, geometry.size, 0, own_bidi(marked.text))
+    return _marked_lines(paragraph, marked, Items([]), geometry)
+
+
+def with_markdown_tables(block: Text) -> list[Text | Table]:
+    """Return the text in pieces, with each of its Markdown tables as a block."""
+    lines = LINE_END.split(block.text)
+    fenced = {at for passage in fenced_passages(lines) for at in range(passage.start, passage.end)}
+    pieces: list[Text | Table] = []
+    done = 0
+    for start, end, (header, *rows) in markup.find_tables(
+        ["" if at in fenced else line for at, line in enumerate(lines)]
+    ):
+        pieces += [Text("\n".join(lines[done:start]).strip("\n")), MarkdownTable(header, rows)]
+        done = end
+    pieces.append(Text("\n".join(lines[done:]).strip("\n")))
+    return [piece for piece in pieces if piece.text] if done else [block]

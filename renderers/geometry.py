@@ -1,14 +1,15 @@
 """The geometry of one row, and the strips and sheets that its content is laid out on. All in pixels."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..vision.limits import check_limit
-from .fonts.loading import EM, OVERHANG
+from .fonts.loading import EM, OVERHANG, REGULAR, Variant
+from .text.cells import cell_shaper
 from .text.lines import Line
 from .text.locales import han_forms
 from .text.shaping import Shaper, Substitution, shaper_for
@@ -43,9 +44,17 @@ class PageGeometry:
         """For a line, in units of `EM`."""
         return self.units(self.width - 2 * self.margin)
 
-    def shaper(self, font: str, text: str) -> Shaper:
-        forms = han_forms(text, self.locale, self.forms) if self.forms else ""
-        return shaper_for(font, forms) if forms else shaper_for(font)
+    def shaper(self, text: str, variant: Variant = REGULAR) -> Shaper:
+        """Return the shaper for this paragraph of prose."""
+        return shaper_for(self.font, self.forms and han_forms(text, self.locale, self.forms), variant)
+
+    def cells(self, text: str) -> Shaper:
+        """Return the shaper for this line of code."""
+        return cell_shaper(self.code_font, self.forms and han_forms(text, self.locale, self.forms))
+
+    def sized(self, size: int, line_height: float) -> "PageGeometry":
+        """Return it with another size of type. `line_height` is a multiple of that."""
+        return replace(self, size=size, line_height=round(size * line_height))
 
     def pixels(self, units: int) -> int:
         return -(-units * self.size // EM)
@@ -61,9 +70,12 @@ class PlacedLine:
     top: int
     baseline: int
     bottom: int
+    size: int  # of its type
 
     def moved(self, right: int, down: int) -> "PlacedLine":
-        return PlacedLine(self.line, self.x + right, self.top + down, self.baseline + down, self.bottom + down)
+        return PlacedLine(
+            self.line, self.x + right, self.top + down, self.baseline + down, self.bottom + down, self.size
+        )
 
     @property
     def substitutions(self) -> list[Substitution]:
@@ -95,6 +107,9 @@ class Strip:
     space_above: int = 0  # left out at the top of a page
     keep: int = 0  # the height, from this strip's top, that should share a page
     flush_right: bool = False
+    # In a table: the columns' names, and the rows that it shows.
+    names: Sequence[str] = ()
+    rows: Sequence[Sequence[str]] = ()
 
 
 @dataclass(slots=True)
@@ -104,6 +119,11 @@ class Sheet:
     width: int
     height: int
     items: list[PlacedLine | Stamp] = field(default_factory=list)
+    strips: list[Strip] = field(default_factory=list)  # that they came from, without the headers of tables
+
+    @property
+    def lines(self) -> list[Line]:
+        return [item.line for item in self.items if isinstance(item, PlacedLine)]
 
 
 def line_strip(line: Line, geometry: PageGeometry) -> Strip:
@@ -122,7 +142,7 @@ def line_strip(line: Line, geometry: PageGeometry) -> Strip:
     above, below = -(-(top + 2) * size // EM), -(-(bottom + 2) * size // EM)
     ascent = above if above > usual else usual
     height = ascent + (below if below > line_height - usual else line_height - usual)
-    return Strip(-(-line.width * size // EM), height, [PlacedLine(line, 0, 0, ascent, height)])
+    return Strip(-(-line.width * size // EM), height, [PlacedLine(line, 0, 0, ascent, height, size)])
 
 
 def moved(items: Iterable[PlacedLine | Stamp], right: int, down: int) -> list[PlacedLine | Stamp]:
@@ -132,29 +152,30 @@ def moved(items: Iterable[PlacedLine | Stamp], right: int, down: int) -> list[Pl
 def paginate(strips: Iterable[Strip], geometry: PageGeometry) -> Iterator[Sheet]:
     """A page grows to `max_height`, and further only for a single strip that is taller."""
     margin, end = geometry.margin, geometry.max_height - geometry.padding
-    items: list[PlacedLine | Stamp] = []
-    y, width = geometry.padding, 0
+    sheet, y = Sheet(0, 0), geometry.padding
     for strip in strips:
         header = strip.header if strip.opens_table else None
         if y > geometry.padding:
             if y + strip.space_above + max(strip.keep, strip.height + (header.height if header else 0)) > end:
-                yield _sheet(items, width, y, geometry)
-                items, y, width, header = [], geometry.padding, 0, strip.header
+                yield _finished(sheet, y, geometry)
+                sheet, y, header = Sheet(0, 0), geometry.padding, strip.header
             else:
                 y += strip.space_above
+        sheet.strips.append(strip)
         for part in (header, strip) if header else (strip,):
             x = max(margin, geometry.width - margin - part.width) if part.flush_right else margin
             for item in part.items:
-                items.append(item.moved(x, y))
+                sheet.items.append(item.moved(x, y))
             y += part.height
-            if part.width > width:
-                width = part.width
-    yield _sheet(items, width, y, geometry)
+            if part.width > sheet.width:
+                sheet.width = part.width
+    yield _finished(sheet, y, geometry)
 
 
-def _sheet(items: list[PlacedLine | Stamp], width: int, bottom: int, geometry: PageGeometry) -> Sheet:
-    sides = max(geometry.width, width + 2 * geometry.margin), max(geometry.height, bottom + geometry.padding)
-    sheet = Sheet(-(-sides[0] // geometry.grid) * geometry.grid, -(-sides[1] // geometry.grid) * geometry.grid, items)
+def _finished(sheet: Sheet, bottom: int, geometry: PageGeometry) -> Sheet:
+    """Return the sheet, which is as wide as its content so far, with its margins and its height."""
+    sides = max(geometry.width, sheet.width + 2 * geometry.margin), max(geometry.height, bottom + geometry.padding)
+    sheet.width, sheet.height = (-(-side // geometry.grid) * geometry.grid for side in sides)
     check_limit("pixels a side", max(sheet.width, sheet.height))
     check_limit("pixels a page", sheet.width * sheet.height)
     return sheet

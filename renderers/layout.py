@@ -2,15 +2,14 @@
 
 import dataclasses
 import itertools
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 from ..errors import RenderError
 from ..vision.limits import check_limit
-from .blocks import Code, Table, Text
-from .flow import block_lines, shown
-from .geometry import PageGeometry, Sheet, Strip, line_strip, paginate
+from .blocks import Code, MarkdownTable, Table, Text
+from .flow import block_strips, cell_lines, markdown_cell_lines, shown
+from .geometry import PageGeometry, Sheet, Strip, paginate
 from .seeding import between, draws
 from .style import Style
 from .tables.native import NativeTable
@@ -78,11 +77,11 @@ def _check_table(table: Table) -> None:
             )
 
 
-def lay_out(blocks: Sequence[Drawable], geometry: PageGeometry, style: Style, notes: Counter[str]) -> list[Sheet]:
-    """The sheets of consecutive blocks. `notes` counts the formulas that were, and were not, typeset."""
+def lay_out(blocks: Sequence[Drawable], geometry: PageGeometry, style: Style) -> list[Sheet]:
+    """Return the sheets of consecutive blocks."""
     sheets: list[Sheet] = []
     pixels = 0
-    for sheet in sheets_of(blocks, geometry, style, notes):
+    for sheet in sheets_of(blocks, geometry, style):
         sheets.append(sheet)
         pixels += sheet.width * sheet.height
         check_limit("pages", len(sheets))
@@ -93,21 +92,23 @@ def lay_out(blocks: Sequence[Drawable], geometry: PageGeometry, style: Style, no
     return sheets
 
 
-def sheets_of(blocks: Sequence[Drawable], geometry: PageGeometry, style: Style, notes: Counter[str]) -> Iterator[Sheet]:
-    """Laid out only as far as they are asked for."""
+def sheets_of(blocks: Sequence[Drawable], geometry: PageGeometry, style: Style) -> Iterator[Sheet]:
+    """Yield the sheets, laid out only as far as they are asked for."""
     tables = {id(block): table_engine(block, geometry, style) for block in blocks if isinstance(block, Table)}
     if tables:
         widest = max(table.width for table in tables.values()) + 2 * geometry.margin
         check_limit("pixels a side", widest)
         geometry = dataclasses.replace(geometry, width=max(geometry.width, widest))
 
+    set_apart = (Table, Code) if style.markdown else Table
+
     def strips() -> Iterator[Strip]:
         for index, block in enumerate(blocks):
             if isinstance(block, Table):
                 own = _kept_whole(tables[id(block)].strips(), geometry)
             else:
-                own = map(line_strip, block_lines(block, geometry, style, notes), itertools.repeat(geometry))
-            if index and (isinstance(block, Table) or isinstance(blocks[index - 1], Table)):
+                own = block_strips(block, geometry, style)
+            if index and (isinstance(block, set_apart) or isinstance(blocks[index - 1], set_apart)):
                 yield dataclasses.replace(next(own), space_above=geometry.size // 2)
             yield from own
 
@@ -131,8 +132,10 @@ def table_engine(table: Table, geometry: PageGeometry, style: Style, shaper: Sha
     cells, levels = table.cells(), table.header_levels()
     if style.ansi != "escape":
         cells, levels = ([[shown(cell, style) for cell in row] for row in rows] for rows in (cells, levels))
+    if isinstance(table, MarkdownTable):
+        return NativeTable(cells, levels, geometry, lambda cell, room: markdown_cell_lines(cell, room, geometry, style))
     if style.table_engine == "native":
-        return NativeTable(cells, geometry, shaper, levels)
+        return NativeTable(cells, levels, geometry, lambda cell, room: cell_lines(cell, room, geometry, shaper))
     from .tables.dataframe import DataFrameTable
 
     return DataFrameTable(cells, geometry, levels)

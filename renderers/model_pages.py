@@ -3,7 +3,6 @@
 import bisect
 import dataclasses
 import itertools
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -14,10 +13,11 @@ from ..vision.profiles.resizing import Size
 from ..vision.profiles.shapes import Shapes, charges_by_tile, page_shapes
 from ..vision.profiles.text_tokens import estimate_text_tokens
 from .blocks import Table, Text, transcript
-from .dense.layout import lay_out_densely
+from .dense.layout import lay_out_densely, widest_figure
 from .dense.letters import dense_shaper, least_size
 from .fitting import fit_geometry
-from .flow import holds_code
+from .flow import rigid_widths
+from .fonts.loading import EM
 from .geometry import PageGeometry, PlacedLine, Sheet, moved
 from .layout import Drawable, lay_out, table_engine
 from .style import Style
@@ -34,7 +34,6 @@ _LARGEST_FOR_A_RATIO = 48  # px
 class Layout(NamedTuple):
     geometry: PageGeometry
     sheets: list[list[Sheet]]  # of each group of blocks
-    notes: Counter[str]
 
     @property
     def sizes(self) -> list[Size]:
@@ -51,12 +50,6 @@ class Framer:
             name="", rule="padded_cells", cell=style.token_size, max_cells=10**6
         )
         self._keeps_width = style.width[0] == style.width[1]
-        # Code and tables keep the width that they need; prose, and anything dense, wraps at any width.
-        self._wraps = style.dense or all(
-            isinstance(block, Text) and not holds_code(block) and "\t" not in block.text
-            for group in groups
-            for block in group
-        )
 
     def tokens(self, layout: Layout) -> int:
         return sum(self.profile.view(size, self._is_alone(layout)).tokens for size in layout.sizes)
@@ -85,11 +78,13 @@ class Framer:
         groups = [with_narrow_tables(group, geometry, style) for group in self.groups]
         best = self._framed(groups, geometry, shapes)
         extents = [_extent(sheet, geometry) for group in best.sheets for sheet in group]
-        least_width = _SHORTEST_LINE * geometry.size if self._wraps else max(width for width, _ in extents)
+        least_width = self._least_width(geometry)
+        wraps = least_width is not None
+        least_width = least_width or max(width for width, _ in extents)
         least_width = max(least_width, geometry.width if self._keeps_width else 0)
         pages = [shapes.thriftiest(least_width)]
         area = sum(_filled_area(sheet, geometry) for group in best.sheets for sheet in group)
-        if self._wraps and len(extents) <= len(groups) and area < _FULL_ENOUGH * sum(w * h for w, h in best.sizes):
+        if wraps and len(extents) <= len(groups) and area < _FULL_ENOUGH * sum(w * h for w, h in best.sizes):
             pages += itertools.islice(shapes.smaller(least_width, area), _MOST_TRIES)
 
         def cost(layout: Layout) -> tuple[bool, int, int, int]:
@@ -105,17 +100,22 @@ class Framer:
         )
         return min(itertools.chain([best], others), key=cost)
 
+    def _least_width(self, geometry: PageGeometry) -> int | None:
+        """Return the narrowest page that the content wraps to, or None if it needs all the width that it takes."""
+        blocks, shortest = list(itertools.chain.from_iterable(self.groups)), _SHORTEST_LINE * geometry.size
+        if self.style.dense:
+            return max(shortest, min(widest_figure(blocks, geometry, self.style), geometry.width))
+        rigid = any(not isinstance(block, Text) or any(rigid_widths(block, geometry, self.style)) for block in blocks)
+        return None if rigid else shortest
+
     def _framed(self, groups: Groups, geometry: PageGeometry, shapes: Shapes) -> Layout:
-        notes: Counter[str] = Counter()
-        sheets = [
-            (lay_out_densely if self.style.dense else lay_out)(group, geometry, self.style, notes) for group in groups
-        ]
+        sheets = [(lay_out_densely if self.style.dense else lay_out)(group, geometry, self.style) for group in groups]
         for sheet in itertools.chain.from_iterable(sheets):
             # A right-to-left table stands against the far side of the widest page.
             if unused := min((item.x for item in sheet.items), default=geometry.margin) - geometry.margin:
                 sheet.items = moved(sheet.items, -unused, 0)
             sheet.width, sheet.height = shapes.around(_extent(sheet, geometry))
-        layout = Layout(geometry, sheets, notes)
+        layout = Layout(geometry, sheets)
         check_limit("pixels in all", sum(width * height for width, height in layout.sizes))
         return layout
 
@@ -129,7 +129,7 @@ def _extent(sheet: Sheet, geometry: PageGeometry) -> Size:
     right = bottom = 1
     for item in sheet.items:
         if isinstance(item, PlacedLine):
-            right, bottom = max(right, item.x + geometry.pixels(item.line.width)), max(bottom, item.bottom)
+            right, bottom = max(right, item.x + -(-item.line.width * item.size // EM)), max(bottom, item.bottom)
         else:
             right, bottom = max(right, item.x + item.pixels.shape[1]), max(bottom, item.y + item.pixels.shape[0])
     return right + geometry.margin, bottom + geometry.padding
@@ -159,9 +159,7 @@ def sized_layout(framer: Framer, geometry: PageGeometry, budget: int | None) -> 
     needed = least_size(_text(framer)) if style.dense else 0
 
     def at(size: int, may_resize: bool = False) -> Layout:
-        return framer.layout(
-            dataclasses.replace(geometry, size=size, line_height=round(size * style.line_height)), may_resize
-        )
+        return framer.layout(geometry.sized(size, style.line_height), may_resize)
 
     if style.compression:
         low = max(style.min_font_size, needed)
@@ -225,7 +223,7 @@ def _split(table: Table, geometry: PageGeometry, style: Style) -> Iterator[Table
 
     def part(start: int, end: int) -> Table:
         header, *rows = ([row[0], *row[start:end]] for row in cells)
-        return Table(header, rows)
+        return type(table)(header, rows)
 
     def is_too_wide(table: Table) -> bool:
         return table_engine(table, geometry, style, shaper).width > geometry.max_width - 2 * geometry.margin

@@ -118,9 +118,9 @@ class _Grain(NamedTuple):
     noise: Pixels
 
 
-def add_lighting(page: Pixels, style: Style, label: str) -> None:
+def add_lighting(page: Pixels, noises: Sequence[str], darkening: float, label: str) -> None:
     height, width = page.shape[:2]
-    shade = shade_cells(width, height, style.noises, style.darkening, label)
+    shade = shade_cells(width, height, noises, darkening, label)
     if shade is None:
         return
     # One multiplication repeats a 16-bit value four times, much faster than `repeat` does.

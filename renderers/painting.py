@@ -22,32 +22,33 @@ _BLACK_ON_WHITE = ((0, 0, 0), (255, 255, 255))
 _LINES_AT_ONCE = 32  # bounds the lists of inked pixels
 
 
-def paint_ink(sheet: Sheet, size: int) -> Pixels:
-    """The sheet as black on white."""
+def paint_ink(sheet: Sheet) -> Pixels:
+    """Return the sheet as black on white."""
     page = np.empty((sheet.height, sheet.width), np.uint8)
     page.fill(255)
-    lines = []
+    by_size: dict[int, list[PlacedLine]] = defaultdict(list)
     for item in sheet.items:
         if isinstance(item, Stamp):
             _stamp(page, item.x, item.y, item.pixels)
         else:
-            lines.append(item)
+            by_size[item.size].append(item)
             if item.line.joined:
-                _stamp_formulas(page, item, size)
-    for start in range(0, len(lines), _LINES_AT_ONCE):
-        _paint_lines(page, lines[start : start + _LINES_AT_ONCE], size)
+                _stamp_runs(page, item)
+    for size, lines in by_size.items():
+        for start in range(0, len(lines), _LINES_AT_ONCE):
+            _paint_lines(page, lines[start : start + _LINES_AT_ONCE], size)
     return page
 
 
-def paint(sheet: Sheet, size: int, colors: tuple[Color, Color]) -> Pixels:
-    """A grey page for black on white, and otherwise one of red, green, blue and 255."""
+def paint(sheet: Sheet, colors: tuple[Color, Color]) -> Pixels:
+    """Return a grey page for black on white, and otherwise one of red, green, blue and 255."""
     highlighted = any(isinstance(item, PlacedLine) and item.line.colors for item in sheet.items)
     if colors == _BLACK_ON_WHITE and not highlighted:
-        return paint_ink(sheet, size)
+        return paint_ink(sheet)
     page = np.empty((sheet.height, sheet.width, 4), np.uint8)
     page[:] = (*colors[1], 255)
     for color, layer in (_layers(sheet) if highlighted else {None: sheet}).items():
-        grey = paint_ink(layer, size)
+        grey = paint_ink(layer)
         inked = (grey < 255).nonzero()
         kept = grey[inked].astype(np.uint16)[:, None]
         page[inked] = (
@@ -72,7 +73,8 @@ def _stamp(page: Pixels, x: int, y: int, pixels: Pixels) -> None:
     np.minimum(area, pixels, out=area)
 
 
-def _stamp_formulas(page: Pixels, placed: PlacedLine, size: int) -> None:
+def _stamp_runs(page: Pixels, placed: PlacedLine) -> None:
+    size = placed.size
     for run, x in zip(placed.line.runs, placed.line.xs, strict=True):
         if run.stamp is not None:
             _stamp(page, placed.x + x * size // EM, placed.baseline + -run.top * size // EM, run.stamp)

@@ -17,20 +17,22 @@ from PIL import Image
 from ..errors import RenderError
 from ..vision.data_uri import stored_image_uri
 from ..vision.pictures import Prepared, prepared
-from .blocks import Block, Code, FollowUp, Picture, Table, Text
-from .dense.marks import legend
+from .blocks import Block, Code, FollowUp, Picture, Table, Text, transcript
+from .dense.marks import legend, substitution_mark
+from .distortion import Warp, distort, warp_of
 from .fitting import count_tokens, fit_budget, fit_geometry
-from .flow import holds_code
+from .flow import holds_code, with_markdown_tables
 from .geometry import PageGeometry, Sheet
 from .layout import Drawable, choose_geometry, lay_out
 from .model_pages import Framer, Groups, Layout, budget_of, sized_layout
 from .noise import add_lighting, with_grain
 from .painting import Pixels, encode, paint, paint_ink, to_image
 from .style import Style, load_style
+from .text.colors import ansi_spans
 from .text.shaping import REASONS, Substitution
-from .words import Word, sheet_words
+from .words import Word, page_texts, sheet_words
 
-RENDERER_VERSION = 2  # raised by any change that moves a pixel
+RENDERER_VERSION = 3  # raised by any change that moves a pixel
 _SHOWN_PAGES = 8
 _PAGE_CSS = "display:block;max-width:100%;margin:4px 0;border:1px solid #8888"
 
@@ -38,27 +40,19 @@ _PAGE_CSS = "display:block;max-width:100%;margin:4px 0;border:1px solid #8888"
 class Rendering:
     """Laid-out content. Pages are painted one at a time, when asked for."""
 
-    def __init__(
-        self,
-        blocks: Sequence[Block],
-        style: Style,
-        seed: int,
-        key: str,
-        alone: bool = True,
-        first_renderer: bool = False,
-    ) -> None:
+    def __init__(self, blocks: Sequence[Block], style: Style, seed: int, key: str, alone: bool = True) -> None:
         """`alone` is whether a model will get these images and no others."""
         self._blocks, self._style = blocks, style
-        self._noise_label = f"{seed}\0{style.noise_seed}\0{key}"
+        self._row_label, self._noise_label = f"{seed}\0{key}", f"{seed}\0{style.noise_seed}\0{key}"
         parts = _parts(blocks)
-        groups = [part for part in parts if isinstance(part, list)]
+        groups = [_with_tables(part) if style.markdown else part for part in parts if isinstance(part, list)]
         geometry = choose_geometry(list(itertools.chain.from_iterable(groups)), style, seed, key)
         self._cost: dict[str, Any] = {}
         if groups and (style.model or style.dense or style.compression):
             layout = self._framed(Framer(groups, style, alone and len(groups) == len(parts)), geometry)
         else:
             layout = self._laid_out(groups, geometry)
-        self._geometry, self._notes, sheets = layout.geometry, layout.notes, iter(layout.sheets)
+        self._geometry, sheets = layout.geometry, iter(layout.sheets)
         self._images: list[Sheet | Prepared] = []
         self._follow_ups: list[int] = []  # the image on which each starts
         for part in parts:
@@ -74,15 +68,14 @@ class Rendering:
 
     def _laid_out(self, groups: Groups, geometry: PageGeometry) -> Layout:
         style = self._style
-        notes: Counter[str] = Counter()
         geometry = fit_geometry(groups, geometry, style)
         if style.token_budget:
             geometry = fit_budget(groups, geometry, style)
-        sheets = [lay_out(group, geometry, style, notes) for group in groups]
+        sheets = [lay_out(group, geometry, style) for group in groups]
         if style.token_budget:
             used = count_tokens(itertools.chain.from_iterable(sheets), style.token_size)
             self._cost = {"budget": style.token_budget, "used": used, "token_size": style.token_size}
-        return Layout(geometry, sheets, notes)
+        return Layout(geometry, sheets)
 
     def _framed(self, framer: Framer, geometry: PageGeometry) -> Layout:
         style, budget = self._style, budget_of(framer)
@@ -116,15 +109,29 @@ class Rendering:
         """In pixels: what the style's range, or its budget, came to."""
         return self._geometry.size
 
-    @property
+    @functools.cached_property
     def marks(self) -> set[str]:
-        """Those of the dense style that were drawn."""
-        return set(self._notes) if self._style.dense else set()
+        """The marks and escapes that the dense style drew."""
+        if not self._style.dense:
+            return set()
+        runs = (run for sheet in self._sheets.values() for line in sheet.lines for run in line.runs)
+        return {mark for run in runs for mark in run.marks}.union(map(substitution_mark, self.substitutions))
 
     @property
     def legend(self) -> str:
         """What a model must be told to read the pages: the meaning of their marks. Empty if they have none."""
-        return legend(self._notes) if self._style.dense else ""
+        return legend(self.marks) if self._style.dense else ""
+
+    @property
+    def ansi_sequences(self) -> int:
+        """How many of a terminal's escape sequences were drawn as colours or dropped."""
+        return 0 if self._style.ansi == "escape" else len(ansi_spans(transcript(self._blocks)))
+
+    @functools.cached_property
+    def page_texts(self) -> list[str]:
+        """The source of what each image shows, and "" for a picture. Those of one text add up to exactly that text."""
+        texts = iter(page_texts(self._blocks, list(self._sheets.values()), self._style))
+        return [next(texts) if isinstance(image, Sheet) else "" for image in self._images]
 
     @property
     def sizes(self) -> list[tuple[int, int]]:
@@ -134,10 +141,14 @@ class Rendering:
     @functools.cached_property
     def words(self) -> list[Word]:
         """In reading order. A table's header counts again on each page that repeats it."""
-        words = (
-            word for index, sheet in self._sheets.items() for word in sheet_words(sheet, index, self._geometry.size)
-        )
-        return [word for word in words if word.text or not self._style.dense]
+        words: list[Word] = []
+        for index, sheet in self._sheets.items():
+            own = [word for word in sheet_words(sheet, index) if word.text or not self._style.dense]
+            if warp := self._warp(index):
+                boxes = warp.boxes([word.box for word in own])
+                own = [Word(word.text, index, box) for word, box in zip(own, boxes, strict=True)]
+            words += own
+        return words
 
     def paint_ahead(self) -> None:
         """Paint the first page now. Done for a batch before any is encoded, this work finds the CPU's caches warm."""
@@ -145,24 +156,28 @@ class Rendering:
             self._ahead[0] = self._lit(0)
 
     def encoded(self) -> list[bytes]:
-        """The images as files, in the style's format. Pictures keep theirs."""
+        """Return the images as files, in the style's format. Pictures keep theirs."""
         return list(self.files())
 
     def files(self) -> Iterator[bytes]:
-        """As `encoded`, one at a time."""
+        """Yield what `encoded` returns, one image at a time."""
         style = self._style
         for index, image in enumerate(self._images):
             yield encode(self._pixels(index), style.format, style.quality) if isinstance(image, Sheet) else image.data
 
     def ink(self) -> list[NDArray[np.bool_]]:
-        """For each image, the pixels that any ink touches. All of a source picture counts."""
+        """Return, for each image, the pixels that any ink touches. All of a source picture counts."""
         return [
-            paint_ink(image, self._geometry.size) < 255 if isinstance(image, Sheet) else np.ones(image.size[::-1], bool)
-            for image in self._images
+            self._ink(index) if isinstance(image, Sheet) else np.ones(image.size[::-1], bool)
+            for index, image in enumerate(self._images)
         ]
 
+    def _ink(self, index: int) -> NDArray[np.bool_]:
+        page, warp = paint_ink(self._sheets[index]), self._warp(index)
+        return (warp.apply(page, 255) if warp else page) < 255
+
     def record(self) -> dict[str, Any]:
-        """What was drawn with, as JSON holds it. Cheapest after `encoded` or `pages`, which hash what they paint."""
+        """Return how it was drawn, as JSON holds it. This is cheapest after `encoded` or `pages`."""
         sizes = [list(size) for size in self.sizes]
         digest = xxhash.xxh3_128(repr(sizes).encode())
         for index, image in enumerate(self._images):
@@ -186,7 +201,7 @@ class Rendering:
             "padding": geometry.padding,
             "noise": list(style.noises),
         }
-        if Code in kinds or (not style.dense and any(map(holds_code, self._blocks))):
+        if Code in kinds or (not style.dense and any(holds_code(block, style) for block in self._blocks)):
             settings |= {
                 "code_font": _font_name(geometry.font if style.dense else geometry.code_font),
                 "highlight": style.highlight,
@@ -198,7 +213,10 @@ class Rendering:
         if Table in kinds:
             settings["table_engine"] = style.table_engine
         if style.latex:
-            settings["latex"] = {"typeset": self._notes["typeset"], "as_source": self._notes["as_source"]}
+            formulas = [each for sheet in self._sheets.values() for line in sheet.lines for each in line.formulas]
+            settings["latex"] = {"typeset": formulas.count(True), "as_source": formulas.count(False)}
+        if count := self.ansi_sequences:
+            settings["ansi_sequences"] = count
         if style.profile:
             settings["model"] = style.profile.name
         if self.legend:
@@ -211,9 +229,18 @@ class Rendering:
     def substitutions(self) -> Counter[Substitution]:
         return Counter(found for sheet in self._sheets.values() for item in sheet.items for found in item.substitutions)
 
+    def _warp(self, index: int) -> Warp | None:
+        sheet, style = self._sheets[index], self._style
+        if not (style.scan or style.handwriting):
+            return None
+        return warp_of(sheet.width, sheet.height, self.font_size, style, f"{self._row_label}\0{index}")
+
     def _lit(self, index: int) -> Pixels:
-        page = paint(self._sheets[index], self._geometry.size, self._style.colors)
-        add_lighting(page, self._style, f"{self._noise_label}\0{index}")
+        style, label = self._style, f"{self._noise_label}\0{index}"
+        page = paint(self._sheets[index], style.colors)
+        if warp := self._warp(index):
+            distort(page, warp, self.font_size, style, label)
+        add_lighting(page, style.noises, style.darkening, label)
         return page
 
     def _pixels(self, index: int) -> Pixels:
@@ -224,7 +251,7 @@ class Rendering:
 
 
 def render(blocks: Sequence[Block], style: Style, *, seed: int, key: str, strict: bool = False) -> Rendering:
-    """The pixels depend on these arguments and `RENDERER_VERSION` alone. `key` is the row's id."""
+    """Lay out the row whose id is `key`. Its pixels depend on these arguments and `RENDERER_VERSION` alone."""
     rendering = Rendering(blocks, style, seed, key)
     if strict and rendering.substitutions:
         found = ", ".join(
@@ -235,7 +262,7 @@ def render(blocks: Sequence[Block], style: Style, *, seed: int, key: str, strict
 
 
 def _parts(blocks: Sequence[Block]) -> list[list[Drawable] | Picture]:
-    """Each picture by itself, and the blocks between pictures together."""
+    """Return each picture by itself, and the blocks between pictures together."""
     parts: list[list[Drawable] | Picture] = []
     for block in blocks:
         if isinstance(block, Picture):
@@ -247,15 +274,21 @@ def _parts(blocks: Sequence[Block]) -> list[list[Drawable] | Picture]:
     return parts
 
 
+def _with_tables(blocks: Sequence[Drawable]) -> list[Drawable]:
+    return [
+        piece for block in blocks for piece in (with_markdown_tables(block) if isinstance(block, Text) else [block])
+    ]
+
+
 def _font_name(font: str) -> str:
-    """Without the folder of a user's file, which would be published with the row."""
+    """Return the name without the folder of a user's file, which would be published with the row."""
     return Path(font).name if "." in font else font
 
 
 def render_text(
     text: str, seed: int = 0, style: str | Path | Style = "paper", *, language: str | None = None, strict: bool = False
 ) -> Rendering:
-    """Draw `text` exactly as typed. With a `language` it is code, and gets a monospaced face."""
+    """Draw `text` in a style. With a `language` it is code, and is set in equal cells."""
     if not isinstance(text, str):
         raise RenderError(f"render_text takes a string, not {type(text).__name__}. Decode or format it first.")
     return _render(Code(text, language) if language else Text(text), seed, style, strict)

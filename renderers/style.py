@@ -18,7 +18,7 @@ from PIL import ImageColor
 from ..errors import RenderError, UsageError
 from ..vision.profiles.lookup import families, load_profile
 from ..vision.profiles.profile import ModelProfile
-from .fonts.faces import CODE_FACES, FONT_FILES, TEXT_FACES
+from .fonts.faces import CODE_FACES, DOCUMENT_FACES, FONT_FILES, HAND_FACES, TEXT_FACES
 from .fonts.loading import FONT_SUFFIXES, user_font_hash
 
 LIGHTINGS = ("radial", "horizontal", "vertical", "multi_gaussian")
@@ -42,10 +42,12 @@ _REALS = {
     "darkening": (0, 0.9),
     "grain_sigma": (0, 100),
     "compression": (0, 100),
+    "scan": (0, 4),
+    "handwriting": (0, 3),
 }
 _CHOICES = {"format": ("jpeg", "png"), "table_engine": TABLE_ENGINES, "ansi": ("escape", "color", "strip")}
 # Stored only when they are set, so that a style which uses none of them is stored as the first release stored it.
-_OPTIONAL = ("locale", "ansi", "model", "compression", "dense")
+_OPTIONAL = ("locale", "ansi", "model", "compression", "dense", "markdown", "scan", "handwriting")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,6 +84,9 @@ class Style:
     model: str | ModelProfile = ""  # a family, a Hub id or a TOML file: pages are shaped for it
     compression: float = 0.0  # text tokens for each image token, in place of font_size
     dense: bool = False  # full lines, with marks for line ends and indentation
+    markdown: bool = False  # headings, lists, tables, emphasis and code are drawn as such
+    scan: float = 0.0  # the strength of a scanner's skew, blur, uneven light and speckle
+    handwriting: float = 0.0  # how unsteady the hand is that wrote the page
 
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
@@ -103,8 +108,12 @@ class Style:
             _refuse("text_color", self.text_color, "another colour than the background")
         if self.compression and self.token_budget:
             _refuse("token_budget", self.token_budget, "0 when compression is set, as each decides the font size")
-        if self.dense and self.latex:
-            _refuse("latex", True, "false in a dense style, which shows the text exactly as typed")
+        if self.dense and (self.latex or self.markdown):
+            _refuse(
+                "latex" if self.latex else "markdown",
+                True,
+                "false in a dense style, which shows the text exactly as typed",
+            )
 
     @functools.cached_property
     def profile(self) -> ModelProfile | None:
@@ -115,6 +124,16 @@ class Style:
     def colors(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
         """The text's and the background's red, green and blue."""
         return ImageColor.getrgb(self.text_color), ImageColor.getrgb(self.background)
+
+    @property
+    def libraries(self) -> tuple[str, ...]:
+        """The distributions that decide this style's pixels, beside those that decide every style's."""
+        used = {
+            ("dataframe-image", "pandas", "matplotlib"): self.table_engine == "dataframe_image",
+            ("django-static-mathjax", "resvg-py"): self.latex,
+            ("pygments",): self.highlight,
+        }
+        return tuple(name for names, needed in used.items() if needed for name in names)
 
     @property
     def variant(self) -> str:
@@ -153,7 +172,7 @@ def load_style(style: "str | Path | Style" = "paper", overrides: Iterable[str] =
             return style
         base = style
     elif not isinstance(style, str | Path):
-        raise RenderError(f"A style is 'paper', 'clean', 'dense', the path of a TOML file or a Style, not {style!r}.")
+        raise RenderError(f"A style is {', '.join(PRESETS)}, the path of a TOML file or a Style, not {style!r}.")
     elif style in PRESETS:
         base = PRESETS[str(style)]
     else:
@@ -188,7 +207,7 @@ def _read_toml(path: Path) -> tuple[Style, dict[str, Any]]:
         values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise RenderError(
-            f"No style {str(path)!r} ({error.strerror}). Give dense, paper, clean or a TOML file."
+            f"No style {str(path)!r} ({error.strerror}). Give {', '.join(PRESETS)} or a TOML file."
         ) from error
     except ValueError as error:
         raise RenderError(f"The style file {path} is not valid TOML: {error}. Mend that line.") from error
@@ -242,7 +261,7 @@ def _checked(key: str, value: Any) -> Any:
         return value.replace("_", "-")
     if key == "model":
         return "" if value is None or value in ("", "none") else _stored_model(value)
-    if key in ("highlight", "latex", "dense"):
+    if key in ("highlight", "latex", "dense", "markdown"):
         return value if isinstance(value, bool) else _refuse(key, value, "true or false")
     if key in ("text_color", "background"):
         return value if _is_color(value) else _refuse(key, value, "an opaque colour, such as navy or #1a2b3c")
@@ -254,7 +273,7 @@ def _checked(key: str, value: Any) -> Any:
     if key in ("fonts", "code_fonts"):
         fonts = _names(key, value)
         if not fonts or not all(font in FONT_FILES or font.lower().endswith(FONT_SUFFIXES) for font in fonts):
-            _refuse(key, value, f".ttf or .otf files, or any of {', '.join((*TEXT_FACES, *CODE_FACES))}")
+            _refuse(key, value, f".ttf or .otf files, or any of {', '.join((*TEXT_FACES, *CODE_FACES, *HAND_FACES))}")
         return fonts
     if not isinstance(value, str) or not re.fullmatch(r"[a-z0-9]+", value):
         _refuse(key, value, "lower-case letters and digits, as it becomes a part of config names")
@@ -294,6 +313,18 @@ def _refuse(key: str, value: Any, wanted: str) -> NoReturn:
     raise RenderError(f"The style's {key} is {value!r}, but it must be {wanted}.")
 
 
+_DOCUMENT = Style(
+    name="document",
+    markdown=True,
+    latex=True,
+    fonts=DOCUMENT_FACES,
+    font_size=(18, 24),
+    width=(704, 1024),
+    padding=(24, 48),
+    line_height=1.35,
+    noises=(),
+    format="png",
+)
 PRESETS = {
     "paper": Style(),
     "clean": Style(name="clean", noises=(), format="png"),
@@ -304,6 +335,20 @@ PRESETS = {
         font_size=(8, 8),
         line_height=1.1,
         padding=(2, 2),
+        noises=(),
+        format="png",
+    ),
+    "document": _DOCUMENT,
+    "scan": dataclasses.replace(_DOCUMENT, name="scan", scan=1.0, format="jpeg"),
+    "handwriting": Style(
+        name="handwriting",
+        handwriting=1.0,
+        fonts=HAND_FACES,
+        code_fonts=HAND_FACES,
+        font_size=(22, 30),
+        width=(704, 1024),
+        padding=(16, 40),
+        line_height=1.4,
         noises=(),
         format="png",
     ),

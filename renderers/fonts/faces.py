@@ -68,6 +68,15 @@ FONT_FILES = {
         "files/NotoSerif[wdth,wght].ttf",
         "4d8e6761424656867019081a1a01336f3cb086982682698714054fc33f782713",
     ),
+    "caveat": FontFile(
+        "fontpkg_caveat", "files/Caveat[wght].ttf", "0bdb6b660482d31531b3945849fba5916b3ef8695da7024a9e6b9ee3c4157988"
+    ),
+    "kalam": FontFile(
+        "fontpkg_kalam", "files/Kalam-Regular.ttf", "57cecb63d4608019371954274ae1d8c397764debd5b19d4a33c1efa4dc923c0b"
+    ),
+    "kalam-light": FontFile(
+        "fontpkg_kalam", "files/Kalam-Light.ttf", "2b8f2c0208d397a1823688783da3317d6af18ea007a9a1b56ddb17e27820507e"
+    ),
     "noto-cjk": FontFile(
         "noto_cjk_sans_jp_regular",
         "NotoSansCJKjp-Regular.otf",
@@ -157,6 +166,10 @@ FONT_FILES = {
 
 TEXT_FACES = ("dejavu-sans", "noto-sans", "fira-sans", "ubuntu", "dejavu-serif", "noto-serif", "pt-serif")
 CODE_FACES = ("dejavu-mono", "fira-mono", "cascadia-mono")
+DOCUMENT_FACES = ("stix", "noto-serif", "pt-serif")
+HAND_FACES = ("caveat", "kalam", "kalam-light")
+# In percent. These have small letters for their size, and are enlarged to match the others.
+ENLARGEMENTS = {"caveat": 120}
 # In these, no rule for ASCII looks further than a pair of characters.
 PAIRWISE_FACES = TEXT_FACES
 

@@ -72,6 +72,4 @@ def atlas_for(size: int) -> Atlas:
 
 @functools.lru_cache(256)
 def _sized_font(face_index: int, size: int) -> hb.Font:
-    font = hb.Font(LOADED[face_index].outlines)
-    font.scale = (size * 64, size * 64)
-    return font
+    return LOADED[face_index].scaled(size * 64)

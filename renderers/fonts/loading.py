@@ -8,11 +8,12 @@ import importlib.util
 import lzma
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 import uharfbuzz as hb
 
 from ...errors import RenderError
-from .faces import FONT_FILES
+from .faces import ENLARGEMENTS, FONT_FILES
 
 EM = 2048  # text is shaped in integer units of this em, once for all sizes
 # Ink may pass a line's ends by this much; margins are never narrower.
@@ -41,16 +42,34 @@ class Inks(dict[int, tuple[int, int, int, int, int] | None]):
         return self[glyph]
 
 
+class Variant(NamedTuple):
+    """How a face's outlines are changed. Unlike a family's own bold and italic, this serves every script."""
+
+    bold: bool = False
+    italic: bool = False
+    width: int = 100  # in percent
+
+
+REGULAR = Variant()
+
+
 class Face:
-    def __init__(self, name: str, data: bytes) -> None:
-        self.name = name
-        self.data = data
+    def __init__(self, name: str, data: bytes, variant: Variant = REGULAR) -> None:
+        self.name, self.data, self.variant = name, data, variant
         self.from_user = name not in FONT_FILES
         self.outlines = hb.Face(data)
-        self.font = hb.Font(self.outlines)
-        self.font.scale = (EM, EM)
+        self.font = self.scaled(EM)
         LOADED.append(self)
         self.inks = Inks(self.font, LOADED.index(self))
+
+    def scaled(self, em: int) -> hb.Font:
+        font, height = hb.Font(self.outlines), em * ENLARGEMENTS.get(self.name, 100) // 100
+        font.scale = (height * self.variant.width // 100, height)
+        if self.variant.bold:
+            font.synthetic_bold = (1 / 32, 1 / 64, False)
+        if self.variant.italic:
+            font.synthetic_slant = 7 / 32
+        return font
 
     def draws(self, character: str) -> bool:
         """Some fonts map characters to empty glyphs, which would lose them in silence."""
@@ -68,6 +87,11 @@ def load_face(name: str) -> Face:
     if not face.outlines.glyph_count:
         raise RenderError(f"{name} is not a TrueType or OpenType font. Name a .ttf or .otf file.")
     return face
+
+
+@functools.cache
+def load_variant(name: str, variant: Variant) -> Face:
+    return load_face(name) if variant == REGULAR else Face(name, load_face(name).data, variant)
 
 
 def font_hashes() -> dict[str, str]:

@@ -8,7 +8,7 @@ import uharfbuzz as hb
 from numpy.typing import NDArray
 
 from .faces import PAIRWISE_FACES
-from .loading import NO_LIGATURES, OVERHANG, Face, load_face
+from .loading import NO_LIGATURES, OVERHANG, REGULAR, Face
 
 IRREGULAR = 1 << 30  # in place of an advance: the word must be shaped whole
 _PRINTABLE = [chr(code) for code in range(33, 127)]
@@ -68,5 +68,5 @@ def _advances(face: Face, pairs: Sequence[str], script: str) -> NDArray[np.int64
 
 
 @functools.cache
-def pairs_of(font: str) -> Pairs | None:
-    return Pairs(load_face(font)) if font in PAIRWISE_FACES else None
+def pairs_of(face: Face) -> Pairs | None:
+    return Pairs(face) if face.name in PAIRWISE_FACES and face.variant == REGULAR else None

@@ -102,8 +102,9 @@ class DataFrameTable:
             for cell, (left, right) in zip(self.cells[row], columns, strict=True)
             for word in characters.WORD.findall(cell)
         )
+        rows = [self.cells[row]] if row else []
         stamp = Stamp(0, 0, pixels, words, tuple(self.substitutions[row]))
-        return Strip(self.width, len(pixels), [stamp], flush_right=self.right_to_left)
+        return Strip(self.width, len(pixels), [stamp], flush_right=self.right_to_left, names=self.cells[0], rows=rows)
 
 
 def _shown(cell: str, substitutions: list[Substitution]) -> str:

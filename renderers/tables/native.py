@@ -1,7 +1,7 @@
 """The native table engine: a ruled grid whose cells are laid out like any other text."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from ..fonts.loading import EM
 from ..geometry import PageGeometry, PlacedLine, Stamp, Strip, line_strip, moved
-from ..text.characters import LETTER, LINE_END, RIGHT_TO_LEFT
+from ..text.breaking import word_runs
+from ..text.characters import LETTER, RIGHT_TO_LEFT
 from ..text.direction import runs_right_to_left
-from ..text.lines import Line, break_lines
+from ..text.lines import Line
 from ..text.locales import is_right_to_left
-from ..text.shaping import Shaper
 
+CellSetter = Callable[[str, int], list[Line]]  # returns the lines of a cell that has this much room
 _RULE_GREY = 110
 # In ems. A column is not squeezed below the first, and a word is broken only when it is wider than the second.
 _NARROWEST, _WIDEST_WORD = 5, 24
@@ -57,18 +58,19 @@ class NativeTable:
     def __init__(
         self,
         cells: Sequence[Sequence[str]],
+        levels: Sequence[Sequence[str]],
         geometry: PageGeometry,
-        shaper: Shaper | None = None,
-        levels: Sequence[Sequence[str]] = (),
+        set_cell: CellSetter,
     ) -> None:
         """`levels` are the rows of a header that has several, and stand for the first row of `cells`."""
         self.header, self.rows = header_spans(levels or cells[:1]), cells[1:]
-        self.geometry, self._given_shaper = geometry, shaper
+        self.geometry, self._set_cell = geometry, set_cell
+        self._names = cells[0]
         self.right_to_left = starts_at_the_right(cells, geometry.locale)
         self.rule = max(1, geometry.size // 30)
         self.pad_x, self.pad_y = geometry.size * 3 // 10 + 1, max(1, geometry.size // 8)
         texts = set(itertools.chain(*(levels or cells[:1]), *self.rows))
-        self._measured = {cell: _measure(cell, self._shaper(cell)) for cell in texts}
+        self._measured = {cell: _measure(cell, set_cell) for cell in texts}
         self._rules: dict[tuple[int, int], NDArray[np.uint8]] = {}
         self.columns = self._column_widths()
         self.edges = [0]
@@ -112,7 +114,8 @@ class NativeTable:
         # Under a header that fills the page by itself, the page grows instead.
         room = room if room >= self.geometry.line_height else self.geometry.max_height
         first = True
-        for spans in map(single_spans, self.rows):
+        for row in self.rows:
+            spans = single_spans(row)
             lines = self._lines(spans)
             while any(lines):
                 counts = [_fitting(cell, room) for cell in lines]
@@ -126,10 +129,11 @@ class NativeTable:
                     self._rules[shape] = self._draw_rules(spans, strip.height, 0, bottom)
                 strip.items.append(self._stamp(self._rules[shape], 0))
                 strip.header, strip.opens_table, first = header, first, False
+                strip.names, strip.rows = self._names, [row]
                 yield strip
 
     def _header(self) -> Strip:
-        header = Strip(self.width, 0, [], flush_right=self.right_to_left)
+        header = Strip(self.width, 0, [], flush_right=self.right_to_left, names=self._names)
         for depth, spans in enumerate(self.header):
             band = self._band(spans, self._lines(spans), self.rule, centred=depth < len(self.header) - 1)
             bottom = 2 * self.rule if depth == len(self.header) - 1 else 0
@@ -141,9 +145,6 @@ class NativeTable:
             header.width, header.height = max(header.width, band.width), header.height + len(rules)
         return header
 
-    def _shaper(self, cell: str) -> Shaper:
-        return self.geometry.shaper(self.geometry.font, cell) if self._given_shaper is None else self._given_shaper
-
     def _inner_width(self, span: Span) -> int:
         return self.edges[span.end] - self.edges[span.start] - self.rule - 2 * self.pad_x
 
@@ -152,7 +153,7 @@ class NativeTable:
         for span in spans:
             room, measured = self.geometry.units(self._inner_width(span)), self._measured[span.text]
             fits = measured.lines and measured.width <= room
-            lines = measured.lines if fits else _broken(span.text, self._shaper(span.text), room)
+            lines = measured.lines if fits else self._set_cell(span.text, room)
             cells.append([line_strip(line, self.geometry) for line in lines])
         return cells
 
@@ -196,17 +197,13 @@ class _Measured(NamedTuple):
     lines: list[Line]  # unwrapped; empty where they would change in a narrower column that they fit
 
 
-def _broken(cell: str, shaper: Shaper, room: int) -> list[Line]:
-    return [line for paragraph in LINE_END.split(cell) for line in break_lines(paragraph, shaper, room)]
-
-
-def _measure(cell: str, shaper: Shaper) -> _Measured:
-    lines, widest, word = _broken(cell, shaper, _UNWRAPPED), 0, 0
+def _measure(cell: str, set_cell: CellSetter) -> _Measured:
+    lines, widest, word = set_cell(cell, _UNWRAPPED), 0, 0
     for line in lines:
         if line.runs:
             # A right-to-left line is set against the far end of the room.
             widest = max(widest, line.width - (min(line.xs) if line.width >= _UNWRAPPED else 0))
-            word = max(word, *[run.advance for run in line.runs])
+            word = max(word, *[run.advance for run, _ in word_runs(line)])
     return _Measured(widest, word, lines if cell.isascii() else [])
 
 

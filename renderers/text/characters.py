@@ -3,15 +3,12 @@
 import itertools
 import re
 from collections.abc import Sequence
-from typing import TypeVar
 
 import regex
 import unicode_segmentation_rs as segmentation
 from bidi import get_base_level, get_display
 
 from ..fonts.faces import SCRIPTS
-
-_Piece = TypeVar("_Piece")
 
 # Vertical tab, form feed and U+0085 are not line ends here: in real data they are damaged LaTeX and mojibake.
 LINE_END = re.compile("\r\n|[\r\n\u2028\u2029]")
@@ -31,6 +28,7 @@ EMOJI = regex.compile(r"\p{Emoji_Presentation}|.\ufe0f|\p{Extended_Pictographic}
 # Could be an emoji of any kind, and is more than a symbol such as the copyright sign.
 EMOJI_SEQUENCE = regex.compile(r"\p{Emoji_Presentation}|\p{Emoji}[\ufe0f\u200d\p{Emoji_Modifier}]")
 UNSPACED = regex.compile(r"[\p{lb=ID}\p{lb=CJ}\p{lb=SA}\u200b]")
+SPACELESS = regex.compile(rf"{UNSPACED.pattern}|[\u3000-\u303f\uff00-\uffef]")  # with their punctuation
 RIGHT_TO_LEFT = regex.compile(r"[\p{bc=R}\p{bc=AL}\p{bc=AN}\p{bc=RLE}\p{bc=RLO}\p{bc=RLI}]")
 # The tatweel belongs to no script, but joins Arabic letters.
 SCRIPT = regex.compile(
@@ -40,6 +38,10 @@ SCRIPT = regex.compile(
 # These are drawn as escapes. The libraries refuse surrogates, and would end a line or a paragraph at some controls.
 _ESCAPED = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff]")
 _LATIN_OR_OTHER = re.compile(r"[A-Za-z][ -'*-Z\\^-z|~]*[A-Za-z]|.", re.DOTALL)  # the first holds no bracket
+FILLER = "\uffff"  # the second cell of a wide character
+_CLUSTER = regex.compile(r"(?![\x00-\x7f](?:[\x00-\x7f]|$))\X")
+_WIDE = regex.compile(r"[\p{ea=W}\p{ea=F}\p{Regional_Indicator}]|\p{Emoji}\ufe0f")
+_NO_CELL = regex.compile(r"[\p{Mn}\p{Me}\p{Cf}]")
 _ASCII = bytes(range(128))
 _NEEDS_WORD_LIST = regex.compile(r"\p{lb=SA}")
 # Thai and Lao vowels that are written before or after their consonant as letters of their own.
@@ -99,13 +101,22 @@ def bidi_levels(paragraph: str, base: int | None = None) -> tuple[int, list[int]
     return base, levels
 
 
-def display_order(items: Sequence[_Piece], levels: Sequence[int]) -> list[_Piece]:
-    """Rule L2 of UAX 9: from the highest level down, reverse every stretch at that level or above."""
-    order = list(range(len(items)))
+def display_order(levels: Sequence[int]) -> list[int]:
+    """Return the indices from left to right: from the highest level down, each stretch at or above it is reversed."""
+    order = list(range(len(levels)))
     for level in range(max(levels, default=0), 0, -1):
         stretches = itertools.groupby([(levels[index] >= level, index) for index in order], lambda pair: pair[0])
         order = [index for deep, stretch in stretches for _, index in list(stretch)[:: -1 if deep else 1]]
-    return [items[index] for index in order]
+    return order
+
+
+def in_cells(text: str) -> str:
+    """Return one character for each cell that a terminal gives the text: `FILLER` after a wide one, and no marks."""
+    return text if text.isascii() else str(_CLUSTER.sub(_cluster_cells, text))
+
+
+def _cluster_cells(found: regex.Match[str]) -> str:
+    return str(found[0][0] + FILLER if _WIDE.match(found[0]) else _NO_CELL.sub("", found[0]))
 
 
 def without_invisibles(text: str) -> str:

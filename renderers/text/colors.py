@@ -32,6 +32,11 @@ def without_ansi(text: str) -> str:
     return _SEQUENCE.sub("", text) if "\x1b" in text else text
 
 
+def ansi_spans(text: str) -> list[tuple[int, int]]:
+    """Return the start and end of each escape sequence."""
+    return [found.span() for found in _SEQUENCE.finditer(text)] if "\x1b" in text else []
+
+
 def ansi_colors(text: str, background: Color) -> list[Color | None]:
     """One entry for each character of the stripped text. None stands for the style's text colour."""
     colors: list[Color | None] = []

@@ -51,6 +51,11 @@ def bidi_of(text: str, right_to_left: bool) -> Bidi:
     return Bidi(base, levels)
 
 
+def own_bidi(text: str) -> Bidi:
+    """Return the levels of a text that stands by itself."""
+    return Bidi() if text.isascii() else bidi_of(text, runs_right_to_left(text))
+
+
 def directions(paragraphs: Sequence[str], leads: Mapping[int, str], locale: str) -> Iterator[Bidi]:
     """A list stands on the side of the paragraph that it follows, and each item's text keeps an order of its own."""
     expected, before = is_right_to_left(locale), None

@@ -1,4 +1,4 @@
-"""The marks that code is drawn with. They are grey, so that no typed character looks like one."""
+"""The marks of wrapped code and cut words. They are grey, so that no typed character looks like one."""
 
 import functools
 
@@ -9,14 +9,14 @@ from ..fonts.loading import EM, load_face
 from .shaping import Run
 
 CONTINUED, TAB, SPACE = ("dejavu-sans", "↪"), ("dejavu-mono", "⇥"), ("dejavu-mono", "␣")
+CUT = ("dejavu-sans", "↩")
 _DARKNESS = 160  # of 255
 
 
 @functools.lru_cache(256)
 def mark(kind: tuple[str, str], size: int) -> Run:
-    """It spells nothing, and takes no room by itself."""
-    font = hb.Font(load_face(kind[0]).outlines)
-    font.scale = (size * 64, size * 64)
+    """Return a run that spells nothing, and takes no room by itself."""
+    font = load_face(kind[0]).scaled(size * 64)
     raster = hb.RasterDraw()
     raster.transform = (1 / 64, 0, 0, -1 / 64, 0, 0)
     raster.draw_glyph(font, font.get_nominal_glyph(ord(kind[1])))

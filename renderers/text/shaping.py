@@ -6,16 +6,18 @@ import re
 import threading
 import unicodedata
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
+import regex
 import uharfbuzz as hb
 from numpy.typing import NDArray
 
-from ..fonts.faces import FALLBACK_FACES
-from ..fonts.loading import EM, NO_LIGATURES, OVERHANG, Face, load_face
+from ..fonts.faces import FALLBACK_FACES, HAND_FACES
+from ..fonts.loading import EM, NO_LIGATURES, OVERHANG, REGULAR, Face, Variant, load_face, load_variant
+from ..fonts.pairs import Pairs, pairs_of
 from . import characters, emoji_names
 
 # A raised or lowered glyph is placed on a whole pixel, which can move it by up to half a pixel of the smallest size.
@@ -25,6 +27,9 @@ _CACHED_WORDS, _CACHED_LENGTH = 20_000, 40
 _LONGEST_CLUSTER = 64
 # Latin letters and punctuation: each is a cluster by itself, and is drawn in the main face if that has it.
 _ORDINARY = re.compile("[!-~\xa1-\xac\xae-\u024f\u2010-\u2027\u20ac]+")
+_HAND_LETTER = regex.compile(r"([!-~])(?![\p{M}\ufe0f])")
+_HAND_STAND_INS = dict.fromkeys("125ISZ", "caveat") | {"|": "dejavu-sans"}  # the faces in which these are clearest
+_HAND_TRACKING, _HAND_SPACE = EM // 40, EM * 2 // 5
 
 
 class Substitution(NamedTuple):
@@ -53,7 +58,8 @@ class Run:
     bottom: int = 0
     substitutions: tuple[Substitution, ...] = ()
     plain: bool = False  # one ordinary word, whose ink stays near its advance
-    stamp: NDArray[np.uint8] | None = None  # a typeset formula, instead of glyphs
+    stamp: NDArray[np.uint8] | None = None  # a typeset formula or a grey mark, instead of glyphs
+    marks: tuple[str, ...] = ()  # those that it holds and that a legend must explain
     glyph_origin: int = 0  # the x in `glyphs` that stands at the run's origin
 
 
@@ -133,7 +139,15 @@ class Shaper(dict[str, Run]):
         self._draws = functools.cache(face.draws)
         self._segments_of = functools.lru_cache(4096)(self._cluster_segments)
         self.space_width = functools.cache(self._space_width)
-        self.space = self.space_width(" ")
+        self.space = _shaped(face, " ", False, None).advance or EM // 4
+
+    @functools.cached_property
+    def pairs(self) -> Pairs | None:
+        """The table from which its ASCII can be spaced, if it shapes that as the face alone does."""
+        return pairs_of(self.face) if type(self) is Shaper else None
+
+    def narrowed(self, percent: int) -> "Shaper":
+        return shaper_for(self.face.name, self.forms, self.face.variant._replace(width=percent))
 
     def __missing__(self, text: str) -> Run:
         run = self.shape(text)
@@ -148,21 +162,14 @@ class Shaper(dict[str, Run]):
             return _shaped(self.face, text, right_to_left, NO_LIGATURES)
         if not self.forms and _ORDINARY.fullmatch(text) and all(map(self._draws, text)):
             return _shaped(self.face, text, right_to_left, NO_LIGATURES)
-        segments = self._segments(text)
-        glyphs = array("i")
-        pen = left = right = top = bottom = 0
-        for face, part, substitution in reversed(segments) if right_to_left else segments:
+        runs = []
+        for face, part, substitution in self._segments(text):
             features = None if face.name == "noto-emoji" or characters.SCRIPT.search(part) else NO_LIGATURES
             forms = self.forms if face.from_user or face.name == "noto-cjk" else ""
-            run = _shaped(face, part, right_to_left and substitution is None, features, forms)
-            moved = array("i", run.glyphs)
-            moved[1::3] = array("i", [pen + x for x in moved[1::3]])
-            glyphs += moved
-            left, right = min(left, pen + run.left), max(right, pen + run.right)
-            top, bottom, pen = max(top, run.top), max(bottom, run.bottom), pen + run.advance
-        substitutions = tuple(segment.substitution for segment in segments if segment.substitution)
-        plain = left >= -OVERHANG and right <= pen + OVERHANG
-        return Run(text, pen, glyphs.tobytes(), left, right, top, bottom, substitutions, plain)
+            face = load_variant(face.name, self.face.variant)
+            runs.append(_shaped(face, part, right_to_left and substitution is None, features, forms))
+            runs[-1].substitutions = (substitution,) if substitution else ()
+        return joined_runs(text, runs[::-1] if right_to_left else runs)
 
     def escaped(self, character: str) -> Run:
         """A character that would otherwise look like a space, or like nothing."""
@@ -172,7 +179,7 @@ class Shaper(dict[str, Run]):
         return run
 
     def _space_width(self, space: str) -> int:
-        if space == "\u00a0":
+        if space in " \u00a0":
             return self.space
         return _shaped(self.face, space, False, None).advance or EM // 4
 
@@ -217,6 +224,59 @@ class Shaper(dict[str, Run]):
         yield from map(load_face, FALLBACK_FACES)
 
 
-@functools.lru_cache(32)
-def shaper_for(font: str, forms: str = "") -> Shaper:
-    return Shaper(load_face(font), forms)
+class HandShaper(Shaper):
+    """Writes as a careful hand does. Letters stand apart, the zero has a dot, the one a flag and the capital I bars."""
+
+    def __init__(self, face: Face, forms: str = "") -> None:
+        super().__init__(face, forms)
+        self.space = max(self.space, _HAND_SPACE)
+
+    def shape(self, text: str, right_to_left: bool = False) -> Run:
+        if right_to_left or not _HAND_LETTER.search(text):
+            return super().shape(text, right_to_left)
+        if len(text) > 1:
+            return joined_runs(text, [self[piece] for piece in _HAND_LETTER.split(text) if piece])
+        face = load_variant(_HAND_STAND_INS.get(text, self.face.name), self.face.variant)
+        run = self._dotted_zero() if text == "0" else _shaped(face, text, False, None)
+        # Slanted ink passes the letter's advance, and would touch the next letter.
+        run.advance = (run.advance + run.right) // 2 + _HAND_TRACKING
+        return run
+
+    def _dotted_zero(self) -> Run:
+        variant = self.face.variant
+        faces = load_variant("caveat", variant._replace(width=variant.width * 6 // 5)), load_face("kalam-light")
+        zero, dot = (_shaped(face, text, False, None) for face, text in zip(faces, "0.", strict=True))
+        (x, y), (own_x, own_y) = _centre(faces[0], "0"), _centre(faces[1], ".")
+        zero.glyphs += array("i", [array("i", dot.glyphs)[0], x - own_x, y - own_y]).tobytes()
+        return zero
+
+
+def _centre(face: Face, character: str) -> tuple[int, int]:
+    left, top, width, height = face.font.get_glyph_extents(face.font.get_nominal_glyph(ord(character)))
+    return left + width // 2, top + height // 2
+
+
+def joined_runs(text: str, runs: Sequence[Run]) -> Run:
+    """Return one run of these, set side by side from the left."""
+    whole, glyphs = Run(text, 0), array("i")
+    for run in runs:
+        first = len(glyphs)
+        glyphs.frombytes(run.glyphs)
+        for at in range(first + 1, len(glyphs), 3):
+            glyphs[at] += whole.advance
+        whole.left, whole.right = min(whole.left, whole.advance + run.left), max(whole.right, whole.advance + run.right)
+        whole.top, whole.bottom = max(whole.top, run.top), max(whole.bottom, run.bottom)
+        whole.substitutions += run.substitutions
+        whole.marks += run.marks
+        whole.advance += run.advance
+    whole.glyphs, whole.plain = glyphs.tobytes(), whole.left >= -OVERHANG and whole.right <= whole.advance + OVERHANG
+    return whole
+
+
+def shaper_for(font: str, forms: str = "", variant: Variant = REGULAR) -> Shaper:
+    return _cached_shaper(font, forms, variant)  # a cache tells calls apart by the arguments that they spell out
+
+
+@functools.lru_cache(48)
+def _cached_shaper(font: str, forms: str, variant: Variant) -> Shaper:
+    return (HandShaper if font in HAND_FACES else Shaper)(load_variant(font, variant), forms)

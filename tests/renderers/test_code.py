@@ -167,6 +167,6 @@ def test_an_empty_cell_keeps_its_column_and_the_last_column_wraps_under_itself()
 
 
 def test_indenting_tabs_make_no_columns():
-    assert np.array_equal(pixels("\ta\n\t\tb"), pixels("    a\n        b"))
+    assert np.array_equal(pixels("\tone\n\t\ttwo"), pixels("    one\n        two"))
     lines = lines_of(code("\tif long_name:\t# a\n\t\tb\t# c"))
     assert all(below[0].box[2] < above[1].box[2] for above, below in itertools.pairwise(lines))

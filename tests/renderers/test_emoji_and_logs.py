@@ -67,7 +67,7 @@ def test_dropped_sequences_do_not_widen_the_page_or_reach_code_and_cells():
         lambda text: render_text(text, style=style, language="text"),
         lambda text: render_table(["log"], [[text]], style=style),
     ):
-        assert drawn(log).record() == drawn("E x\n" * 9).record()
+        assert drawn(log).record() == drawn("E x\n" * 9).record() | {"ansi_sequences": 54}
 
 
 @pytest.mark.parametrize(

@@ -58,12 +58,13 @@ def test_blank_lines():
     assert second - first == 3 * (third - second)
 
 
-def test_a_long_token_wraps_without_a_hyphen():
+def test_a_long_token_wraps_behind_a_grey_mark():
     rendering = draw(CASES["long_token"])
     assert rendering.pages[0].width == 512
     assert rendering.words[-1].text.endswith("END")
     as_lines = "\n".join(" ".join(word.text for word in line) for line in lines_of(rendering))
-    assert np.array_equal(pixels(as_lines), np.asarray(rendering.pages[0]))
+    added = np.asarray(rendering.pages[0])[pixels(as_lines) != np.asarray(rendering.pages[0])]
+    assert 60 < added.min() < 160
 
 
 @pytest.mark.parametrize("name", ["markup", "dollars", "latex", "overhang"])

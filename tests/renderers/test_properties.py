@@ -7,7 +7,8 @@ from pixelworld import RenderError, Style, render_text
 from pixelworld.renderers.fonts import glyphs
 from pixelworld.renderers.fonts.faces import CODE_FACES, TEXT_FACES
 from pixelworld.renderers.text import shaping
-from pixelworld.renderers.text.lines import Paragraph, plain_lines
+from pixelworld.renderers.text.breaking import word_lines
+from pixelworld.renderers.text.lines import Paragraph, ProseBuilder
 from support.pages import assert_faithful, draw
 
 PIECES = [
@@ -55,17 +56,17 @@ def test_every_word_has_ink_in_its_box(text, seed):
 )
 def test_the_fast_path_gives_the_general_ones_lines(text, face, room):
     shaper = shaping.shaper_for(face)
-    if fast := plain_lines(text, shaper, room):
-        general = list(Paragraph(text, shaper, room).lines())
+    if fast := word_lines(Paragraph(text, shaper, room, 20)):
+        general = list(ProseBuilder(Paragraph(text, shaper, room, 20)).lines())
         assert [(a.runs, a.xs, a.width) for a in fast] == [(b.runs, b.xs, b.width) for b in general]
 
 
 def test_the_fast_path_gives_the_general_ones_pixels(monkeypatch):
     text = "  The quick (brown) fox,  naïvely, jumps over 1,234 lazy dogs. " * 9
-    assert plain_lines(text, shaping.shaper_for("noto-sans"), 50_000)
-    monkeypatch.setattr("pixelworld.renderers.flow.phrase_lines", lambda *args: None)
+    assert word_lines(Paragraph(text, shaping.shaper_for("noto-sans"), 50_000, 20))
+    monkeypatch.setattr("pixelworld.renderers.text.breaking.phrase_lines", lambda *args: None)
     fast = np.asarray(render_text(text).pages[0])
-    monkeypatch.setattr("pixelworld.renderers.text.lines.plain_lines", lambda *args: None)
+    monkeypatch.setattr("pixelworld.renderers.text.breaking.word_lines", lambda *args: None)
     assert np.array_equal(fast, np.asarray(render_text(text).pages[0]))
 
 
@@ -83,7 +84,7 @@ def test_caches_are_bounded_and_do_not_change_pixels(monkeypatch):
     monkeypatch.setattr(shaping, "_CACHED_WORDS", 20)
     monkeypatch.setattr(glyphs, "_CACHED_BYTES", 2000)
     monkeypatch.setattr(glyphs, "_SLOTS", 7)  # so that glyphs share them
-    shaping.shaper_for.cache_clear()
+    shaping._cached_shaper.cache_clear()
     glyphs.atlas_for.cache_clear()
     assert draw(text, font_size=31).record()["pixel_hash"] == before
     assert len(shaping.shaper_for("noto-sans")) <= 20

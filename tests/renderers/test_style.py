@@ -78,7 +78,7 @@ def test_a_bad_file_is_named(tmp_path):
     (tmp_path / "bad.ttf").write_text("not a font")
     with pytest.raises(RenderError, match="not valid TOML"):
         load_style(tmp_path / "bad.toml")
-    with pytest.raises(RenderError, match="paper, clean or a TOML file"):
+    with pytest.raises(RenderError, match=r"paper, clean, .* or a TOML file"):
         load_style("papr")
     with pytest.raises(RenderError, match="not a TrueType or OpenType font"):
         draw("x", fonts=[tmp_path / "bad.ttf"])
@@ -134,9 +134,9 @@ def test_latex_is_typeset_and_recorded():
     [
         (r"$\nosuch{x}$", 1),
         (r"$\frac{1$", 1),
-        ("$中$", 1),
+        (r"$\text{中}$", 1),
         (r"$\,$", 1),
-        (f"${'x+' * 99}x$", 1),
+        (f"${'xy' * 99}$", 1),
         ("$5 to $9, $1 $HOME/$USER", 0),
     ],
 )

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from pixelworld import Style, render_text
 from pixelworld.renderers.fonts.faces import PAIRWISE_FACES
+from pixelworld.renderers.text.breaking import phrase_lines, word_runs
 from pixelworld.renderers.text.characters import bidi_levels
-from pixelworld.renderers.text.direction import bidi_of
-from pixelworld.renderers.text.lines import Paragraph
-from pixelworld.renderers.text.phrases import phrase_lines, word_runs
+from pixelworld.renderers.text.direction import Bidi, bidi_of
+from pixelworld.renderers.text.lines import Paragraph, ProseBuilder
 from pixelworld.renderers.text.shaping import shaper_for
 
 PIECES = [
@@ -35,7 +35,9 @@ def drawn(line):
 
 def assert_as_the_general_path(lines, text, shaper, room, hang=0, bidi=None):
     space = shaper.face.inks.key(shaper.face.font.get_nominal_glyph(ord(" ")))
-    for quick, general in zip(lines, Paragraph(text, shaper, room, hang=hang, bidi=bidi).lines(), strict=True):
+    for quick, general in zip(
+        lines, ProseBuilder(Paragraph(text, shaper, room, 20, hang, bidi or Bidi())).lines(), strict=True
+    ):
         glyphs, *reach = drawn(quick)
         assert ([glyph for glyph in glyphs if glyph[0] != space], *reach) == drawn(general)
         assert word_runs(quick) == word_runs(general)
@@ -46,7 +48,7 @@ def test_any_ascii_word_is_spaced_as_harfbuzz_spaces_it(face):
     chance, shaper = random.Random(face), shaper_for(face)
     alphabets = [bytes(range(33, 127)).decode(), bytes(range(33, 65)).decode()]
     text = " ".join("".join(chance.choices(chance.choice(alphabets), k=chance.randint(1, 9))) for _ in range(1500))
-    assert_as_the_general_path(phrase_lines(text, shaper, 90_000), text, shaper, 90_000)
+    assert_as_the_general_path(phrase_lines(Paragraph(text, shaper, 90_000, 20)), text, shaper, 90_000)
 
 
 @pytest.mark.parametrize("face", PAIRWISE_FACES)
@@ -55,28 +57,28 @@ def test_mixed_text_gives_the_general_paths_lines(face):
     for _ in range(25):
         text = "".join(chance.choices(PIECES, k=chance.randint(50, 90)))
         room, hang, bidi = chance.randint(9000, 60_000), chance.choice([0, 3000]), bidi_of(text, False)
-        if lines := phrase_lines(text, shaper, room, hang, bidi.levels):
+        if lines := phrase_lines(Paragraph(text, shaper, room, 20, hang, bidi)):
             assert_as_the_general_path(lines, text, shaper, room, hang, bidi)
 
 
 def test_a_short_line_that_comes_again_still_wraps_where_it_must():
     text, shaper = "Reply with one line in this form:", shaper_for("noto-sans")
-    width = phrase_lines(text, shaper, 90_000)[0].width
+    width = phrase_lines(Paragraph(text, shaper, 90_000, 20))[0].width
     for room, count in ((width, 1), (width - 1, 2), (90_000, 1)):
-        lines = phrase_lines(text, shaper, room, 3000)
+        lines = phrase_lines(Paragraph(text, shaper, room, 20, 3000))
         assert len(lines) == count
         assert_as_the_general_path(lines, text, shaper, room, 3000)
 
 
 def test_a_word_too_long_to_shape_is_left_to_the_general_path():
-    assert phrase_lines(f"{'one two ' * 200}{'xé' * 250} three", shaper_for("noto-sans"), 50_000) is None
+    assert phrase_lines(Paragraph(f"{'one two ' * 200}{'xé' * 250} three", shaper_for("noto-sans"), 50_000, 20)) is None
 
 
 def test_pixels_and_boxes_are_the_general_paths(monkeypatch):
     text = "  The quick (brown) fox,  naïvely, jumps over 1,234 lazy dogs (Hebrew: כלבים 12 עצלים). " * 9
-    assert phrase_lines(text, shaper_for("noto-sans"), 50_000, 0, bidi_of(text, False).levels)
+    assert phrase_lines(Paragraph(text, shaper_for("noto-sans"), 50_000, 20, 0, bidi_of(text, False)))
     quick = render_text(text, style=Style(fonts="noto-sans"))
-    monkeypatch.setattr("pixelworld.renderers.flow.phrase_lines", lambda *args: None)
+    monkeypatch.setattr("pixelworld.renderers.text.breaking.phrase_lines", lambda *args: None)
     general = render_text(text, style=Style(fonts="noto-sans"))
     assert (quick.record(), quick.words) == (general.record(), general.words)
 

@@ -1,6 +1,7 @@
-"""The quickest way to set prose: a whole paragraph is spaced from a table of pairs, with no work for each word.
+"""Breaks a paragraph of prose into lines, by the quickest of three ways that give the same ones.
 
-Words that the table does not cover are shaped one by one, and lines that need more than that go to `Paragraph`.
+`phrase_lines` spaces a whole paragraph from a table of letter pairs, and saves about a quarter of a page of English.
+`word_lines` looks up each word, and halves the time of code and tables. `ProseBuilder` sets anything.
 """
 
 import bisect
@@ -11,17 +12,16 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..fonts.loading import OVERHANG
-from ..fonts.pairs import IRREGULAR, Pairs, pairs_of
+from ..fonts.pairs import IRREGULAR, Pairs
 from . import characters
-from .direction import Bidi
-from .lines import LONGEST_WORD, UNUSUAL_SPACE, Line, Paragraph
+from .lines import LONGEST_WORD, Line, Paragraph, ProseBuilder
 from .shaping import GLYPH_BYTES, Run, Shaper, shaper_for
 
 _SHORTEST = 15  # characters; the words of a shorter text are looked up sooner one by one
 _LONGEST_KEPT = 80
 _MOST_FOREIGN = 0.2  # of the characters
 _BEYOND_ASCII = re.compile("[^\x00-\x7f]")
+_UNUSUAL_SPACE = re.compile(f"[{characters.BREAKING_SPACES[1:]}{characters.GLUING_SPACES}]")
 _PAIR = np.dtype("<u2")
 _WORD = re.compile("[^ ]+")
 
@@ -46,19 +46,58 @@ def word_runs(line: Line) -> list[tuple[Run, int]]:
     return [word for run, x in placed for word in (run.words(x) if isinstance(run, Phrase) else [(run, x)])]
 
 
-def phrase_lines(text: str, shaper: Shaper, room: int, hang: int = 0, levels: Sequence[int] = ()) -> list[Line] | None:
-    """What `Paragraph` gives for a left-to-right paragraph. None for one that gains nothing from the table."""
-    if len(text) < _SHORTEST or "\t" in text or not (pairs := pairs_of(shaper.face.name)):
+def break_lines(paragraph: Paragraph) -> list[Line]:
+    is_plain = not (paragraph.colors or paragraph.shapers or paragraph.insets or paragraph.bidi.base)
+    quick = is_plain and (phrase_lines(paragraph) or word_lines(paragraph))
+    return quick or list(ProseBuilder(paragraph).lines())
+
+
+def word_lines(paragraph: Paragraph) -> list[Line] | None:
+    """Return the lines of ordinary words between spaces, or None for any other text."""
+    text, shaper, room, space = paragraph.text, paragraph.shaper, paragraph.room, paragraph.shaper.space
+    if "\t" in text or not (text.isascii() or _has_ordinary_words(text)):
+        return None
+    lines: list[Line] = []
+    runs: list[Run] = []
+    xs: list[int] = []
+    pen = end = 0
+    for word in text.split(" "):
+        if word:
+            if len(word) > LONGEST_WORD or not (run := shaper[word]).plain:
+                return None
+            if pen + run.advance > room:
+                pen += paragraph.hang - end - space
+                if not runs or pen + run.advance > room:
+                    return None
+                lines.append(Line(runs, xs, end))
+                runs, xs = [], []
+            runs.append(run)
+            xs.append(pen)
+            pen = end = pen + run.advance
+        pen += space
+    lines.append(Line(runs, xs, end))
+    return lines
+
+
+def _has_ordinary_words(text: str) -> bool:
+    rest = characters.beyond_ascii(text)
+    return not any(each.search(rest) for each in (_UNUSUAL_SPACE, characters.UNSPACED, characters.RIGHT_TO_LEFT))
+
+
+def phrase_lines(paragraph: Paragraph) -> list[Line] | None:
+    """Return the lines of a left-to-right paragraph, or None for one that gains nothing from the table of pairs."""
+    text, shaper, room, hang = paragraph.text, paragraph.shaper, paragraph.room, paragraph.hang
+    if len(text) < _SHORTEST or "\t" in text or not (pairs := shaper.pairs):
         return None
     if len(text) <= _LONGEST_KEPT and text.isascii() and text[-1] != " ":
         line = _unwrapped(text, shaper.face.name, pairs)
         if line.width <= room:
-            return [line]
+            return [Line(line.runs, line.xs, line.width)]
     foreign, length = characters.beyond_ascii(text), len(text.rstrip(" "))
     if len(foreign) > _MOST_FOREIGN * length or not length:
         return None
     spaced = _Spaced(text, shaper, pairs)
-    pens, hard = spaced.pens, _hard_places(text, foreign, levels) if foreign else ()
+    pens, hard = spaced.pens, _hard_places(text, foreign, paragraph.bidi.levels) if foreign else ()
     if pens[-1] >= IRREGULAR:  # a word too long to shape whole
         return None
     lines: list[Line] = []
@@ -78,7 +117,7 @@ def phrase_lines(text: str, shaper: Shaper, room: int, hang: int = 0, levels: Se
             lines.append(spaced.line(start, start + len(words), indent))
             start, indent = start + len(words) + 1, hang
             continue
-        general = general or Paragraph(text, shaper, room, hang=hang, bidi=Bidi(0, levels))
+        general = general or ProseBuilder(paragraph)
         for line in general.lines(start):
             lines.append(line)
             if general.wrapped_at and text[general.wrapped_at - 1] == " ":
@@ -102,7 +141,7 @@ def _has_long_word(words: str) -> bool:
 def _hard_places(text: str, foreign: str, levels: Sequence[int]) -> list[int]:
     """Those of right-to-left text, of unusual spaces, and of scripts that break without spaces."""
     places = list(itertools.compress(itertools.count(), levels))
-    if hard := {*UNUSUAL_SPACE.findall(foreign), *characters.UNSPACED.findall(foreign)}:
+    if hard := {*_UNUSUAL_SPACE.findall(foreign), *characters.UNSPACED.findall(foreign)}:
         places += [found.start() for found in _BEYOND_ASCII.finditer(text) if found[0] in hard]
     return sorted(places)
 
@@ -145,10 +184,7 @@ class _Spaced:
                 start, plain = last, plain and run.plain
         self._add_phrase(line, start, end, origin)
         if not plain:
-            shift = max(0, *(-OVERHANG - x - run.left for x, run in zip(line.xs, line.runs, strict=True)))
-            line.xs = [x + shift for x in line.xs]
-            rights = (x + run.right - OVERHANG for x, run in zip(line.xs, line.runs, strict=True))
-            line.width = max(line.width + shift, *rights)
+            line.keep_ink_inside()
         return line
 
     def _add_phrase(self, line: Line, start: int, end: int, origin: int) -> None:
