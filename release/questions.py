@@ -30,15 +30,16 @@ HASH_VERSION = 2  # the first version was a bare hash, which ignored only case a
 COLUMNS = ("meta", "text", "choices", "answer", "render")  # all that `row_questions` may read
 
 _KEY = np.dtype("<u8")
-_CLOSING = re.compile(r"(?:\n(?:Reply|Think|End) .*:)?\nAnswer(?::(?: <.+>)?| with .+)\s*\Z")
+_CLOSING = re.compile(r"\n(?:(?:Reply|Think|End) .*:\n)?Answer(?::(?: <.+>)?| with .+)\s*\Z")
 _OPTION = re.compile(r"\(?([A-Z])[.):] +(.*)")
-_CAPTION = re.compile(
-    r"^(?:q|question|problem|query|passage|context|text|premise|hypothesis|sentence)(?: \d)?:", re.MULTILINE
+_CAPTION = re.compile(r"\n(?:q|question|problem|query|passage|context|text|premise|hypothesis|sentence)(?: \d)?:")
+_CHARACTERS = "".join(map(chr, range(0x10000)))
+_SPACES_AND_DASHES = str.maketrans(
+    dict.fromkeys(regex.findall(r"[\s\p{Terminal_Punctuation}\p{Quotation_Mark}\p{Cf}`$¿¡]", _CHARACTERS), " ")
+    | dict.fromkeys(regex.findall(r"\p{Dash}", _CHARACTERS), "-")
 )
-_PUNCTUATION = r"[\s\p{Terminal_Punctuation}\p{Quotation_Mark}\p{Cf}`$¿¡]"
-_BETWEEN_DIGITS = regex.compile(rf"(?<=\d){_PUNCTUATION}+(?=\d)")  # 1.5 is not 15
-_DASH = regex.compile(r"\p{Dash}+")
-_IGNORED = regex.compile(rf"{_PUNCTUATION}|-(?=\p{{L}}{{2}})")  # a dash before a word is no minus
+_GAP_IN_DIGITS = re.compile(r" (?<=\d ) *(?=\d)")  # 1.5 is not 15
+_DASH_BEFORE_WORD = re.compile(r"--*(?=[^\W\d_]{2})")  # which is no minus
 
 
 class Question(NamedTuple):
@@ -164,9 +165,10 @@ def cluster_hash(example: Example) -> str | None:
 
 
 def _hash(text: str, seed: int = 0) -> int:
-    text = _CAPTION.sub("", unicodedata.normalize("NFKC", text).casefold())
-    text = "".join(_DASH.sub("-", _BETWEEN_DIGITS.sub("_", text)).split())
-    return xxh3_64_intdigest(_IGNORED.sub("", text).encode(errors="surrogatepass"), seed)
+    """Return the hash of a text in normal form."""
+    text = _CAPTION.sub("\n", "\n" + unicodedata.normalize("NFKC", text).casefold()).translate(_SPACES_AND_DASHES)
+    text = _DASH_BEFORE_WORD.sub("", _GAP_IN_DIGITS.sub("_", text).replace(" ", ""))
+    return xxh3_64_intdigest(text.encode(errors="surrogatepass"), seed)
 
 
 def _lettered(choices: Sequence[str], text: str) -> Sequence[str]:

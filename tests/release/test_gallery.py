@@ -18,6 +18,17 @@ def test_the_page_holds_its_pictures_and_data_stays_text(cli, tmp_path):
     assert cli("gallery", toy.out, "--rows", 2).returncode == cli("verify", toy.out).returncode == 0
 
 
+def test_an_edited_gallery_is_the_users_and_one_without_a_ledger_is_known_by_its_opening(cli, tmp_path):
+    toy = Toy(tmp_path)
+    toy.build(limit=1)
+    (page := toy.out / "gallery.html").write_text(
+        '<!doctype html>\n<meta name="generator" content="PixelWorld gallery">\n'
+    )
+    assert cli("gallery", toy.out).returncode == 0
+    page.write_text(edited := page.read_text() + "My remark.")
+    assert cli("gallery", toy.out).returncode == 2 and page.read_text() == edited
+
+
 def test_a_foreign_file_is_not_overwritten(cli, sample_release, tmp_path):
     (path := tmp_path / "mine.html").write_text("mine")
     assert cli("gallery", sample_release, "--out", path).returncode == 2
