@@ -11,7 +11,7 @@ from ..tasks.sources.fetching import open_source
 from .pipeline import build_release, explain_failures
 from .result import BuildResult
 from .selection import choose_tasks
-from .settings import Asking, BuildSettings, Options, RenderSettings
+from .settings import BuildSettings, Options, Prompting, RenderSettings
 
 
 @command(RenderSettings)
@@ -25,7 +25,7 @@ def render(settings: RenderSettings) -> BuildResult:
     tasks, subsets = choose_tasks(settings.tasks, settings.subsets, source)
     if unknown := sorted(settings.revision.keys() - {task.name for task in tasks}):
         raise UsageError(f"--revision names {unknown[0]}, which is not one of --tasks.")
-    options = Options(**settings.keywords(Asking), **settings.keywords(BuildSettings), subsets=subsets)
+    options = Options(**settings.keywords(Prompting), **settings.keywords(BuildSettings), subsets=subsets)
     result = build_release(tasks, open_source(source, settings.revision), options)
     if failures := result.failures:
         explain_failures({task: cause for task, cause in failures.items() if task not in result.plan.missing})

@@ -134,7 +134,7 @@ class TaskLayout:
         task, (part, files, records, indices) = self._task, chosen
         left_out = None
         if part.split == "train":
-            tests = [self._records.fetch(test)[0].digest for test in self._records.test_parts]
+            tests = [self._records.fetch(test).files.digest for test in self._records.test_parts]
             left_out = [tests, self._records.foreign_matches(chosen)]
         return digest(
             [_ROW_FORMAT, task.name, task.version, self._records.wording.name, files.sample, files.digest],
@@ -149,8 +149,8 @@ class TaskLayout:
             return chosen.part.prompt_length
         if self._task.row_bytes or len(chosen.indices) <= _PROBED_RECORDS:
             return None
-        first = self._records.outcomes(chosen.part, chosen.files, chosen.indices[:_PROBED_RECORDS])
-        lengths = [len(entry.example.text) for entry in first if isinstance(entry, Entry)]
+        first = self._records.outcomes(chosen._replace(indices=chosen.indices[:_PROBED_RECORDS]))
+        lengths = [len(entry.example.text) for _, entry in first if isinstance(entry, Entry)]
         return sum(lengths) // max(len(lengths), 1)
 
 

@@ -147,10 +147,9 @@ class _Build:
         self.store, self.source, self.plan, self.options = store, source, plan, plan.options
         self.result = BuildResult(plan, missing=dict(plan.missing))
         self.shards = {**{shard.path: shard for shard in plan.held.shards()}, **store.receipts()}
-        # A task that fails is taken out of the first two.
+        # A task that fails is taken out of both.
         self.records = {planned.task.name: TaskRecords(planned, source, plan.options) for planned in plan.tasks}
         self.blueprints: dict[str, list[Blueprint]] = {}
-        self.unbuilt_questions: dict[str, dict[str, str]] = {}
 
     def run(self) -> BuildResult:
         jobs: list[Job] = []
@@ -182,8 +181,6 @@ class _Build:
                 self.result.kept_shards += 1
             else:
                 pending.append(replace(layout.ready(job), repairs=shard is not None))
-        if not self.options.shard:
-            self.unbuilt_questions[task.name] = records.unbuilt_questions()
         self.blueprints[task.name] = blueprints
         return pending
 
@@ -191,9 +188,9 @@ class _Build:
         """Return the test questions that the release will hold beside those that the task itself declares."""
         held = self.plan.held.without([own.task.name] if own.test_parts else [])
         found = [QuestionSet.of_release(Release(self.store.root, held))]
-        for other in self.records.values():
+        for other in (records for records in self.records.values() if records is not own):
             with suppress(SourceError):  # that task fails in its own turn
-                found += other.questions_by_subset().values() if other is not own else ()
+                found += [other.fetched_questions(part.subset) for part in other.test_parts]
         return QuestionSet.union(found)
 
     def _share(self, blueprint: Blueprint) -> list[Job]:
@@ -263,12 +260,9 @@ class _Build:
         self.store.record_origins(
             {f"{plan.task.name}/{part.split}": origin_of(plan, self.source) for plan in plans for part, _ in plan.asked}
         )
-        if any(records.test_parts for records in self.records.values()):
-            earlier = (
-                manifest.tasks.keys()
-                - TASKS.keys()
-                - {name for name, one in self.records.items() if one.plan.has_train}
-            )
+        if any("test" in plan.splits for plan in plans):
+            # The user's earlier train splits could not know the test questions that arrive now.
+            earlier = manifest.tasks.keys() - TASKS.keys() - {plan.task.name for plan in plans if plan.has_train}
             for note in leak_notes(Release(self.store.root, manifest), earlier):
                 log.warning(note)
         if self.plan.replaces_sample:
@@ -283,18 +277,17 @@ class _Build:
         is_new = manifest.configs.get(configs[0].name) != configs[0]
         if is_new and (problem := repeated_ids(Release(self.store.root, manifest), configs[0])):
             raise SourceError(problem)
-        manifest = merge_task(manifest, task, variant, configs, self.unbuilt_questions[task.name])
+        manifest = merge_task(manifest, task, variant, configs, records.unbuilt_questions(configs))
         for config in configs:
             own = manifest.configs.get(config_name(task.name, None, variant, config.modality))
             self.result.configs.append(own or manifest.configs[config.name])
         release, built = Release(self.store.root, manifest), self.result.configs[-1]
-        unchecked = [] if records.plan.tried else [config for config in configs if config.modality != "text"]
-        drawn = (
-            json.loads(row["render"]) for one in unchecked for row in release.section_rows(one.sections, ["render"])
-        )
-        for note in chain(
-            _surprises(built), outdated(release, built), type_notes(task.name, drawn, self.options, "rows")
-        ):
+        notes = [*_surprises(built), *outdated(release, built)]
+        if not records.plan.tried:
+            sections = [section for config in configs if config.style for section in config.sections]
+            drawn = (json.loads(row["render"]) for row in release.section_rows(sections, ["render"]))
+            notes += type_notes(task.name, drawn, self.options, "rows")
+        for note in notes:
             log.warning(note)
         return manifest
 

@@ -43,10 +43,11 @@ def check_replacing(plan: TaskPlan, source: Source, release: Release, options: O
             if not _is_same_file(plan, asked, source, release, config, options, renamed):
                 known = f" ({before.file})" if before and before.file else ""
                 raise refusal(f"{config.name} holds {split} rows that came from another file{known}")
+        other_source = not origin.file and (before != origin if before else config.source != source.kind_for(task))
         for subset in config.subsets if config.name in replaced else ():
             held = config.only(subset)
             if split in held.splits:
-                rows = _rows_left(plan, held, split, options, other_source=before != origin and not origin.file)
+                rows = _rows_left(plan, held, split, options, other_source)
                 if rows < held.count(split):
                     name = config.name if config.subsets == (subset,) else held.name
                     raise refusal(f"{name} would shrink from {counted(held.count(split), f'{split} row')} to {rows:,}")

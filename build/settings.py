@@ -74,7 +74,7 @@ StyleChanges = Annotated[Converted[GivenPairs, list[str]], _to_assignments]
 TaskNames = Annotated[Converted[TaskName | Iterable[TaskName], list[TaskName]], _to_tasks]
 Splits = Annotated[Converted[str | Iterable[str], list[str]], _to_splits]
 JobShare = Annotated[Converted[str | tuple[int, int] | None, tuple[int, int] | None], optional(_to_share)]
-ModelName = Annotated[Converted[Model | None, ModelProfile | None], optional(load_profile)]
+Profile = Annotated[Converted[Model | None, ModelProfile | None], optional(load_profile)]
 
 
 class Choosing(Settings):
@@ -127,7 +127,7 @@ class BuildSettings(Drawing, Working):
     dry_run: bool = setting("check the sources, print the plan and stop", default=False)
 
 
-class Asking(Settings):
+class Prompting(Settings):
     """Which splits, and how their questions are asked."""
 
     splits: Splits = setting("the splits to build", default="test", metavar="test,train")
@@ -137,7 +137,7 @@ class Asking(Settings):
     instruction: str | None = setting(
         "replace the lines that say how to answer; {form} names the answer", default=None, metavar="TEXT"
     )
-    model: ModelName = setting(
+    model: Profile = setting(
         "warn if this model would shrink the type; --set model=NAME shapes the pages", default=None, metavar="NAME"
     )
 
@@ -146,11 +146,11 @@ class Asking(Settings):
             raise UsageError("--instruction needs a text, such as 'Answer with {form}.'. Give one, or leave it out.")
 
 
-class RenderSettings(Choosing, Asking, BuildSettings):
+class RenderSettings(Choosing, Prompting, BuildSettings):
     """The settings of `render`."""
 
 
-class Options(Asking, BuildSettings):
+class Options(Prompting, BuildSettings):
     """What a build of tasks that are already chosen is asked for."""
 
     subsets: Pairs = setting("by task, for those that are not wanted whole", default=(), cli=False)

@@ -33,13 +33,21 @@ _KEY = np.dtype("<u8")
 _CLOSING = re.compile(r"\n(?:(?:Reply|Think|End) .*:\n)?Answer(?::(?: <.+>)?| with .+)\s*\Z")
 _OPTION = re.compile(r"\(?([A-Z])[.):] +(.*)")
 _CAPTION = re.compile(r"\n(?:q|question|problem|query|passage|context|text|premise|hypothesis|sentence)(?: \d)?:")
-_CHARACTERS = "".join(map(chr, range(0x10000)))
-_SPACES_AND_DASHES = str.maketrans(
-    dict.fromkeys(regex.findall(r"[\s\p{Terminal_Punctuation}\p{Quotation_Mark}\p{Cf}`$¿¡]", _CHARACTERS), " ")
-    | dict.fromkeys(regex.findall(r"\p{Dash}", _CHARACTERS), "-")
-)
+_PUNCTUATION = regex.compile(r"[\s\p{Terminal_Punctuation}\p{Quotation_Mark}\p{Cf}`$¿¡]")
 _GAP_IN_DIGITS = re.compile(r" (?<=\d ) *(?=\d)")  # 1.5 is not 15
 _DASH_BEFORE_WORD = re.compile(r"--*(?=[^\W\d_]{2})")  # which is no minus
+
+
+class _Folding(dict[int, str]):
+    """A table for `str.translate` that makes punctuation a space and any dash a hyphen, filled as it is used."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        self[code] = " " if _PUNCTUATION.match(character) else regex.sub(r"\p{Dash}", "-", character)
+        return self[code]
+
+
+_FOLDING = _Folding()
 
 
 class Question(NamedTuple):
@@ -166,7 +174,7 @@ def cluster_hash(example: Example) -> str | None:
 
 def _hash(text: str, seed: int = 0) -> int:
     """Return the hash of a text in normal form."""
-    text = _CAPTION.sub("\n", "\n" + unicodedata.normalize("NFKC", text).casefold()).translate(_SPACES_AND_DASHES)
+    text = _CAPTION.sub("\n", "\n" + unicodedata.normalize("NFKC", text).casefold()).translate(_FOLDING)
     text = _DASH_BEFORE_WORD.sub("", _GAP_IN_DIGITS.sub("_", text).replace(" ", ""))
     return xxh3_64_intdigest(text.encode(errors="surrogatepass"), seed)
 
