@@ -11,10 +11,8 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from pixelworld.build.convert.questions.columns import Columns
-from pixelworld.build.convert.questions.recipe import Recipe
-from pixelworld.build.convert.records import Reading
-from pixelworld.build.convert.staging import stage
+from pixelworld.convert.settings import ConvertSettings
+from pixelworld.convert.staging import stage
 
 ROWS = (10_000, 100_000)
 QUESTION = "A ferry makes {} crossings in a year. How many does it make in two years?"
@@ -45,10 +43,10 @@ def nested(rows: int) -> Iterator[str]:
 def cost(path: Path) -> tuple[float, float]:
     """Seconds of CPU time, and the process's peak memory in MB."""
     with tempfile.TemporaryDirectory() as folder:
-        recipe = Recipe(columns=Columns(id="id"))
-        stage(str(path), Reading(), recipe, "test", 1, Path(tempfile.mkdtemp(dir=folder)))  # loads what is lazy
+        settings = ConvertSettings(path, name="bench", out=folder, id_column="id")
+        stage(settings, Path(tempfile.mkdtemp(dir=folder)))  # loads what is lazy
         start = time.process_time()
-        stage(str(path), Reading(), recipe, "test", None, Path(folder))
+        stage(settings, Path(folder))
         seconds = time.process_time() - start
     return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
         1e6 if sys.platform == "darwin" else 1e6 / 1024

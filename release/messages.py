@@ -91,15 +91,12 @@ def tools_as_text(messages: Sequence[Message]) -> list[Message]:
     """Returns the chat for a template or trainer that knows no tools: calls and results are written into the turns."""
     plain: list[Message] = []
     for before, message in zip([None, *messages], messages, strict=False):
-        if message.role == "tool":
-            earlier = plain.pop().parts if before and before.role == "tool" else ()
-            result = f"<tool_response>\n{message.text}\n</tool_response>"
-            plain.append(Message("user", [*earlier, result, *message.images]))
-        elif message.tool_calls:
-            calls = (call.text for call in message.tool_calls)
-            plain.append(Message(message.role, [*filter(None, message.parts), *calls]))
-        else:
-            plain.append(message)
+        role, parts = message.role, [*filter(None, message.parts), *(call.text for call in message.tool_calls)]
+        if role == "tool":
+            role, parts = "user", [f"<tool_response>\n{message.text}\n</tool_response>", *message.images]
+        if role == "user" and before and before.role == "tool":  # the turns must alternate
+            parts = [*plain.pop().parts, *parts]
+        plain.append(Message(role, parts or message.parts))
     return plain
 
 

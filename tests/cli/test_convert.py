@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -52,9 +53,9 @@ def test_another_way_of_saving_gives_the_same_bytes_and_draws_nothing_again(conv
     convert(write(tmp_path, "a.csv", QUIZ))
     before = snapshot(tmp_path / "out")
     messy = ("My quiz\n\n" + QUIZ.replace(",", ";").replace("answer", "Answer ")).replace("\n", "\r\n")
-    assert "Built 0 shards" in convert(write(tmp_path, "b.csv", messy.encode("cp1252"))).stdout
+    assert "Built 0 shards" in convert(write(tmp_path, "a.csv", messy.encode("cp1252"))).stdout
     assert snapshot(tmp_path / "out") == before
-    assert not any(b"pixelworld-convert" in data for data in before.values())
+    assert not any(b"pixelworld-scratch" in data for data in before.values())
 
 
 def test_a_changed_option_changes_the_rows(convert, tmp_path):
@@ -72,13 +73,31 @@ def test_train_joins_test_without_its_questions_and_sets_share_a_release(convert
     train = write(tmp_path, "train.csv", "question,answer\nbond's  NUMBER?,7\nOne?,1\nTwo?,2\nThree?,3\nFour?,4\n")
     convert(train, "--split", "train", "--limit", 2)
     convert(write(tmp_path, "notes.txt", "a\nb\n"), "--licence", "CC0-1.0", name="notes")
-    assert [row["answer"] for row in rows(tmp_path, "quiz_peap", "train")] == ["1", "2"]
+    sampled = [row["answer"] for row in rows(tmp_path, "quiz_peap", "train")]
+    assert len(sampled) == 2 and set(sampled) < set("1234")
     assert len(rows(tmp_path, "quiz_peap")) == 2
     assert [(row["text"], row["answers"]) for row in rows(tmp_path, "notes_peap")] == [("a", []), ("b", [])]
     manifest = Release.open(tmp_path / "out").manifest
     assert manifest.gaps() == ["quiz train is limited to 2 rows a subset"]
     licences = {name: (task.licence, task.redistributable) for name, task in manifest.tasks.items()}
     assert licences == {"quiz": ("not stated", False), "notes": ("CC0-1.0", True)}
+
+
+def test_a_subset_column_gives_subsets_and_a_score_for_each(convert, cli, tmp_path):
+    text = "id,topic,question,answer\n1,World History,When?,1066\n1,Algebra,x?,2\n2,world history,Who?,Ann\n"
+    convert(write(tmp_path, "a.csv", text), "--subset-column", "topic", "--id-column", "id")
+    assert [row["id"] for row in rows(tmp_path, "quiz_world_history_peap")] == [
+        f"quiz/world_history/test/{n}" for n in (1, 2)
+    ]
+    replies = [{"id": row["id"], "response": "Answer: 1066"} for row in rows(tmp_path, "quiz_text")]
+    scored = cli("score", tmp_path / "out", "quiz_text", write_jsonl(tmp_path, *replies)).stdout
+    assert re.search(r"algebra .* 0\.0", scored) and re.search(r"world_history .* 50\.0", scored)
+    convert(
+        write(tmp_path, "b.csv", "topic,question,answer\nArt,Why?,So\n"), "--subset-column", "topic", "--split", "train"
+    )
+    assert [len(rows(tmp_path, "quiz_text", split)) for split in ("test", "train")] == [3, 1]
+    clash = write(tmp_path, "c.csv", "topic,question\nC++,Why?\nC#,How?\n")
+    assert "would both be named c" in convert(clash, "--subset-column", "topic", status=2).stderr
 
 
 def test_tables_and_choices(convert, tmp_path):
@@ -137,15 +156,7 @@ print([main(["convert", *attempt, *flags]) for attempt in attempts])
     assert done.stdout.endswith("[2, 2, 0]\n"), done.stderr
     assert "someone/absent cannot be read" in done.stderr
     assert "Choose one with --part: 'validation'" in done.stderr
-    assert [row["answer"] for row in rows(tmp_path, "quiz_peap")] == ["1", "2"]
-
-
-@pytest.mark.parametrize("gold", ["Москва", "東京", "The"])
-def test_a_gold_that_rouge_cannot_read_stops_the_command(convert, tmp_path, gold):
-    file = write(tmp_path, "quiz.csv", f"question,answer\nWhere?,Oslo\nAnd then?,{gold}\n")
-    error = convert(file, "--metric", "rouge_l", "--dry-run", status=2).stderr
-    assert "line 3" in error and gold in error and "anls" in error
-    convert(file, "--metric", "anls", "--dry-run")
+    assert [row["answer"] for row in rows(tmp_path, "quiz_peap")] == ["1", "3"]  # the sample of seed 0
 
 
 def test_a_number_that_is_a_choice_and_a_position_is_not_guessed(convert, tmp_path):

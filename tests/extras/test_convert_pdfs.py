@@ -24,4 +24,4 @@ def line(text, height=50):
 def test_a_text_layer_is_taken_unless_the_page_is_a_scan(tmp_path, content, layer):
     (first, second), notes = staged(write(tmp_path, "a.pdf", pdf(line("Cover"), content)))
     assert (first["layers"], second.get("layers", [None])) == (["Cover"], [layer])
-    assert f"that of {int(layer is None)} from OCR" in notes[-1]
+    assert f"and {int(layer is None)} from OCR" in notes[-1]

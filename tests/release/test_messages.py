@@ -39,8 +39,6 @@ def test_tools_as_text_keeps_the_turns_alternating():
     system, user, calls, results = tools_as_text(CHAT)
     assert [system, user] == CHAT[:2]
     assert calls.text.startswith('<tool_call>\n{"name": "hours", "arguments": {"place": "mill"}}\n</tool_call>\n<')
-        '<tool_call>\n{"name": "hours", "arguments": {"place": "mill"}}\n</tool_call>\n<tool_c'
-    )
     assert (results.role, results.text.count("<tool_response>")) == ("user", 2)
 
 

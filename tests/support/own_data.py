@@ -1,25 +1,22 @@
 """Reads a user's file as `convert` does, up to the staged questions, so that nothing is drawn."""
 
 import json
+import re
 import tempfile
 from pathlib import Path
 
-from pixelworld.build.convert.questions.columns import Columns
-from pixelworld.build.convert.questions.recipe import Recipe
-from pixelworld.build.convert.records import Reading
-from pixelworld.build.convert.staging import QUESTIONS, stage
+from pixelworld.convert.settings import ConvertSettings
+from pixelworld.convert.staging import stage
+
+GENERAL = re.compile(r"Read \d|There is no --answer|These chats")
 
 
-def staged(path, **settings):
-    """The questions and the notes. `settings` are fields of Reading, Columns and Recipe."""
-
-    def fields(kind):
-        return {name: settings.pop(name) for name in list(settings) if name in kind.__dataclass_fields__}
-
-    reading, columns = Reading(**fields(Reading)), Columns(**fields(Columns))
+def staged(path, **keywords):
+    """The problems as they are stored, and the notes on the rows. `keywords` are those of `convert`."""
     with tempfile.TemporaryDirectory() as folder:
-        result = stage(str(path), reading, Recipe(columns=columns, **settings), "test", None, Path(folder))
-        return [json.loads(line) for line in Path(folder, QUESTIONS).read_bytes().splitlines()], result.notes
+        result = stage(ConvertSettings(path, name="mine", out=folder, **keywords), Path(folder))
+        lines = b"".join(Path(folder, f"{subset}.jsonl").read_bytes() for subset in result.subsets).splitlines()
+        return list(map(json.loads, lines)), [note for note in result.notes if not GENERAL.match(note)]
 
 
 def pairs(path, **settings):

@@ -1,0 +1,152 @@
+"""An answer cell as the gold answer that a metric needs."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from string import ascii_uppercase
+from typing import Any, Literal, get_args
+
+import regex
+
+from ..scoring.extraction.numerals import decimal_mark
+from ..tasks import prompts
+from .cells import list_of, objects_of, text_of, unpacked
+from .choices import NAMED, SCORE_KEY, Choices, are_flags, best_places, split_label
+from .records import IncompleteRowError, RowError, folded, listed
+
+# What the prompt asks for, by metric.
+FORMS = {
+    "exact": "your answer",
+    "choice": prompts.LETTER,
+    "number": "a number",
+    "math": "a number or an expression",
+    "span": "a short phrase",
+    "anls": "your answer",
+    "rouge_l": "your answer",
+}
+SEVERAL = "the letters of all right options"
+Spelling = Literal["letter", "text", "index0", "index1"]
+SPELLINGS = get_args(Spelling)
+
+NUMBERS = {  # by the decimal mark
+    ".": re.compile(r"[-+]?(?:(?:\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d\d?)?", re.ASCII),
+    ",": re.compile(r"[-+]?(?:[0-9]+|[1-9][0-9]{0,2}(?:[.\s][0-9]{3})+)(?:,[0-9]+)?"),
+}
+# How GSM8K and the sets that follow it end a worked solution.
+RESULT = re.compile(r"(?<!\S)(?:####|The (?:final )?answer is:?|(?:Final )?Answer:) *(\S.*?)\.?\Z")
+BOX = regex.compile(r"\\(?:boxed|fbox)(?: *\{((?:[^{}\\]++|\\.|\{(?1)\})*+)\}| +([^\s$]+))", regex.DOTALL)
+BETWEEN_BOXES = re.compile(r"(?:[\s$,]|and|or|\\text\{[ a-z]*\}|[a-z] ?=)*")
+PROSE = re.compile(r"(?:(?<![\\\w])[^\W\d_]{2,}\s.*?){8}", re.DOTALL)
+LETTERS = re.compile(NAMED + r"\(?([A-J]|(?<=\()[a-j])[.)]?(?:[, ]+[A-J])*")
+BETWEEN = re.compile(r"(?:[\s,;|/&+、，]|\band\b)+|(?<=\))(?=\()")
+
+
+def answers_in(cell: Any, plural: bool) -> list[str]:
+    """Returns the accepted answers. Text that spells a list may be the answer itself, unless the column is `plural`."""
+    items = unpacked(cell) if plural else cell
+    marked = objects_of(items) if isinstance(items, dict) and "text" in items else items
+    keys = (key for item in marked if isinstance(item, dict) for key in item) if isinstance(marked, list) else ()
+    if any(SCORE_KEY.fullmatch(folded(key)) and key != "answer" for key in keys):
+        raise RowError("marks its answers as right or wrong, and all would be accepted. Name it with --choices-column")
+    texts = list_of(items)
+    return list(filter(None, map(str.strip, [text_of(cell)] if texts is None else texts)))
+
+
+def result_of(solution: str) -> str | None:
+    """Returns the result that a worked solution marks, by a box or on its last line."""
+    if boxes := list(BOX.finditer(solution)):
+        last = [boxes.pop()]  # boxes side by side, as around two roots, are one result
+        while boxes and BETWEEN_BOXES.fullmatch(solution, boxes[-1].end(), last[0].start()):
+            last.insert(0, boxes.pop())
+        return ", ".join(dict.fromkeys((box[1] or box[2] or "").strip() for box in last))
+    return result[1] if (result := RESULT.search(solution)) else None
+
+
+def open_golds(answers: Sequence[str], metric: str, language: str | None) -> list[str]:
+    """Returns the golds of a question without choices, as `metric` needs them."""
+    golds = [result_of(answer) or answer for answer in answers] if metric in ("exact", "number", "math") else answers
+    if metric in ("number", "math"):
+        golds = [_with_decimal_point(gold, language or "") for gold in golds]
+    for gold in golds:
+        if metric == "math" and PROSE.search(re.sub(r"\\text\{.*?\}", "", gold[:1000])):
+            raise IncompleteRowError("is a worked solution without a result in \\boxed{} or after ####")
+        if metric == "number" and not NUMBERS["."].fullmatch(gold):
+            remedy = "Write it so, name its --language, or choose another --metric"
+            raise RowError(f"holds {gold!r:.60}, which is not a number written like -1234.5. {remedy}")
+    return list(dict.fromkeys(golds))
+
+
+def _with_decimal_point(gold: str, language: str) -> str:
+    """Returns a number of a language with a decimal comma as the scorer reads golds. Anything else stays."""
+    if decimal_mark(language) != "," or not NUMBERS[","].fullmatch(gold):
+        return gold
+    number = re.sub(r"[.\s]", "", gold).replace(",", ".")
+    # As a reply in that language, 1.500 would be a thousand and a half.
+    return number + "0" if re.search(r"\.\d{3}$", number) else number
+
+
+def right_places(answers: Sequence[str], choices: Choices, spelling: str | None) -> list[int]:
+    """Returns the places of the choices that the answers name, or that they flag one by one."""
+    if len(answers) == 1 and not any(_readings(answers[0], choices).values()):
+        answers = list_of(unpacked(answers[0])) or _parts(result_of(answers[0]) or answers[0], choices)
+    if len(answers) == len(choices.texts) and are_flags(answers):
+        return best_places(answers)
+    return sorted({_place(answer, choices, spelling) for answer in answers})
+
+
+def _parts(answer: str, choices: Choices) -> list[str]:
+    """Returns the choices that a text such as "A, C" or "AC" lists, or else the text."""
+    run = list(answer) if answer.isupper() and list(answer) == sorted(set(answer)) else []
+    for parts in (re.split(r"\s*[,;|]\s*", answer), BETWEEN.split(answer), run):
+        # All in one spelling, since "B. tin" is one choice with the wrong label rather than two.
+        if parts and any(all(_readings(part, choices)[way] for part in parts) for way in SPELLINGS):
+            return parts
+    return [answer]
+
+
+def _place(answer: str, choices: Choices, spelling: str | None) -> int:
+    """Returns the place of the choice that `answer` means. Without `spelling`, it must have one reading only."""
+    readings = _readings(answer, choices)
+    places = {place for way in ([spelling] if spelling else ["letter", "text"]) for place in readings[way]}
+    if not places:
+        advice = f"Mend it, say how answers are written with --answer-is {'|'.join(SPELLINGS)}, or pass "
+        advice += "--choices-column '' if those are no choices"
+        if not spelling and (readings["index0"] or readings["index1"]):
+            advice = "If it is a position, say what the first choice is called with --answer-is index0 or index1"
+        raise RowError(f"holds {answer!r:.60}, which names none of the choices {listed(choices.texts)}. {advice}")
+    if not spelling and not readings["letter"]:  # a number may be one choice's text and another's position
+        places.update(readings["index0"], readings["index1"])
+    if len(places) > 1:
+        raise RowError(
+            f"holds {answer!r:.60}, which could mean choice {' or '.join(ascii_uppercase[i] for i in sorted(places))}. "
+            "Say how answers are written with --answer-is " + "|".join(SPELLINGS)
+        )
+    return places.pop()
+
+
+def _readings(answer: str, choices: Choices) -> dict[str, list[int]]:
+    """Returns the places that the answer may mean, for each way to spell one."""
+    places = range(len(choices.texts))
+
+    def labelled(mark: str) -> list[int]:
+        # What the file calls a choice comes before the letter of its position.
+        own = [place for place, label in zip(places, choices.labels, strict=False) if mark == _plain(label)]
+        return own or [place for place in places if mark == ascii_uppercase[place].lower()]
+
+    mark, rest = split_label(answer)
+    bare = re.sub(rf"^{NAMED}\(?|[.)]+$", "", _plain(answer))
+    marked = [place for place in places if choices.as_typed[place] != choices.texts[place]]
+    return {
+        "letter": labelled(_plain(answer).removeprefix("(").rstrip(".)"))
+        or labelled(bare)
+        or [place for place in labelled(mark) if mark and _plain(rest) == _plain(choices.texts[place])],
+        "text": [place for place in places if answer in (choices.texts[place], choices.as_typed[place])]
+        or [place for place in places if _plain(answer) == _plain(choices.texts[place])]
+        or [place for place in marked if bare == split_label(choices.as_typed[place])[0]],
+        "index0": [place for place in places if answer in (f"{place}", f"{place}.0")],
+        "index1": [place for place in places if answer in (f"{place + 1}", f"{place + 1}.0")],
+    }
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
