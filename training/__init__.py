@@ -1,1 +1,1 @@
-"""Exports for trainers, and drawing on the fly."""
+"""Training sets for six trainers, stored or drawn on the fly, and rewards for their replies."""

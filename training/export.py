@@ -1,162 +1,227 @@
-"""A config's rows become lessons, and those a folder in a trainer's format."""
+"""`pixelworld export`: plan a training set, say what it will cost, and write it in a trainer's format."""
 
-import hashlib
-import io
+import functools
+import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field, replace
-from itertools import islice
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
-from PIL import Image
+import pyarrow as pa
+import pyarrow.parquet as pq
 
-from ..errors import UsageError
-from ..release.manifest import Config
-from ..release.questions import QuestionSet, stored_hash, stored_hashes
-from ..release.reader import Release
+from ..build.shard import GROUP_BYTES, GROUP_IMAGE_ROWS
+from ..commands import UserPath, command, setting
+from ..files import EVERYTHING, Outputs, file_sha256
+from ..progress import Watched, log
+from ..release.manifest import digest
 from ..release.schema import Row
-from ..scoring.grading import CODE_METRICS, read_meta
-from .export_folder import replacing, seal
-from .lessons import LeftOut, Lesson, Objective, imitate, solve, transcribe
-from .locating import Locating
-from .options import ExportOptions
-from .run_targets import RunTargets
-from .settings import Summary
-from .trainers import TRAINERS
-from .writing import write_lessons
+from ..scoring.grading import CODE_METRICS
+from ..tables import Table, file_size
+from ..vision.profiles.lookup import load_profile
+from ..vision.profiles.profile import ModelProfile
+from .objectives import image_sizes
+from .plan import VALIDATION, Pick, Plan, planned
+from .settings import TrainingSettings
+from .usage import INSTRUCTIONS, Contents, side_files, split_folder
+
+RECORD = "export.json"
+FORMAT = {"format": "pixelworld-export", "format_version": 2}
+FILE_BYTES = 500 << 20
+DEFAULT_MODEL = "qwen2.5-vl"  # whose image tokens are counted
+_TEMPLATE_TOKENS = 64  # that a chat template adds to a turn, at most
+
+
+class ExportSettings(TrainingSettings, Watched):
+    out: UserPath = setting("a new or empty folder, or an earlier export", metavar="DIR")
+
+
+@dataclass(frozen=True, repr=False)
+class Export:
+    """A finished export. It prints as the command does."""
+
+    out: Path
+    files: list[Path]  # of Parquet, without the validation split's
+    rows: int
+    rows_with_images: int
+    validation_files: list[Path]
+    validation_rows: int
+    left_out: dict[str, int]  # rows of the release, by reason
+    notes: list[str]
+    usage: str  # the settings to give the trainer
+
+    def __repr__(self) -> str:
+        written = f"Wrote {self.rows:,} rows to {self.out}: {self.rows_with_images:,} with images."
+        held_out = f" {self.validation_rows:,} more are the validation split." * bool(self.validation_rows)
+        return "\n".join([written + held_out, *self.notes, self.usage])
 
 
 @dataclass
 class Tally:
-    rows: int = 0
+    """What the rows of a split hold."""
+
+    rows: Counter[str] = field(default_factory=Counter)  # by config, as are the next two
+    image_tokens: Counter[str] = field(default_factory=Counter)
+    size: Counter[str] = field(default_factory=Counter)  # in bytes, estimated
     rows_with_images: int = 0
     chats: int = 0
-    code_rows: int = 0  # that a reward has to run
-    largest_image: int = 0
-    left_out: Counter[str] = field(default_factory=Counter)  # by reason
-    first_left_out: dict[str, str] = field(default_factory=dict)
+    programs: int = 0  # that a reward has to run
+    longest_prompt: int = 0
 
-    def leave_out(self, row_id: str, reason: str) -> None:
-        self.left_out[reason] += 1
-        self.first_left_out.setdefault(reason, row_id)
-
-    def add(self, lesson: Lesson) -> Lesson:
-        self.rows += 1
-        self.rows_with_images += bool(lesson.images)
-        self.chats += len(lesson.asked) > 1
-        self.code_rows += "row" in lesson.truth and read_meta(lesson.truth["row"])["metric"] in CODE_METRICS
-        for data in lesson.images:
-            with Image.open(io.BytesIO(data)) as image:
-                self.largest_image = max(self.largest_image, image.width * image.height)
-        return lesson
-
-
-def write_export(release: Release, config: Config, out: Path, options: ExportOptions) -> tuple[Summary, Tally]:
-    trainer, split, tally = TRAINERS[options.trainer], options.split, Tally()
-    options.check_config(config)
-    text_config = _text_config(release, config, split) if options.text_share else config
-    rows = _mixed_rows(release, config, text_config, options)
-    if split == "train":
-        rows = _without(_test_questions(release, config), rows, tally)
-    objective = _objective(release, config, options)
-    lessons = map(tally.add, islice(_lessons(rows, objective, options, tally), options.limit))
-    has_images = _has_images(release, text_config if options.text_share == 1 else config, split)
-    with replacing(out) as folder:
-        paths = write_lessons(lessons, folder, trainer, split, has_images)
-        if not paths:
-            reasons = "; ".join(f"{count:,} {reason}" for reason, count in tally.left_out.items())
-            raise UsageError(f"{config.name} has no {split} rows to export ({reasons or 'it is empty'}).")
-        summary = Summary(config.name, split, paths, has_images, tally.largest_image, bool(tally.code_rows))
-        for name, text in trainer.files(summary).items():
-            (folder / name).write_text(text, encoding="utf-8")
-        origin = {"config": config.name, "fingerprint": config.fingerprint(split), "sample": release.sample}
-        seal(folder, {**origin, **asdict(options), **vars(tally)})
-    return summary, tally
+    @classmethod
+    def of(cls, picks: Iterable[Pick], model: ModelProfile) -> "Tally":
+        tally = cls()
+        for config, source, _, example, _ in picks:
+            sizes = image_sizes(source.columns)
+            tokens = model.tokens([sizes[page] for page in example.pages])
+            share_of_row = len(example.pages) / len(sizes) if sizes else 1
+            tally.rows[config] += 1
+            tally.image_tokens[config] += tokens
+            tally.size[config] += round(share_of_row * source.shard.bytes / source.shard.rows)
+            tally.rows_with_images += bool(example.pages)
+            tally.chats += len(example.request) > 1
+            tally.programs += "row" in example.truth and json.loads(source.columns["meta"])["metric"] in CODE_METRICS
+            # No text has more tokens than bytes.
+            text = sum(len(message.text.encode()) + _TEMPLATE_TOKENS for message in example.request)
+            tally.longest_prompt = max(tally.longest_prompt, tokens + 2 * len(example.pages) + text)
+        return tally
 
 
-def is_text_row(row_id: str, seed: int, share: float) -> bool:
-    """Decided by the id alone, so a larger share or limit only adds text rows."""
-    return int.from_bytes(hashlib.sha256(f"{seed}/{row_id}".encode()).digest()[:6]) < share * (1 << 48)
+@command(ExportSettings)
+def export(settings: ExportSettings) -> Export:
+    """Write a training set from one config or a mixture of several, in a trainer's format."""
+    out, main = settings.out, settings.split
+    outputs = Outputs(out, "export", EVERYTHING, functools.partial(_is_of_format_1, out))
+    with outputs.rewriting(), planned(settings) as plan:
+        model = settings.model or load_profile(DEFAULT_MODEL)
+        tallies = {split: Tally.of(plan.picks(split), model) for split in plan.splits}
+        log.info(f"{_costs(tallies, model)}\n")
 
+        has_images = any(tally.rows_with_images for tally in tallies.values())
+        schema = settings.trainer.schema(has_images)
+        plan.fetch_images()
+        paths = {
+            split: _write_split(_row_groups(plan, split, tally.rows.total(), settings), schema, split, outputs)
+            for split, tally in tallies.items()
+        }
 
-def _objective(release: Release, config: Config, options: ExportOptions) -> Objective:
-    trainer = TRAINERS[options.trainer]
-    if options.objective == "transcribe":
-        return transcribe
-    if options.model:
-        return Locating(release, options.model, options.seed, trainer.reserved)
-    if options.targets_from:
-        return RunTargets.read(Path(options.targets_from), config, options.split, options.run_code)
-    return solve if trainer.rewarded else imitate
-
-
-def _text_config(release: Release, config: Config, split: str) -> Config:
-    """The text config, if it holds the very same questions."""
-
-    def questions(config: Config) -> list[tuple[str, str, int]]:
-        return [
-            (section.subset, section.content, section.rows) for section in config.sections if section.split == split
-        ]
-
-    text_config = release.manifest.text_config(config)
-    if text_config is None or questions(text_config) != questions(config):
-        raise UsageError(
-            f"--text-share needs a text config with the same {split} rows as {config.name}, and this release has "
-            "none. Build both with one command, or leave out --text-share."
+        contents = Contents(
+            name=next(iter(plan.configs)) if len(plan.configs) == 1 else "mixture",
+            out=out.resolve(),
+            paths=paths,
+            digest=digest([file_sha256(outputs.draft(path)) for path in chain(*paths.values())]),
+            has_images=has_images,
+            largest_image=_largest_image(plan),
+            longest_prompt=max(tally.longest_prompt for tally in tallies.values()),
+            has_code=any(tally.programs for tally in tallies.values()),
         )
-    return text_config
-
-
-def _has_images(release: Release, config: Config, split: str) -> bool:
-    return config.modality != "text" or any(
-        row["render"] != "{}" for row in release.rows(config.name, split, ["render"])
+        for name, text in side_files(settings.format, contents).items():
+            outputs.write(name, text)
+        outputs.write(RECORD, _record(plan, tallies, contents))
+    return Export(
+        out=out,
+        files=[out / path for path in paths[main]],
+        rows=tallies[main].rows.total(),
+        rows_with_images=tallies[main].rows_with_images,
+        validation_files=[out / path for path in paths.get(VALIDATION, ())],
+        validation_rows=settings.validation,
+        left_out=plan.total_left_out(),
+        notes=[*plan.notes(), *_notes(tallies[main], settings)],
+        usage="\n".join(INSTRUCTIONS[settings.format](contents)),
     )
 
 
-def _mixed_rows(release: Release, config: Config, text_config: Config, options: ExportOptions) -> Iterator[Row]:
-    rows = release.rows(config.name, options.split)
-    if not options.text_share:
-        return rows
-    pairs = zip(rows, release.rows(text_config.name, options.split), strict=True)
-    return (text if is_text_row(row["id"], options.seed, options.text_share) else row for row, text in pairs)
+def _costs(tallies: dict[str, Tally], model: ModelProfile) -> Table:
+    lines = [
+        (split, config, rows, tally.image_tokens[config], tally.size[config])
+        for split, tally in tallies.items()
+        for config, rows in tally.rows.items()
+    ]
+    if len(lines) > 1:
+        lines.append(
+            ("all", "", sum(one[2] for one in lines), sum(one[3] for one in lines), sum(one[4] for one in lines))
+        )
+    cells = [
+        [split, config, f"{rows:,}", f"{tokens:,}", file_size(size)] for split, config, rows, tokens, size in lines
+    ]
+    return Table(["split", "config", "rows", f"image tokens ({model.name})", "size (about)"], cells, words=(0, 1))
 
 
-def _test_questions(release: Release, config: Config) -> QuestionSet:
-    """Of the whole task. Its text config counts too: a variant may have been built without a test split."""
-    whole = release.config(replace(config, subset=None).name)
-    configs = [one for one in (whole, release.manifest.text_config(whole)) if one and "test" in one.splits]
-    return QuestionSet(value for one in configs for value in stored_hashes(release, one, "test"))
+def _row_groups(plan: Plan, split: str, total: int, settings: ExportSettings) -> Iterator[list[Row]]:
+    group: list[Row] = []
+    size = 0
+    for index, pick in enumerate(plan.picks(split)):
+        group.append(settings.trainer.record(pick.example, pick.config, index, plan.images(pick.source)))
+        size += len(pick.source.columns["text"]) + sum(len(image["bytes"]) for image in group[-1]["images"])
+        if len(group) >= GROUP_IMAGE_ROWS or size >= GROUP_BYTES or index + 1 == total:
+            yield group
+            settings.progress(f"{split} rows", index + 1, total)
+            group, size = [], 0
 
 
-def _without(test: QuestionSet, rows: Iterable[Row], tally: Tally) -> Iterator[Row]:
-    """A train split holds test questions if it was built before the test split."""
-    for row in rows:
-        if stored_hash(row) in test:
-            tally.leave_out(row["id"], "with a question that is in the test split")
-        else:
-            yield row
+def _write_split(groups: Iterator[list[Row]], schema: pa.Schema, split: str, outputs: Outputs) -> list[str]:
+    """Write Parquet files of at most FILE_BYTES, and return their names."""
+    paths: list[str] = []
+    for first in groups:
+        paths.append(f"{split_folder(split)}/{split}-{len(paths):05}.parquet")
+        with (
+            outputs.draft(paths[-1]).open("wb") as file,
+            pq.ParquetWriter(file, schema, use_dictionary=False) as writer,
+        ):
+            for group in chain([first], groups):
+                writer.write_table(pa.Table.from_pylist(group, schema))
+                if file.tell() > FILE_BYTES - 2 * GROUP_BYTES:
+                    break
+    return paths
 
 
-def _lessons(rows: Iterable[Row], objective: Objective, options: ExportOptions, tally: Tally) -> Iterator[Lesson]:
-    for row in rows:
-        try:
-            lessons = objective(row)
-            for lesson in lessons:
-                _check_reserved(lesson, options)
-        except LeftOut as reason:
-            tally.leave_out(row["id"], str(reason))
-        else:
-            yield from lessons
+def _largest_image(plan: Plan) -> int:
+    """Return the pixels of the largest image in any split of the configs: a trainer has one limit for all it reads."""
+    stored = (
+        row
+        for name, config in plan.configs.items()
+        for split in config.splits
+        for row in plan.release.rows(name, split, ["render"])
+    )
+    chosen = (pick.source.columns for split in plan.splits for pick in plan.picks(split))  # some were drawn again
+    return max((width * height for row in chain(stored, chosen) for width, height in image_sizes(row)), default=0)
 
 
-def _check_reserved(lesson: Lesson, options: ExportOptions) -> None:
-    trainer = TRAINERS[options.trainer]
-    for turn in lesson.asked if trainer.rewarded else lesson.turns:
-        if found := trainer.reserved.search(turn.text):
-            if options.skip_reserved:
-                raise LeftOut("with text that the trainer or a chat template reserves")
-            raise UsageError(
-                f"row {lesson.id} holds the text {found[0]!r:.60}, which would be taken for a placeholder or a chat "
-                f"template's token in --format {options.trainer}, and cannot be escaped. Pass --skip-reserved to "
-                "leave out such rows."
-            )
+def _record(plan: Plan, tallies: dict[str, Tally], contents: Contents) -> str:
+    """Return how the export was made, without the paths of this machine."""
+    settings = plan.settings
+    asked = settings.keywords(TrainingSettings) | {
+        "model": settings.model and settings.model.name,
+        "targets_from": settings.targets_from and settings.targets_from.name,
+    }
+    del asked["release"]
+    record = {
+        **FORMAT,
+        "settings": asked,
+        "fingerprints": {name: config.fingerprint(settings.split) for name, config in plan.configs.items()},
+        "sample": plan.release.sample,
+        "rows": {split: tally.rows for split, tally in tallies.items()},
+        "left_out": plan.total_left_out(),
+        "digest": contents.digest,
+    }
+    return json.dumps(record, indent=1) + "\n"
+
+
+def _notes(tally: Tally, settings: ExportSettings) -> Iterator[str]:
+    if tally.chats and settings.format == "easyr1":
+        yield f"easyr1 takes one user turn, so the turns of {tally.chats:,} chat(s) are written out in it."
+    if tally.programs:
+        yield f"{tally.programs:,} row(s) are rewarded by running the model's code, which needs run_code."
+
+
+def _is_of_format_1(out: Path, path: Path) -> bool:
+    """Return whether an export of format 1, which kept its files' hashes in its record, wrote this file."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        record = json.loads((out / RECORD).read_bytes())
+        hashes = record["files"] | {RECORD: file_sha256(out / RECORD)}
+        return bool(
+            record["format"] == FORMAT["format"] and hashes[path.relative_to(out).as_posix()] == file_sha256(path)
+        )
+    return False

@@ -1,99 +1,119 @@
-"""What goes with an export: the small files beside the data, and the settings to give the trainer."""
+"""What a training set can be asked to hold, and which requests do not go together."""
 
-import json
-import shlex
-from dataclasses import dataclass
+import math
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Literal
 
-DATA = "data"  # the export's folder of Parquet files, with nothing else in it: three of the trainers read all it holds
-REWARD = "reward.py"
+from ..commands import (
+    Converted,
+    Count,
+    OptionalPath,
+    Seed,
+    Settings,
+    Share,
+    UserPath,
+    Whole,
+    optional,
+    setting,
+    to_list,
+)
+from ..errors import UsageError
+from ..vision.profiles.lookup import Model, load_profile
+from ..vision.profiles.profile import ModelProfile
+from .trainers import TRAINERS, Trainer, TrainerName
 
-
-@dataclass(frozen=True)
-class Summary:
-    """What a trainer's settings need to know of a finished export."""
-
-    name: str
-    split: str
-    paths: list[str]
-    has_images: bool
-    largest_image: int  # in pixels
-    has_code: bool  # rewarding a reply means running it
-
-
-def card(summary: Summary) -> dict[str, str]:
-    # `datasets` caches a folder by this YAML, so the names of the files carry a hash of what they hold.
-    files = json.dumps([{"split": summary.split, "path": summary.paths}])
-    return {"README.md": f"---\nconfigs:\n- config_name: default\n  data_files: {files}\n---\n# {summary.name}\n"}
-
-
-def dataset_info(summary: Summary) -> dict[str, str]:
-    roles = {f"{role}_tag": role for role in ("user", "assistant", "system")}
-    entry = {
-        "file_name": DATA,
-        "formatting": "sharegpt",
-        "columns": {"messages": "messages", **({"images": "images"} if summary.has_images else {})},
-        "tags": {"role_tag": "role", "content_tag": "content", **roles},
-    }
-    return {"dataset_info.json": json.dumps({summary.name: entry}, indent=2) + "\n"}
+Weights = dict[str, float | None]
 
 
-def reward_file(function: str) -> dict[str, str]:
-    """For trainers that load a reward from a path. This one travels with the data, wherever PixelWorld is installed."""
-    return {REWARD: f"from pixelworld.training.rewards import {function} as compute_score  # noqa: F401\n"}
+def _to_weights(given: object) -> Weights:
+    """Return each config's weight, or None where it has none, from CONFIG[:WEIGHT] strings or a dict."""
+    if isinstance(given, Mapping):
+        pairs = list(given.items())
+    else:
+        parts = [str(item).partition(":") for item in to_list(given)]
+        pairs = [(name, weight if colon else None) for name, colon, weight in parts]
+    try:
+        weights = {str(name): None if weight is None else float(weight) for name, weight in pairs}
+    except (TypeError, ValueError):
+        weights = {}
+    if not weights or not all(weight is None or 0 < weight < math.inf for weight in weights.values()):
+        raise ValueError("Give a config, or several with weights above 0, such as gsm8k_peap:2 arc_peap:1.")
+    if len(weights) < len(pairs):
+        raise ValueError("Name each config once, and give it a larger weight if it should count more.")
+    return weights
 
 
-def trl(summary: Summary, out: str) -> str:
-    return f"{_loading(summary, out)}\nPass SFTConfig(max_length=None): the default length cuts image tokens."
+class RowSettings(Settings):
+    """Which rows to take."""
 
-
-def llama_factory(summary: Summary, out: str) -> str:
-    lines = ["In the training YAML:", f"  dataset_dir: {json.dumps(out)}", f"  dataset: {summary.name}"]
-    if summary.has_images:
-        lines.append(f"  image_max_pixels: {summary.largest_image}  # the largest image here; less shrinks the text")
-    return "\n".join([*lines, "and a cutoff_len that holds the longest row, image tokens included."])
-
-
-def swift(summary: Summary, out: str) -> str:
-    pixels = f" Keep --max_pixels unset, or at least {summary.largest_image}." if summary.has_images else ""
-    return f"Train with: swift sft --dataset {json.dumps(f'{out}/{DATA}')} --model MODEL\n{pixels.strip()}".strip()
-
-
-def trl_grpo(summary: Summary, out: str) -> str:
-    reward = "functools.partial(trl_reward, run_code=True)" if summary.has_code else "trl_reward"
-    return (
-        f"{_loading(summary, out)}\n"
-        f"Import trl_reward from pixelworld.training.rewards, and pass GRPOTrainer(reward_funcs={reward})."
+    release: UserPath = setting("a release's folder", kw_only=False, metavar="RELEASE")
+    config: Annotated[Converted[str | Iterable[str] | Mapping[str, float | None], Weights], _to_weights] = setting(
+        "the configs to mix, such as gsm8k_peap:2 arc_peap:1", kw_only=False, repeated=True, metavar="CONFIG[:WEIGHT]"
     )
+    rows: Count | None = setting("exactly this many rows, shared out by weight", default=None, metavar="N")
+    validation: Whole = setting("this many more, with other questions, as a validation split", default=0, metavar="N")
+    limit: Count | None = setting("at most this many rows, for a trial", default=None, metavar="N")
+    text_share: Share = setting("give this share of the rows as tokens", default=0.0, metavar="P")
+    seed: Seed = setting("chooses the rows, their order and the words to locate", default=0, metavar="N")
+    split: Literal["train", "test"] = setting("the split that the rows come from", default="train")
+    allow_test: bool = setting("needed with --split test", default=False)
+    skip_reserved: bool = setting("leave out rows whose text holds <image>, <|im_end|> or the like", default=False)
+
+    def check(self) -> None:
+        if self.split == "test" and not self.allow_test:
+            raise UsageError(
+                "a model trained on test rows can no longer be scored on them. If you mean to, add --allow-test."
+            )
 
 
-def verl(summary: Summary, out: str) -> str:
-    files = json.dumps([f"{out}/{path}" for path in summary.paths], ensure_ascii=False, separators=(",", ":"))
-    settings = [
-        f"data.{'train' if summary.split == 'train' else 'val'}_files={files}",
-        f"reward.custom_reward_function.path={json.dumps(f'{out}/{REWARD}', ensure_ascii=False)}",
-        *["+reward.custom_reward_function.reward_kwargs.run_code=True"] * summary.has_code,
-    ]
-    lines = ["Give verl (an older one lacks the group `reward.`, so leave that out):"]
-    lines += [f"  {shlex.quote(setting)}" for setting in settings]
-    return "\n".join([*lines, "and a data.max_prompt_length that holds the longest row: its 512 is less than a page."])
+class TargetSettings(Settings):
+    """What the model learns."""
+
+    format: TrainerName = setting("the trainer; the last three learn from rewards", default="trl")
+    objective: Literal["answer", "transcribe", "locate"] = setting("what the model is asked to do", default="answer")
+    model: Annotated[Converted[Model | None, ModelProfile | None], optional(load_profile)] = setting(
+        "the family whose image tokens are counted, and in whose coordinates `locate` writes boxes",
+        default=None,
+        metavar="NAME",
+    )
+    targets_from: OptionalPath = setting(
+        "take the targets from this run's correct replies to the rows as text", default=None, metavar="RUN"
+    )
+    unfiltered: bool = setting("take every whole reply of that run, right or wrong", default=False)
+    run_code: bool = setting("run that run's programs, to see which are correct", default=False)
+
+    @property
+    def trainer(self) -> Trainer:
+        return TRAINERS[self.format]
+
+    def check(self) -> None:
+        if self.objective == "locate" and not self.model:
+            raise UsageError(
+                "--objective locate needs --model, such as qwen2.5-vl: each family writes boxes in its own coordinates."
+            )
+        if self.targets_from and self.objective != "answer":
+            raise UsageError(
+                f"--targets-from does not go with --objective {self.objective}, which has its own targets."
+            )
+        if self.targets_from and self.trainer.rewarded:
+            raise UsageError(
+                f"--targets-from does not go with --format {self.format}, which learns from rewards and has no "
+                "targets. Choose trl, llama-factory or ms-swift."
+            )
+        if self.unfiltered and not self.targets_from:
+            raise UsageError("--unfiltered takes every reply of a run. Name the run with --targets-from.")
+        if self.run_code and not self.targets_from:
+            raise UsageError(
+                "--run-code checks the programs of --targets-from. Leave it out: for reinforcement learning, it is "
+                "the reward function that takes run_code=True."
+            )
 
 
-def easyr1(summary: Summary, out: str) -> str:
-    lines = [
-        "In the training YAML:",
-        "  data:",
-        f"    {'train' if summary.split == 'train' else 'val'}_files: {json.dumps(f'{out}/{DATA}@{summary.split}')}",
-        "    prompt_key: problem",
-        "    format_prompt: null  # the rows say how to answer",
-        *[f"    max_pixels: {summary.largest_image}  # the largest image here", "    min_pixels: 1"]
-        * summary.has_images,
-        "  worker:",
-        "    reward:",
-        f"      reward_function: {json.dumps(f'{out}/{REWARD}:compute_score')}",
-        *["      reward_function_kwargs: {run_code: true}"] * summary.has_code,
-    ]
-    return "\n".join([*lines, "and a max_prompt_length that holds the longest row: longer ones are dropped."])
+class TrainingSettings(RowSettings, TargetSettings):
+    """A training set."""
 
-
-def _loading(summary: Summary, out: str) -> str:
-    return f"Load it with datasets.load_dataset({out!r}, split={summary.split!r})."
+    def check(self) -> None:
+        if self.text_share and self.objective != "answer":
+            raise UsageError(
+                f"--text-share does not go with --objective {self.objective}: a row of text has nothing to read."
+            )

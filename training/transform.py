@@ -5,24 +5,64 @@ import ctypes
 import hashlib
 import multiprocessing
 import operator
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sized
+from contextlib import contextmanager
 from itertools import pairwise
 from multiprocessing.context import get_spawning_popen
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+from ..build.convert.questions.cells import table_of, text_of
+from ..build.convert.questions.chats import PICTURE, chat_of, is_chat
+from ..build.convert.records import RowError
 from ..errors import UsageError
-from ..renderers.blocks import FollowUp, Text, transcript
-from ..renderers.document import RENDERER_VERSION, Rendering, render
+from ..release.messages import Message, with_legend
+from ..renderers.blocks import Block, Code, FollowUp, Table, Text, transcript
+from ..renderers.rendering import RENDERER_VERSION, Rendering, render
 from ..renderers.style import Style, load_style
 from ..tasks.base import PEAP_PROMPT
 from ..vision.profiles.lookup import Model, load_profile
-from .contents import block_of, is_batch, table_block, turns_of
-from .lessons import with_legend
-from .records import in_parts
+from .objectives import UNREAD, alternating
+from .trainers import TEMPLATE_TOKENS, in_parts
 
 
-class RenderTransform:
+class EpochTransform:
+    """A transform of a data set that knows the epoch, also in its copies and in a `DataLoader`'s workers."""
+
+    def __init__(self) -> None:
+        # In shared memory, because persistent workers keep the copy of this object that they started with.
+        self._epoch = multiprocessing.RawValue(ctypes.c_int64, 0)
+
+    @property
+    def epoch(self) -> int:
+        return int(self._epoch.value)
+
+    def set_epoch(self, epoch: int) -> None:
+        """Call it before iterating over each epoch. It reaches the workers that are running."""
+        self._epoch.value = operator.index(epoch)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A worker that is being started shares the epoch. Any other pickle gets its value, and the renderer's version:
+        # `datasets` names its cache after the pickle.
+        epoch = self._epoch if get_spawning_popen() else self.epoch
+        return {**vars(self), "_epoch": epoch, "_renderer_version": RENDERER_VERSION}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if isinstance(epoch := state["_epoch"], int):
+            self._epoch = multiprocessing.RawValue(ctypes.c_int64, epoch)
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        # `datasets` deep-copies its transform in `shuffle`, `select` and the like, and the copy must follow set_epoch.
+        return copy.copy(self)
+
+
+class RenderTransform(EpochTransform):
     """Adds to a row, or to a batch of rows, the pages drawn from `column`, as a list of PIL images in `output`.
 
     The column holds text, code in `language`, tables or chats. A chat's user turns are drawn, and `messages` gets
@@ -47,6 +87,7 @@ class RenderTransform:
         boxes: str | None = None,
         model: Model | None = None,
     ) -> None:
+        super().__init__()
         if boxes is not None and not isinstance(boxes, str):
             raise UsageError(f"boxes names the column to add, as in boxes='words', and cannot be {boxes!r}.")
         if model is not None and not boxes:
@@ -55,23 +96,13 @@ class RenderTransform:
         self.style, self.seed, self.strict = load_style(style), operator.index(seed), strict
         self.language, self.table_column, self.boxes = language, table_column, boxes
         self.model = None if model is None else load_profile(model)
-        # In shared memory, because persistent workers keep the copy of this object that they started with.
-        self._epoch = multiprocessing.RawValue(ctypes.c_int64, 0)
-
-    @property
-    def epoch(self) -> int:
-        return int(self._epoch.value)
-
-    def set_epoch(self, epoch: int) -> None:
-        """Call it before iterating over each epoch. It reaches the workers that are running."""
-        self._epoch.value = operator.index(epoch)
 
     def __call__(self, rows: Mapping[str, Any]) -> dict[str, Any]:
         names = [name for name in (self.column, self.id_column, self.table_column) if name]
         columns, epoch = {name: self._column(rows, name) for name in names}, self.epoch
         if "system" in rows:  # as ShareGPT keeps a chat's system turn
             columns["system"] = rows["system"]
-        if not is_batch(columns[self.column]):
+        if not _is_batch(columns[self.column]):
             return {**rows, **self._added(columns, epoch)}
         batch = zip(*columns.values(), strict=True)
         added = [self._added(dict(zip(columns, cells, strict=True)), epoch) for cells in batch]
@@ -88,11 +119,11 @@ class RenderTransform:
 
     def _added(self, row: Mapping[str, Any], epoch: int) -> dict[str, Any]:
         cell = row[self.column]
-        turns = turns_of(cell, row.get("system"), self.column)
-        said = [text for role, text in turns if role == "user"]
+        turns = _chat(cell, row.get("system"), self.column)
+        said = [turn.text for turn in turns if turn.role == "user"]
         blocks = [
-            *(table_block(row[self.table_column], self.table_column) if self.table_column else ()),
-            *([Text(said[0]), *map(FollowUp, said[1:])] if turns else [block_of(cell, self.language, self.column)]),
+            *(_tables(row[self.table_column], self.table_column) if self.table_column else ()),
+            *([Text(said[0]), *map(FollowUp, said[1:])] if turns else [_block(cell, self.language, self.column)]),
         ]
         row_id = row[self.id_column] if self.id_column else None
         if row_id is None:
@@ -103,9 +134,8 @@ class RenderTransform:
             starts = [0, *drawn.record().get("follow_ups", ()), len(drawn.pages)]
             pages = (stop - start for start, stop in pairwise(starts))
             prompt = with_legend(drawn.legend, PEAP_PROMPT)
-            added["messages"] = in_parts(
-                (role, prompt, next(pages)) if role == "user" else (role, text, 0) for role, text in turns
-            )
+            shown = [Message.user(prompt, [UNREAD] * next(pages)) if turn.role == "user" else turn for turn in turns]
+            added["messages"] = in_parts(alternating(shown))
         if self.style.dense:
             added["legend"] = drawn.legend
         if self.boxes:
@@ -123,22 +153,48 @@ class RenderTransform:
             for word in drawn.words
         ]
 
-    def __getstate__(self) -> dict[str, Any]:
-        # A worker that is being started shares the epoch. Any other pickle gets its value, and the renderer's version:
-        # `datasets` names its cache after the pickle.
-        epoch = self._epoch if get_spawning_popen() else self.epoch
-        return {**vars(self), "_epoch": epoch, "_renderer_version": RENDERER_VERSION}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        if isinstance(epoch := state["_epoch"], int):
-            self._epoch = multiprocessing.RawValue(ctypes.c_int64, epoch)
+def _is_batch(cells: object) -> bool:
+    return isinstance(cells, Sized) and not isinstance(cells, str | Mapping) and not is_chat(cells)
 
-    def __copy__(self) -> "RenderTransform":
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
-        return twin
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "RenderTransform":
-        # `datasets` deep-copies its transform in `shuffle`, `select` and the like, and the copy must follow set_epoch.
-        return copy.copy(self)
+def _block(cell: object, language: str | None, column: str) -> Block:
+    if isinstance(cell, str):
+        return Code(cell, language) if language else Text(cell)
+    if isinstance(cell, Mapping):
+        return _tables(dict(cell), column)[0]
+    remedy = "Filter out the empty rows" if cell is None else "Name a table of another shape as table_column"
+    raise UsageError(
+        f"RenderTransform draws strings, chats and tables with `columns` and `data`, and column {column!r} holds "
+        f"{cell!r:.60}. {remedy}."
+    )
+
+
+def _tables(cell: object, column: str) -> list[Table]:
+    """Return the cell's table, or nothing for an empty cell."""
+    with _in_column(column):
+        table = table_of(cell)
+    return [Table(table[0], table[1:])] if table else []
+
+
+def _chat(cell: object, system: object, column: str) -> list[Message]:
+    """Return the cell's messages, or nothing unless it is a chat."""
+    with _in_column(column):
+        turns = [Message(role, [text]) for role, text in chat_of(cell, text_of(system))] if is_chat(cell) else []
+        if any(turn.images or PICTURE in turn.text for turn in turns):
+            raise RowError("is a chat about a picture, which would be lost. Use `convert` with --image-column")
+        for turn in turns:
+            if turn.role != "user" and (found := TEMPLATE_TOKENS.search(turn.text)):
+                raise RowError(
+                    f"holds {found[0]!r} in a turn that stays text, where a chat template would take it for one of "
+                    "its own tokens. Filter out such rows first"
+                )
+    return turns
+
+
+@contextmanager
+def _in_column(column: str) -> Iterator[None]:
+    try:
+        yield
+    except RowError as error:
+        raise UsageError(f"RenderTransform: a cell of column {column!r} {error}.") from error

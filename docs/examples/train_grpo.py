@@ -35,7 +35,7 @@ def main(argv=None):
         model=args.model,
         args=config,
         train_dataset=load_dataset(args.export, split="train"),
-        reward_funcs=functools.partial(trl_reward, run_code=args.run_code),
+        reward_funcs=functools.partial(trl_reward, model=args.model, run_code=args.run_code),
     )
     trainer.train()
     trainer.save_model()

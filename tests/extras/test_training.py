@@ -10,12 +10,13 @@ import torch
 import transformers
 from PIL import Image
 
-from pixelworld import RenderTransform
-from pixelworld.evaluation.api import evaluate
+from pixelworld import RenderTransform, evaluate
 from pixelworld.release.reader import Release
 from pixelworld.scoring.grading import grade_transcript
-from pixelworld.training.api import export
-from support.exports import sums, train_release
+from pixelworld.training.export import export
+from pixelworld.training.mixture import mixture
+from pixelworld.training.rewards import verl_reward
+from support.exports import rows_of, sums, train_release
 from support.own_data import write
 from support.tiny_models import save_tiny_model
 from support.transforms import collate_looks
@@ -99,8 +100,7 @@ def test_an_adapter_learns_from_every_reply_of_a_chat_and_evaluate_loads_it(tmp_
     train_release(tmp_path, sums(1), split="test")
     release = train_release(tmp_path, [chat])
     made = export(release, "own_clean_peap", format="trl", out=tmp_path / "export")
-    examples = runpy.run_path(str(RECIPE))["split_turns"](datasets.load_dataset(str(made.out), split="train")[:])
-    assert [list(map(len, examples[name])) for name in ("prompt", "images")] == [[2, 4], [1, 2]]
+    assert made.rows == 2
 
     tiny, tuned = save_tiny_model("idefics3", tmp_path / "tiny"), tmp_path / "tuned"
     run_example(RECIPE, made.out, "--model", tiny, "--out", tuned, "--steps", 2, "--lora", 2, "--learning-rate", 0.5)
@@ -109,6 +109,83 @@ def test_an_adapter_learns_from_every_reply_of_a_chat_and_evaluate_loads_it(tmp_
         run = evaluate(release, "own_clean_peap", model=str(model), out=tmp_path / f"run{len(replies)}", max_tokens=8)
         replies.append(json.loads((run.out / "own_clean_peap/replies.jsonl").read_text())["response"])
     assert replies[0] != replies[1]
+
+
+@pytest.mark.parametrize("family", ["idefics3", "qwen2_5_vl", "qwen3_vl"])
+def test_the_adapter_reaches_the_connector_and_pruning_keeps_the_loss_on_the_reply(tmp_path, monkeypatch, family):
+    import trl
+
+    made = export(train_release(tmp_path, sums(3)), "own_clean_peap", validation=1, out=tmp_path / "export")
+    tiny, batches, compute_loss = save_tiny_model(family, tmp_path / "tiny"), [], trl.SFTTrainer.compute_loss
+
+    def recording(self, model, inputs, *args, **kwargs):
+        batches.append(dict(inputs))
+        return compute_loss(self, model, inputs, *args, **kwargs)
+
+    monkeypatch.setattr(trl.SFTTrainer, "compute_loss", recording)
+    lengths, replies = [], []
+    for flags in [], ["--prune"]:
+        batches.clear()
+        trainer = run_example(RECIPE, made.out, "--model", tiny, "--out", tmp_path, "--steps", 2, "--lora", 2, *flags)
+        lengths.append(int(batches[0]["attention_mask"].sum()))
+        replies.append([labels[labels != -100].tolist() for labels in batches[0]["labels"]])
+        learnt = [name for name, weight in trainer.model.named_parameters() if "lora_B" in name and weight.any()]
+        assert any("merger" in name or "connector" in name for name in learnt)
+        assert not any("blocks" in name or "vision_model" in name for name in learnt)
+    assert lengths[1] < lengths[0] and replies[0] == replies[1]
+
+
+def test_a_killed_training_resumes_to_the_same_weights_and_the_cache_changes_none(tmp_path, monkeypatch):
+    import trl
+
+    made = export(train_release(tmp_path, sums(2)), "own_clean_peap", out=tmp_path / "export")
+    flags = [
+        made.out,
+        "--model",
+        save_tiny_model("idefics3", tmp_path / "tiny"),
+        "--steps",
+        28,
+        "--lora",
+        2,
+        "--resume",
+    ]
+    whole = run_example(RECIPE, *flags, "--out", tmp_path / "whole").model.state_dict()
+    steps, training_step = [], trl.SFTTrainer.training_step
+
+    def killed_once(self, *args):
+        steps.append(self.state.global_step)
+        if len(steps) == 27:
+            raise KeyboardInterrupt
+        return training_step(self, *args)
+
+    monkeypatch.setattr(trl.SFTTrainer, "training_step", killed_once)
+    flags += ["--out", tmp_path / "resumed", "--cache", tmp_path / "encoded"]
+    with pytest.raises(KeyboardInterrupt):
+        run_example(RECIPE, *flags)
+    resumed = run_example(RECIPE, *flags).model.state_dict()
+    assert steps[27:] == [25, 26, 27] and any((tmp_path / "encoded").rglob("*.pt"))
+    assert all(torch.allclose(whole[name], resumed[name], atol=1e-4) for name in whole)
+
+
+def test_trl_trains_on_a_mixture_that_is_drawn_on_the_fly(tmp_path):
+    import trl
+
+    drawn = mixture(train_release(tmp_path, sums(3)), "own_clean_peap", validation=1)
+    config = trl.SFTConfig(tmp_path, max_steps=1, max_length=None, bf16=False, report_to="none")
+    tiny = save_tiny_model("qwen2_5_vl", tmp_path / "tiny")
+    trainer = trl.SFTTrainer(tiny, config, train_dataset=drawn.train, eval_dataset=drawn.validation)
+    batch = next(iter(trainer.get_train_dataloader()))
+    assert len(batch["image_grid_thw"]) == 2 and (batch["labels"] != trainer.model.config.image_token_id).all()
+    assert math.isfinite(trainer.train().training_loss) and math.isfinite(trainer.evaluate()["eval_loss"])
+
+
+@pytest.mark.parametrize(("ending", "score"), [("<think>\\n", 0), ("", 1)])
+def test_the_reward_learns_from_the_chat_template_whether_a_reply_is_a_thought(tmp_path, ending, score):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(save_tiny_model("llava", tmp_path / "tiny"))
+    tokenizer.chat_template = "{{ messages[0].content }} assistant:{{ '" + ending + "' }}"
+    tokenizer.save_pretrained(tmp_path / "model")
+    [row] = rows_of(export(train_release(tmp_path, sums(1)), "own_text", format="easyr1", out=tmp_path / "export"))
+    assert verl_reward("", "Answer: 100", row["answer"], model=str(tmp_path / "model")) == score
 
 
 def test_grpo_steps_follow_our_reward(tmp_path, monkeypatch):

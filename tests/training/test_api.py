@@ -6,7 +6,7 @@ import pytest
 from pixelworld import PixelWorldError
 from pixelworld.errors import UsageError
 from pixelworld.release.reader import Release
-from pixelworld.training.api import export
+from pixelworld.training.export import export
 from pixelworld.training.trainers import TRAINERS
 from support.exports import rows_of, sums, train_release
 
@@ -22,7 +22,7 @@ def test_the_call_is_silent_and_writes_what_the_command_does(release, cli, tmp_p
     assert (made.out, made.rows, made.rows_with_images, made.left_out) == (tmp_path, 3, 3, {})
     record = json.loads((tmp_path / "export.json").read_text())
     done = cli("export", release, "own_clean_peap", "--format", "trl", "--out", tmp_path, "--limit", 3)
-    assert done.stdout == f"{made}\n" and json.loads((tmp_path / "export.json").read_text()) == record
+    assert done.stdout.endswith(f"\n{made}\n") and json.loads((tmp_path / "export.json").read_text()) == record
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,9 @@ def test_the_call_is_silent_and_writes_what_the_command_does(release, cli, tmp_p
         {"seed": 1.5},
         {"allow_test": "no"},
         {"out": None},
-        {"model": "qwen3-vl"},
+        {"rows": 0},
+        {"validation": -1},
+        {"unfiltered": True},
         {"run_code": True},
         {"format": "verl", "targets_from": "run"},
         {"objective": "transcribe", "targets_from": "run"},

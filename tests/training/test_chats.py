@@ -4,7 +4,7 @@ import pytest
 
 from pixelworld import PixelWorldError, RenderTransform
 from pixelworld.tasks.base import PEAP_PROMPT
-from pixelworld.training.api import export
+from pixelworld.training.export import export
 from support.exports import rows_of, train_release
 from support.transforms import look
 
@@ -40,7 +40,7 @@ def drawn(pages):
     ]
 
 
-@pytest.mark.parametrize("trainer", ["trl", "llama-factory", "ms-swift", "trl-grpo", "verl"])
+@pytest.mark.parametrize("trainer", ["llama-factory", "ms-swift", "trl-grpo", "verl"])
 def test_every_turn_is_kept(release, tmp_path, trainer):
     [text], [pages] = (
         rows_of(export(release, name, format=trainer, out=tmp_path)) for name in ("own_text", "own_clean_peap")
@@ -52,6 +52,14 @@ def test_every_turn_is_kept(release, tmp_path, trainer):
         assert (
             json.loads((tmp_path / "dataset_info.json").read_text())["own_clean_peap"]["tags"]["system_tag"] == "system"
         )
+
+
+def test_trl_gets_a_row_for_each_reply_with_the_pages_before_it(release, tmp_path):
+    first, last = rows_of(export(release, "own_clean_peap", format="trl", out=tmp_path))
+    turns = drawn(len(last["images"]))
+    assert (first["id"], last["id"]) == ("own/main/train/0#2", "own/main/train/0")
+    assert [tagged(row["prompt"] + row["completion"]) for row in (first, last)] == [turns[:3], turns]
+    assert first["images"] == last["images"][:-1]
 
 
 def test_easyr1_gets_the_turns_written_out_and_is_said_to(release, tmp_path):

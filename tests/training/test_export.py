@@ -2,12 +2,13 @@ import json
 
 import pyarrow.parquet as pq
 import pytest
-from filelock import FileLock
 
 from pixelworld.cli.main import main
+from pixelworld.files import file_sha256, locked
 from pixelworld.release.reader import Release
 from pixelworld.tasks.prompts import TRANSCRIBE
-from pixelworld.training import export, export_folder, writing
+from pixelworld.training import export
+from pixelworld.training.sources import is_text_row
 from support.own_data import write, write_jsonl
 
 
@@ -58,7 +59,8 @@ def test_trl_has_one_placeholder_for_each_page_and_no_image_key(run, release, tm
     assert row["images"] == source["images"] and len(row["images"]) > 1
     parts = [{"type": "image", "text": None}] * len(row["images"]) + [{"type": "text", "text": source["prompt"]}]
     reply = [{"type": "text", "text": "Answer: 1"}]
-    assert row["messages"] == [{"role": "user", "content": parts}, {"role": "assistant", "content": reply}]
+    assert row["prompt"] == [{"role": "user", "content": parts}] and "messages" not in row
+    assert row["completion"] == [{"role": "assistant", "content": reply}]
 
 
 def test_datasets_loads_it_and_sees_a_new_export_in_the_same_folder(run, tmp_path, monkeypatch):
@@ -83,6 +85,7 @@ def test_tagged_formats(run, release, tmp_path, trainer):
     assert str(max(width * height for width, height in json.loads(source["render"])["sizes"])) in done.stdout
     if trainer == "llama-factory":
         [entry] = json.loads((tmp_path / "out/dataset_info.json").read_text()).values()
+        assert "crop_to_patches: true" in done.stdout
         assert (entry["formatting"], entry["tags"]["role_tag"], entry["file_name"]) == ("sharegpt", "role", "data")
 
 
@@ -96,13 +99,13 @@ def test_the_mix_is_seeded_and_pairs_the_right_text(run, tmp_path):
     half = text_rows(0.5)
     assert 0 < len(half) < 24
     assert text_rows(0.5) == half != text_rows(0.5, "--seed", 1)
-    assert text_rows(0.5, "--limit", 12) == [key for key in half if int(key.split("/")[-1]) < 12]
+    assert set() < set(text_rows(0.5, "--limit", 12)) < set(half)
     assert set(half) < set(text_rows(0.9))
     assert len(text_rows(1)) == 24 and "images" not in exported(tmp_path)[0]
 
 
 def test_the_share_is_met():
-    assert sum(export.is_text_row(str(number), 0, 0.3) for number in range(10_000)) == pytest.approx(3000, abs=150)
+    assert sum(is_text_row(str(number), 0, 0.3) for number in range(10_000)) == pytest.approx(3000, abs=150)
 
 
 def test_transcription_leaves_out_pages_that_differ_from_their_text(run, release, tmp_path):
@@ -112,9 +115,9 @@ def test_transcription_leaves_out_pages_that_differ_from_their_text(run, release
     assert "1 row(s) with a character that is drawn as an escape" in done.stdout
 
 
-@pytest.mark.parametrize(("trainer", "first", "kept"), [("trl", 3, 4), ("llama-factory", 1, 3), ("ms-swift", 1, 2)])
-def test_reserved_text_is_neither_changed_nor_dropped_in_silence(run, tmp_path, trainer, first, kept):
-    assert f"row odd/main/train/{first} holds" in run("odd", trainer=trainer, modality="text", status=2).stderr
+@pytest.mark.parametrize(("trainer", "kept"), [("trl", 4), ("llama-factory", 3), ("ms-swift", 2)])
+def test_reserved_text_is_neither_changed_nor_dropped_in_silence(run, tmp_path, trainer, kept):
+    assert "holds the text '<" in run("odd", trainer=trainer, modality="text", status=2).stderr
     assert not (tmp_path / "out").exists()
     assert f"Left out {5 - kept} row" in run("odd", "--skip-reserved", trainer=trainer, modality="text").stdout
     assert len(exported(tmp_path)) == kept
@@ -144,8 +147,8 @@ def test_test_rows_with_the_flag(run, tmp_path):
 
 
 def test_large_exports_go_on_in_further_files(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(writing, "GROUP_IMAGE_ROWS", 10)
-    monkeypatch.setattr(writing, "FILE_BYTES", 1)
+    monkeypatch.setattr(export, "GROUP_IMAGE_ROWS", 10)
+    monkeypatch.setattr(export, "FILE_BYTES", 1)
     run("sums")
     assert len(list((tmp_path / "out/data").iterdir())) == 3
     assert [row["id"] for row in exported(tmp_path)] == [f"sums/main/train/{number}" for number in range(24)]
@@ -165,21 +168,30 @@ def test_a_failed_export_leaves_the_last_and_a_finished_one_leaves_nothing_of_it
     before = snapshot(tmp_path / "out")
     run("odd", modality="text", status=2)
     assert snapshot(tmp_path / "out") == before
-    (tmp_path / "out" / export_folder.WORK / "new").mkdir(parents=True)  # as a killed export leaves it
+    write(tmp_path / "out", ".pixelworld-export-draft-7.parquet", "")  # as a killed export leaves it
     run("long")
-    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["README.md", "data", "export.json"]
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == [
+        ".pixelworld-export.json",
+        "README.md",
+        "data",
+        "export.json",
+    ]
     assert len(exported(tmp_path)) == 1
 
 
 def test_two_exports_do_not_share_a_folder(run, tmp_path):
-    with FileLock(tmp_path / "out" / export_folder.LOCK):
+    with locked(tmp_path / "out/.pixelworld-export.lock", ""):
         assert "another export" in run("sums", status=2).stderr
 
 
-def test_a_question_that_became_a_test_question_is_left_out(cli, tmp_path):
-    for split, texts in (("train", ["Known?", "New?"]), ("test", ["known?"])):
-        file = write_jsonl(tmp_path, *({"text": text, "answer": "1"} for text in texts))
-        cli("convert", file, "--name", "late", "--split", split, "--out", tmp_path / "late", "--workers", 1)
-    done = cli("export", tmp_path / "late", "late_peap", "--format", "trl", "--out", tmp_path / "out")
-    assert "Left out 1 row(s) with a question that is in the test split, such as late/main/train/0" in done.stdout
-    assert [row["id"] for row in exported(tmp_path)] == ["late/main/train/1"]
+def test_an_export_of_format_1_is_replaced_unless_it_was_edited(run, tmp_path):
+    out = tmp_path / "out"
+    (out / "data").mkdir(parents=True)
+    names = ["README.md", "data/train-00000-0123456789ab.parquet"]
+    files = {name: file_sha256(write(out, name, "old")) for name in names}
+    write(out, "export.json", json.dumps({"format": "pixelworld-export", "files": files}))
+    write(out, "README.md", "mine")
+    assert "README.md is in the way" in run("long", status=2).stderr
+    write(out, "README.md", "old")
+    run("long")
+    assert len(exported(tmp_path)) == 1

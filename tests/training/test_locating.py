@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from pixelworld import PixelWorldError
-from pixelworld.training.api import export
+from pixelworld.training.export import export
 from pixelworld.training.rewards import verl_reward
 from support.exports import rows_of, train_release
 

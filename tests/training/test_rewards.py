@@ -1,3 +1,4 @@
+import ast
 import json
 import py_compile
 import runpy
@@ -11,9 +12,10 @@ import yaml
 from pixelworld import PixelWorldError
 from pixelworld.release.reader import Release
 from pixelworld.scoring import grading
-from pixelworld.training import records, rewards
-from pixelworld.training.api import export
-from pixelworld.training.lessons import solve
+from pixelworld.training import rewards
+from pixelworld.training.export import export
+from pixelworld.training.mixture import mixture
+from pixelworld.training.objectives import solve
 from pixelworld.training.rewards import easyr1_reward, trl_reward, verl_reward
 from support.exports import rows_of, sums, train_release
 
@@ -30,6 +32,10 @@ def release(tmp_path_factory):
 @pytest.fixture
 def source(release):
     return next(Release.open(release).rows("own_clean_peap", "train"))
+
+
+def truth_of(row):
+    return json.dumps(solve(row)[0].truth)
 
 
 def test_verl(release, source, tmp_path):
@@ -81,9 +87,9 @@ def test_easyr1_finds_the_split_that_the_settings_name(tmp_path):
 @pytest.mark.parametrize(("language", "score"), [("de", 1), ("en", 0)])
 def test_the_reward_reads_a_number_in_the_language_of_its_row(source, language, score):
     meta = json.dumps({**json.loads(source["meta"]), "language": language})
-    [lesson] = solve({**source, "answer": "70000", "answers": ["70000"], "meta": meta})
+    truth = truth_of({**source, "answer": "70000", "answers": ["70000"], "meta": meta})
     with ThreadPoolExecutor(1) as pool:  # as verl calls it
-        assert pool.submit(verl_reward, "", "Answer: 70.000", records.easyr1(lesson, 0)["answer"]).result() == score
+        assert pool.submit(verl_reward, "", "Answer: 70.000", truth).result() == score
 
 
 def test_trl_grpo_shows_no_answer_and_takes_every_shape_of_reply(release, tmp_path):
@@ -96,15 +102,60 @@ def test_trl_grpo_shows_no_answer_and_takes_every_shape_of_reply(release, tmp_pa
 
 
 def test_a_guess_inside_a_thought_that_the_template_opened_earns_nothing(source):
-    truth = records.easyr1(solve(source)[0], 0)["answer"]
+    truth = truth_of(source)
     cut, whole = "Maybe the answer is 100", "I add.</think>Answer: 100"
     assert [verl_reward("", reply, truth, thought_opened=True) for reply in (cut, whole)] == [0, 1]
     assert trl_reward(["Assistant: <think>\n"], [cut], ground_truth=[truth]) == [0]
     assert trl_reward(["Assistant:"], [cut], ground_truth=[truth]) == [1]
     parsed = [{"role": "assistant", "reasoning_content": "I add.", "content": "Answer: 100"}]
     assert trl_reward([], [parsed], ground_truth=[truth], thought_opened=True) == [1]
-    batch = [{"response": reply, "ground_truth": truth} for reply in (whole, cut, whole)]
-    assert [score["overall"] for score in easyr1_reward(batch)] == [1, 0, 1]
+    for replies in [whole, cut], [whole, cut, cut, cut]:
+        batch = [{"response": reply, "ground_truth": truth} for reply in replies]
+        paid = [reply == whole for reply in replies]
+        assert [score["overall"] for score in easyr1_reward(batch)] == paid
+        assert trl_reward([], replies, ground_truth=[truth] * len(replies)) == paid
+    assert trl_reward([], [parsed, [{"role": "assistant", "content": cut}]], ground_truth=[truth] * 2) == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("reply", "score"),
+    [
+        ("0 + 100 makes 100. So the answer is 100. To be sure of it I will add them", 0),
+        ("Adding gives this.\nAnswer: 100\nNow I go over the sum once more,", 0),
+        ("<think>The answer is 100.", 0),
+        ("I add them up. The answer is 100 in all", 1),
+        ("I add.</think>The answer is 100. That is what the sum comes to", 1),
+    ],
+)
+def test_verl_sees_one_reply_and_pays_no_guess_that_it_went_past(source, reply, score):
+    assert verl_reward("", reply, truth_of(source)) == score
+
+
+def test_easyr1s_one_limit_on_pixels_holds_the_pages_of_both_splits(tmp_path):
+    train_release(tmp_path, [{"question": "A tall page?" + "\nline" * 20, "answer": 1}], split="test")
+    release = train_release(tmp_path, sums(1))
+    made = export(release, "own_clean_peap", format="easyr1", out=tmp_path / "out")
+    [[width, height]] = json.loads(next(Release.open(release).rows("own_clean_peap"))["render"])["sizes"]
+    assert yaml.safe_load("\n".join(made.usage.splitlines()[1:-1]))["data"]["max_pixels"] == width * height
+
+
+@pytest.mark.parametrize("config", ["mbpp_text", "mbpp_peap"])
+def test_a_program_that_looks_up_the_shown_tests_earns_nothing(sample_release, tmp_path, config):
+    [row] = rows_of(export(sample_release, config, format="easyr1", limit=1, out=tmp_path))
+    [stored] = Release.open(sample_release).rows(config, "train", ids=[row["id"]])
+    *shown, hidden = json.loads(stored["meta"])["tests"]
+    text = json.loads(row["answer"])["row"]["text"]
+    assert all(test in text for test in shown) and hidden not in text + row["problem"]
+    if config == "mbpp_peap":
+        [drawn] = mixture(sample_release, config, format="trl-grpo", limit=1).train
+        assert row["images"] != stored["images"] and len(drawn["images"]) == len(row["images"])
+        return
+    checks = [ast.parse(test).body[0].test for test in shown]
+    table = {
+        repr(tuple(map(ast.literal_eval, check.left.args))): ast.literal_eval(check.comparators[0]) for check in checks
+    }
+    cheat = f"```python\ndef {checks[0].left.func.id}(*args):\n    return {table!r}[repr(args)]\n```"
+    assert trl_reward([], [cheat, stored["target"]], ground_truth=[row["answer"]] * 2, run_code=True) == [0, 1]
 
 
 def test_a_transcript_is_rewarded_by_its_errors(release, source, tmp_path):

@@ -2,10 +2,9 @@ import re
 
 import pytest
 
-from pixelworld import PixelWorldError
-from pixelworld.evaluation.api import evaluate
+from pixelworld import PixelWorldError, evaluate
 from pixelworld.release.reader import Release
-from pixelworld.training.api import export
+from pixelworld.training.export import export
 from support.exports import rows_of, sums, train_release
 from support.model_server import ModelServer, completion
 from support.runs import no_charts  # noqa: F401
@@ -41,6 +40,9 @@ def test_correct_whole_replies_are_paired_with_the_pages_and_no_test_question(tm
     reasons = ("whose reply was wrong", "whose reply was cut off", "with a question that is in the test split")
     assert made.left_out == dict.fromkeys(reasons, 1)
 
+    every = export(release, "own_clean_peap", format="trl", targets_from=replies, unfiltered=True, out=tmp_path / "out")
+    assert [row["id"][-1] for row in rows_of(every)] == ["0", "1", "3"]
+
     train_release(tmp_path, [{"question": "What is 10 times 10?", "answer": 100}], "--metric", "number")
     with pytest.raises(PixelWorldError, match="1 that the run did not answer as text, in this wording"):
         export(release, "own_clean_peap", format="trl", targets_from=replies, out=tmp_path / "out")
@@ -54,6 +56,19 @@ def test_replies_to_pages_or_to_test_rows_are_no_targets(tmp_path):
     for folder, message in (replies, "--split train"), (release, "is not a run"):
         with pytest.raises(PixelWorldError, match=message):
             export(release, "own_clean_peap", format="trl", targets_from=folder, out=tmp_path / "out")
+
+
+def test_a_prompt_to_think_is_never_paired_with_a_bare_answer(sample_release, tmp_path):
+    release = train_release(tmp_path, sums(1), "--prompt", "cot", "--metric", "number")
+    flags = {"format": "trl", "out": tmp_path / "out"}
+    for folder, config in (release, "own_cot_clean_peap"), (sample_release, "mbpp_peap"):
+        with pytest.raises(PixelWorldError, match=r"bare answer.*--targets-from"):
+            export(folder, config, **flags)
+    replies = run(release, tmp_path / "run", config="own_cot_text", split="train")
+    assert export(release, "own_cot_clean_peap", targets_from=replies, **flags).rows == 1
+    worked = [{**row, "worked": "I add 100.\nAnswer: 100"} for row in sums(1)]
+    train_release(tmp_path, worked, "--prompt", "cot", "--target-column", "worked", name="worked")
+    assert export(release, "worked_cot_clean_peap", **flags).rows == 1
 
 
 def test_programs_are_run_only_when_allowed(sample_release, tmp_path):
