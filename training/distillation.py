@@ -53,13 +53,13 @@ class RunTargets:
             if any(reply.get("cut_off") for reply in replies):
                 raise LeftOut("whose reply was cut off", "Evaluate again with a higher --max-tokens.")
             raise LeftOut("whose reply was empty, or only a thought")
-        meta = json.loads(row["meta"])
-        if self._settings.unfiltered or meta.get("unlabelled"):
+        meta, settings = json.loads(row["meta"]), self._settings
+        if settings.unfiltered or meta.get("unlabelled"):
             return _with_thought(whole[0])
-        if meta["metric"] in CODE_METRICS and not self._settings.run_code:
+        if meta["metric"] in CODE_METRICS and not (settings.run_code or settings.metric):
             raise UsageError(f"a reply to {row['id']} is a program. Add --run-code to run it and see if it is right.")
         for reply in whole:
-            result = grade(row, reply["response"], self._settings.run_code)
+            result = grade(row, reply["response"], settings.run_code, settings.metric)
             if result.correct:
                 return _with_thought(reply)
         if result.score is None:

@@ -18,6 +18,7 @@ from ..files import EVERYTHING, Outputs, file_sha256
 from ..progress import Watched, log
 from ..release.manifest import digest
 from ..release.schema import Row
+from ..scoring.custom import metric_name
 from ..scoring.grading import CODE_METRICS
 from ..tables import Table, file_size
 from ..vision.profiles.lookup import load_profile
@@ -194,6 +195,7 @@ def _record(plan: Plan, tallies: dict[str, Tally], contents: Contents) -> str:
     settings = plan.settings
     asked = settings.keywords(TrainingSettings) | {
         "model": settings.model and settings.model.name,
+        "metric": metric_name(settings.metric) if settings.metric else None,
         "targets_from": settings.targets_from and settings.targets_from.name,
     }
     del asked["release"]

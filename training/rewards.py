@@ -5,6 +5,7 @@ All three take these keywords:
 - `model`: the folder or Hub id of the model in training. Its chat template says whether a reply begins inside a
   thought, in which case one that never closes it has no answer. `thought_opened` says so directly.
 - `run_code`: a reply to a code row is run, in the sandbox, only with this.
+- `metric`: a function, or the name of one, that grades answers in place of each row's own metric.
 
 verl and EasyR1 can load this file by its path, outside the package, so its imports are absolute.
 """
@@ -18,6 +19,7 @@ from typing import Any
 from pixelworld.errors import PixelWorldError, UsageError, import_extra
 from pixelworld.progress import log
 from pixelworld.scoring.grading import CODE_METRICS, Grade, grade_many, grade_transcript, read_meta
+from pixelworld.scoring.names import OwnMetric
 from pixelworld.scoring.thoughts import closes_unopened_thought, opens_thought, visible, vote_on_opening, within_thought
 
 __all__ = ["easyr1_reward", "trl_reward", "verl_reward"]
@@ -34,6 +36,7 @@ def trl_reward(
     model: str | None = None,
     thought_opened: bool | None = None,
     run_code: bool = False,
+    metric: OwnMetric | None = None,
     **columns: object,
 ) -> list[float | None]:
     """Return each reply's reward, or None where this machine failed to run a program: TRL leaves that reply out."""
@@ -42,7 +45,7 @@ def trl_reward(
     if thought_opened is None and prompts and all(isinstance(prompt, str) for prompt in prompts):
         thought_opened = any(opens_thought(str(prompt)) for prompt in prompts) or None
     replies = [reply if isinstance(reply, str) else _text(reply[-1]) for reply in completions]
-    return [result.score for result in _grades(ground_truth, replies, model, thought_opened, run_code)]
+    return [result.score for result in _grades(ground_truth, replies, model, thought_opened, run_code, metric)]
 
 
 def verl_reward(
@@ -54,11 +57,12 @@ def verl_reward(
     model: str | None = None,
     thought_opened: bool | None = None,
     run_code: bool = False,
+    metric: OwnMetric | None = None,
     on_failure: float | None = None,
     **others: object,
 ) -> float:
     """Return one reply's reward. If this machine fails to run a program, raise, or return `on_failure`."""
-    [result] = _grades([ground_truth], [solution_str], model, thought_opened, run_code)
+    [result] = _grades([ground_truth], [solution_str], model, thought_opened, run_code, metric)
     return _settled(result, on_failure)
 
 
@@ -68,11 +72,12 @@ def easyr1_reward(
     model: str | None = None,
     thought_opened: bool | None = None,
     run_code: bool = False,
+    metric: OwnMetric | None = None,
     on_failure: float | None = None,
 ) -> list[dict[str, float]]:
     """Return the rewards of a batch, as EasyR1 gives by default. Failures are handled as in `verl_reward`."""
     truths, replies = ([one[key] for one in reward_inputs] for key in ("ground_truth", "response"))
-    results = _grades(truths, replies, model, thought_opened, run_code)
+    results = _grades(truths, replies, model, thought_opened, run_code, metric)
     return [{"overall": _settled(result, on_failure), "accuracy": float(result.correct)} for result in results]
 
 
@@ -86,15 +91,20 @@ def _text(message: Mapping[str, Any]) -> str:
 
 
 def _grades(
-    truths: Sequence[str], replies: Sequence[str], model: str | None, opened: bool | None, run_code: bool
+    truths: Sequence[str],
+    replies: Sequence[str],
+    model: str | None,
+    opened: bool | None,
+    run_code: bool,
+    metric: OwnMetric | None,
 ) -> list[Grade]:
     if opened is None and model:
         opened = _template_opens_thought(model)
     if opened is None and any(map(closes_unopened_thought, replies)):
         opened = True
-    unpacked = [_unpacked(truth, run_code) for truth in truths]
+    unpacked = [_unpacked(truth, run_code or metric is not None) for truth in truths]
     cases = [(truth, _outside_thought(reply, truth, opened)) for truth, reply in zip(unpacked, replies, strict=True)]
-    answers = grade_many([(truth["row"], reply) for truth, reply in cases if "row" in truth], run_code)
+    answers = grade_many([(truth["row"], reply) for truth, reply in cases if "row" in truth], run_code, metric)
     return [next(answers) if "row" in truth else _reading(truth, reply) for truth, reply in cases]
 
 

@@ -13,11 +13,13 @@ from ..commands import (
     Share,
     UserPath,
     Whole,
+    flag,
     optional,
     setting,
     to_list,
 )
 from ..errors import UsageError
+from ..scoring.names import OwnMetric
 from ..vision.profiles.lookup import Model, load_profile
 from ..vision.profiles.profile import ModelProfile
 from .trainers import TRAINERS, Trainer, TrainerName
@@ -81,6 +83,11 @@ class TargetSettings(Settings):
     )
     unfiltered: bool = setting("take every whole reply of that run, right or wrong", default=False)
     run_code: bool = setting("run that run's programs, to see which are correct", default=False)
+    metric: OwnMetric | None = setting(
+        "judge that run's replies by a metric of your own: an installed one's name, or MODULE:FUNCTION",
+        default=None,
+        metavar="NAME",
+    )
 
     @property
     def trainer(self) -> Trainer:
@@ -102,11 +109,12 @@ class TargetSettings(Settings):
             )
         if self.unfiltered and not self.targets_from:
             raise UsageError("--unfiltered takes every reply of a run. Name the run with --targets-from.")
-        if self.run_code and not self.targets_from:
-            raise UsageError(
-                "--run-code checks the programs of --targets-from. Leave it out: for reinforcement learning, it is "
-                "the reward function that takes run_code=True."
-            )
+        for name in ("run_code", "metric"):
+            if getattr(self, name) and not self.targets_from:
+                raise UsageError(
+                    f"{flag(name)} checks the replies of --targets-from. Leave it out: for reinforcement learning, "
+                    f"it is the reward function that takes {name}."
+                )
 
 
 class TrainingSettings(RowSettings, TargetSettings):

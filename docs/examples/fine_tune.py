@@ -29,7 +29,12 @@ class CachedEncoder(pixelworld.ModelCache):
         self.folder = folder
 
     def get(self, key, load):
-        return super().get(key, lambda: train_trl.cache_encoder(load(), self.folder))
+        def load_and_cache():
+            model, weights_hash = load()
+            train_trl.cache_encoder(model, self.folder)
+            return model, weights_hash
+
+        return super().get(key, load_and_cache)
 
 
 def build(args):

@@ -68,7 +68,6 @@ def cache_encoder(model, folder):
             return BaseModelOutput(last_hidden_state=torch.stack(list(map(encode_tile, inputs_embeds.detach()))))
 
     encoder.forward = forward
-    return model
 
 
 def last_checkpoint(out):

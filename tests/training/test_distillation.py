@@ -43,9 +43,17 @@ def test_correct_whole_replies_are_paired_with_the_pages_and_no_test_question(tm
     every = export(release, "own_clean_peap", format="trl", targets_from=replies, unfiltered=True, out=tmp_path / "out")
     assert [row["id"][-1] for row in rows_of(every)] == ["0", "1", "3"]
 
-    train_release(tmp_path, [{"question": "What is 10 times 10?", "answer": 100}], "--metric", "number")
-    with pytest.raises(PixelWorldError, match="1 that the run did not answer as text, in this wording"):
+    train_release(tmp_path, [{**row, "question": f"Now: {row['question']}"} for row in sums(6)], "--metric", "number")
+    with pytest.raises(PixelWorldError, match="6 that the run did not answer as text, in this wording"):
         export(release, "own_clean_peap", format="trl", targets_from=replies, out=tmp_path / "out")
+
+
+def test_rows_without_a_gold_take_every_whole_reply(tmp_path):
+    release = train_release(tmp_path, [{"question": row["question"]} for row in sums(3)])
+    replies = run(release, tmp_path / "run", split="train")
+    made = export(release, "own_clean_peap", format="ms-swift", targets_from=replies, out=tmp_path / "out")
+    assert [row["messages"][1]["content"] for row in rows_of(made)] == ["I add.\nAnswer: 100", "I add.\nAnswer: 102"]
+    assert made.left_out == {"whose reply was cut off": 1}
 
 
 def test_replies_to_pages_or_to_test_rows_are_no_targets(tmp_path):

@@ -92,7 +92,7 @@ def test_a_validation_question_is_in_no_other_config_or_task_and_stays_as_rows_g
 @pytest.mark.parametrize("flags", [{"limit": 9}, {"rows": 9}])
 def test_rows_are_spread_over_subsets(sample_release, tmp_path, flags):
     rows = rows_of(export(sample_release, "glue_text", format="trl", out=tmp_path, **flags))
-    assert list(Counter(row["id"].split("/")[1] for row in rows).values()) == [1] * 9
+    assert list(Counter(row["id"].split("/")[-3] for row in rows).values()) == [1] * 9
 
 
 def test_rewards_follow_each_rows_metric_and_the_settings_name_both_splits(release, tmp_path):
@@ -171,8 +171,18 @@ def test_on_the_fly_in_another_style_brings_that_styles_legend(release):
     assert dense_prompt.endswith(f"\n{plain_prompt}") and look(row["images"]) != look(plain["images"])
 
 
+@pytest.mark.parametrize("style", ["document", "scan", "handwriting"])
+def test_styles_of_real_documents_mix_and_are_drawn_on_the_fly(tmp_path, style):
+    train_release(tmp_path, sums(2))
+    release, names = train_release(tmp_path, sums(2), "--style", style), ["own_clean_peap", f"own_{style}_peap"]
+    stored = rows_of(export(release, names, objective="locate", model="qwen3-vl", format="verl", out=tmp_path / "out"))
+    drawn = mixture(release, names[0], style=style, objective="locate", model="qwen3-vl", format="verl").train
+    expected = {row["id"]: (row["prompt"], row["images"]) for row in stored if row["config"] == names[1]}
+    assert configs(stored) == [4, 4] and {row["id"]: (row["prompt"], row["images"]) for row in drawn} == expected
+
+
 def test_on_the_fly_keeps_a_sources_pictures(sample_release):
-    for config in "mathverse_text", "mathverse_peap":
+    for config in "vstar_semi", "vstar_peap":
         [row] = mixture(sample_release, config, split="test", allow_test=True, format="verl", limit=1).train
         [stored] = Release.open(sample_release).rows(config, ids=[row["id"]])
         assert row["images"] == stored["images"]

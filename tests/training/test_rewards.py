@@ -158,6 +158,16 @@ def test_a_program_that_looks_up_the_shown_tests_earns_nothing(sample_release, t
     assert trl_reward([], [cheat, stored["target"]], ground_truth=[row["answer"]] * 2, run_code=True) == [0, 1]
 
 
+def test_a_metric_of_ones_own_takes_the_rows_place_and_sees_no_thought(source):
+    def share_of_digits(row, reply):
+        return sum(digit in reply for digit in set(row["answer"])) / 2
+
+    truth, flags = truth_of(source), {"metric": share_of_digits, "thought_opened": False}
+    assert trl_reward([], ["1", "<think>10"], ground_truth=[truth] * 2, **flags) == [0.5, 0]
+    assert verl_reward("", "01", truth, **flags) == 1
+    assert easyr1_reward([{"response": "0", "ground_truth": truth}], **flags)[0]["overall"] == 0.5
+
+
 def test_a_transcript_is_rewarded_by_its_errors(release, source, tmp_path):
     row = rows_of(export(release, "own_clean_peap", format="easyr1", objective="transcribe", out=tmp_path))[0]
     whole, half = (verl_reward("", text, row["answer"]) for text in (source["text"], source["text"][::2]))
