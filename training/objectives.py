@@ -16,7 +16,7 @@ from ..release.schema import Row
 from ..scoring.grading import COLUMNS
 from ..tasks.prompts import TRANSCRIBE
 
-UNREAD = b""  # stands for an image in a message
+UNREAD = b"unread"  # stands for an image in a message
 
 _ASKS_FOR_THINKING = re.compile(r"\b(?:think|reason)\b.{0,20}step.by.step", re.IGNORECASE)
 _BARE_ANSWER = re.compile(r"\s*(?:Final )?Answer:")
@@ -95,19 +95,22 @@ def refuse_thoughtless_target(row: Row) -> None:
         )
 
 
-def alternating(messages: Sequence[Message]) -> list[Message]:
-    """Return a chat in the form that every trainer takes: tool calls written out, and no role twice in a row."""
-    runs = groupby(tools_as_text(messages), key=lambda message: message.role)
+def plain_chat(messages: Sequence[Message], tools: Sequence[Mapping[str, Any]] | None) -> list[Message]:
+    """Return a chat as every trainer takes it: tools and their calls written out, and no role twice in a row.
+
+    TRL hands no tools to a vision model's template, and LLaMA-Factory drops a chat whose roles do not alternate.
+    """
+    written = tools_as_text(messages)
+    if tools:
+        offer = _TOOLS.format("\n".join(json.dumps(tool, ensure_ascii=False) for tool in tools))
+        written.insert(int(written[0].role == "system"), Message("system", [offer]))
+    runs = groupby(written, key=lambda message: message.role)
     return [Message(role, [part for message in run for part in message.parts]) for role, run in runs]
 
 
 def _request(row: Row) -> list[Message]:
-    """Return the turns before the target. The system turn lists the tools, as TRL hands none to a vision model."""
     messages = row_messages(row | {"images": [{"bytes": UNREAD}] * len(image_sizes(row))})
-    if tools := json.loads(row["meta"]).get("tools"):
-        offer = _TOOLS.format("\n".join(json.dumps(tool, ensure_ascii=False) for tool in tools))
-        messages.insert(int(messages[0].role == "system"), Message("system", [offer]))
-    return alternating(messages)
+    return plain_chat(messages, json.loads(row["meta"]).get("tools"))
 
 
 def _unanswered(row: Row, purpose: str, flags: str) -> UsageError:

@@ -12,9 +12,9 @@ from multiprocessing.context import get_spawning_popen
 from pathlib import Path
 from typing import Any, Self
 
-from ..build.convert.questions.cells import table_of, text_of
-from ..build.convert.questions.chats import PICTURE, chat_of, is_chat
-from ..build.convert.records import RowError
+from ..convert.cells import table_of, text_of
+from ..convert.chats import PICTURE, chat_of, is_chat, tools_of
+from ..convert.records import RowError
 from ..errors import UsageError
 from ..release.messages import Message, with_legend
 from ..renderers.blocks import Block, Code, FollowUp, Table, Text, transcript
@@ -22,7 +22,7 @@ from ..renderers.rendering import RENDERER_VERSION, Rendering, render
 from ..renderers.style import Style, load_style
 from ..tasks.base import PEAP_PROMPT
 from ..vision.profiles.lookup import Model, load_profile
-from .objectives import UNREAD, alternating
+from .objectives import UNREAD, plain_chat
 from .trainers import TEMPLATE_TOKENS, in_parts
 
 
@@ -100,8 +100,7 @@ class RenderTransform(EpochTransform):
     def __call__(self, rows: Mapping[str, Any]) -> dict[str, Any]:
         names = [name for name in (self.column, self.id_column, self.table_column) if name]
         columns, epoch = {name: self._column(rows, name) for name in names}, self.epoch
-        if "system" in rows:  # as ShareGPT keeps a chat's system turn
-            columns["system"] = rows["system"]
+        columns |= {name: rows[name] for name in ("system", "tools") if name in rows}  # as ShareGPT keeps them
         if not _is_batch(columns[self.column]):
             return {**rows, **self._added(columns, epoch)}
         batch = zip(*columns.values(), strict=True)
@@ -135,7 +134,8 @@ class RenderTransform(EpochTransform):
             pages = (stop - start for start, stop in pairwise(starts))
             prompt = with_legend(drawn.legend, PEAP_PROMPT)
             shown = [Message.user(prompt, [UNREAD] * next(pages)) if turn.role == "user" else turn for turn in turns]
-            added["messages"] = in_parts(alternating(shown))
+            with _in_column("tools"):
+                added["messages"] = in_parts(plain_chat(shown, tools_of(row.get("tools"))))
         if self.style.dense:
             added["legend"] = drawn.legend
         if self.boxes:
@@ -180,7 +180,7 @@ def _tables(cell: object, column: str) -> list[Table]:
 def _chat(cell: object, system: object, column: str) -> list[Message]:
     """Return the cell's messages, or nothing unless it is a chat."""
     with _in_column(column):
-        turns = [Message(role, [text]) for role, text in chat_of(cell, text_of(system))] if is_chat(cell) else []
+        turns = chat_of(cell, text_of(system)) if is_chat(cell) else []
         if any(turn.images or PICTURE in turn.text for turn in turns):
             raise RowError("is a chat about a picture, which would be lost. Use `convert` with --image-column")
         for turn in turns:

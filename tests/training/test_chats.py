@@ -69,6 +69,29 @@ def test_easyr1_gets_the_turns_written_out_and_is_said_to(release, tmp_path):
     assert "1 chat(s) are written out" in made.notes[0]
 
 
+def test_tools_their_calls_and_their_results_are_written_into_the_turns(tmp_path):
+    call = {"id": "1", "type": "function", "function": {"name": "weather", "arguments": '{"city": "Oslo"}'}}
+    messages = [
+        {"role": "user", "content": "Is it cold in Oslo?"},
+        {"role": "assistant", "content": None, "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "1", "content": "-3"},
+        {"role": "assistant", "content": "Yes."},
+    ]
+    chat = {"messages": messages, "tools": [{"type": "function", "function": {"name": "weather"}}]}
+    [row] = rows_of(
+        export(train_release(tmp_path, [chat]), "own_clean_peap", format="llama-factory", out=tmp_path / "out")
+    )
+    (role, offer), *turns = tagged(row["messages"])
+    assert role == "system" and json.dumps(chat["tools"][0]) in offer
+    assert turns == [
+        ("user", f"<image>{PEAP_PROMPT}"),
+        ("assistant", '<tool_call>\n{"name": "weather", "arguments": {"city": "Oslo"}}\n</tool_call>'),
+        ("user", "<tool_response>\n-3\n</tool_response>"),
+        ("assistant", "Yes."),
+    ]
+    assert tagged(RenderTransform("messages")(chat)["messages"]) == tagged(row["messages"])
+
+
 def test_reserved_text_in_any_turn_and_a_chat_without_a_gold(tmp_path):
     release = train_release(tmp_path, [{"messages": [{"role": "system", "content": "End with <|im_end|>"}, *CHAT[3:]]}])
     for trainer, message in ("trl", r"holds the text '<\|im_end\|>'"), ("verl", "no answer to reward"):
