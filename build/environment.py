@@ -33,12 +33,14 @@ _DRAWING = (
 _OTHERS = (
     "av",
     "dataframe-image",
+    "django-static-mathjax",
     "matplotlib",
     "onnxruntime",
     "pixelworld",
     "pyarrow",
     "pygments",
     "rapidocr",
+    "resvg-py",
     "xxhash",
 )
 
@@ -48,33 +50,24 @@ def library_versions() -> dict[str, str]:
 
 
 def drawing_environment(style: Style) -> list[object]:
-    """What decides the images of this style, beside the content, the seed and the style itself."""
-    by_dataframe = style.table_engine == "dataframe_image"
-    optional = {
-        "dataframe-image": by_dataframe,
-        "pandas": by_dataframe,
-        "matplotlib": by_dataframe or style.latex,
-        "pygments": style.highlight,
-    }
-    used = [name for name, needed in optional.items() if needed]
-    shape = (
-        [dataclasses.asdict(style.profile)] if style.profile else []
-    )  # a model's name may come to mean other numbers
-    return [RENDERER_VERSION, font_hashes(), _versions((*_DRAWING, *used)), *shape]
+    """Return what decides the images of this style, beside the content, the seed and the style itself."""
+    # A model's name may come to mean other numbers.
+    shape = [dataclasses.asdict(style.profile)] if style.profile else []
+    return [RENDERER_VERSION, font_hashes(), _versions((*_DRAWING, *style.libraries)), *shape]
 
 
 def reading_environment(task: Task, sample: bool) -> dict[str, str]:
-    """What decides the task's examples, beside its files: a decoder gives the frames, and OCR the text."""
+    """Return what decides the task's examples, beside its files: a decoder gives the frames, and OCR the text."""
     return {} if sample else {**_versions(task.extras), **task.versions}
 
 
 def picture_environment() -> list[object]:
-    """What decides the source pictures in a text config, some of which are encoded anew."""
+    """Return what decides the source pictures in a text config, some of which are encoded anew."""
     return [RENDERER_VERSION, _versions(["pillow"])]
 
 
 def code_digest(task: Task) -> str | None:
-    """Of a user's code that the digest of the task's files does not cover, if there is any."""
+    """Return a hash of the user's code that the digest of the task's files does not cover, if there is any."""
     if task.origin:
         return helpers_digest(task.origin)
     if is_built_in(task) or task.upstream.file:

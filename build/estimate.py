@@ -40,7 +40,7 @@ _COMPRESSED = 0.4  # what Parquet leaves of the text columns
 
 
 def row_bytes(task: Task, modality: str, style: Style, characters: int | None = None) -> int:
-    """`characters` is the length of a typical prompt, once the records can be read."""
+    """Return a row's likely size. `characters` is the length of a typical prompt, once the records can be read."""
     if modality == "text":
         return characters or _TEXT_ROW_BYTES
     if style.dense:  # its pages are full, and no larger than their text
@@ -53,7 +53,7 @@ def row_bytes(task: Task, modality: str, style: Style, characters: int | None = 
 
 
 def shard_ranges(task: Task, modality: str, records: int, bytes_per_row: int) -> list[tuple[int, int]]:
-    """Equal shares of `records`. A small part is still cut, into an even number, so that no worker waits long."""
+    """Return equal shares of `records`. A small part is still cut, into an even number, so that no worker idles."""
     fitting = max(SHARD_BYTES // bytes_per_row, 1)
     if modality == "text":
         shards = math.ceil(records / min(fitting, task.shard_rows if task.row_bytes else TEXT_SHARD_ROWS))
@@ -77,7 +77,7 @@ class Estimate:
 def estimate_part(
     task: Task, part: Part, files: Files | None, rows: int, options: Options, held: Sequence[Config], sample: bool
 ) -> Estimate:
-    """`held` are the release's configs that this build would replace or share."""
+    """Return the size of a part's rows. `held` are the configs that this build would replace or share."""
     sections = [s for config in held for s in config.sections if (s.subset, s.split) == (part.subset, part.split)]
     checked = options.reader is not None  # the drawn rows also show how large that model sees the type
     if not checked and len(sections) == len(task.modalities) and all(s.rows >= max(rows / 2, 1) for s in sections):
@@ -94,7 +94,7 @@ def estimate_part(
 
 
 def _trial_entries(task: Task, part: Part, files: Files, options: Options) -> Iterator[Entry]:
-    """Pairs spread over the part, since a source is often sorted by subject."""
+    """Yield pairs of entries spread over the part, since a source is often sorted by subject."""
     characters, rows = 0, count(task, part, files)
     for start in sorted({rows * place // TRIAL_ROWS // 2 * 2 for place in range(1, TRIAL_ROWS, 2)}):
         for entry in outcomes(task, part, files, options.wording_for(task), start, min(start + 2, rows)):
@@ -118,7 +118,7 @@ def _drawn(task: Task, entries: Sequence[Entry], options: Options, sample: bool)
 
 
 def type_notes(task: str, records: Iterable[Row], options: Options, rows: str) -> Iterator[str]:
-    """`records` are `render` records, and `rows` says of which rows, such as "rows tried"."""
+    """Yield a note on the type that the model sees. `rows` says whose `render` records these are, as "rows tried"."""
     if (model := options.reader) is None:
         return
     shaped = model == options.page_style.profile
@@ -146,6 +146,6 @@ def type_notes(task: str, records: Iterable[Row], options: Options, rows: str) -
 
 
 def _as_drawn(record: Row, model: ModelProfile) -> float:
-    """The size of type that the model does not shrink, and may enlarge."""
+    """Return the size of type that the model does not shrink, and may enlarge."""
     scales = zip(page_scales(record["sizes"], model), record["drawn"], strict=True)
     return float(record["size"] * max(min((scale or 1 for scale, drawn in scales if drawn), default=1), 1))

@@ -13,7 +13,7 @@ from typing import Any
 from ..errors import PixelWorldError, UsageError, import_extra
 from ..release.manifest import Shard
 from ..release.store import STATE
-from ..scoring.cores import available_cores
+from ..scoring.host import available_cores
 from .shard import Job, build_shard
 from .workers import ATTEMPTS, ONE_THREAD, Advance, Outcomes, worker_death
 

@@ -40,7 +40,7 @@ from .shard import Job
 from .workers import run_locally
 
 
-def build_release(tasks: Sequence[Task], source: Source, options: Options, _forward: object = None) -> BuildResult:
+def build_release(tasks: Sequence[Task], source: Source, options: Options) -> BuildResult:
     """Build the tasks. One whose source or rows fail is named in the result; any other failure raises."""
     began, store = time.monotonic(), Store(options.out)
     source.bars = options.progress is not unwatched

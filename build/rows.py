@@ -13,17 +13,13 @@ from ..release.schema import Row
 from ..renderers.blocks import Block, Code, Text, transcript
 from ..renderers.rendering import Rendering, render
 from ..renderers.style import Style
-from ..tasks.base import Entry, Example, Modality, PromptKind, View
+from ..tasks.base import Entry, Modality, PromptKind, View
 
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 def is_plain_text(blocks: Sequence[Block]) -> bool:
     return all(isinstance(block, Text | Code) for block in blocks)
-
-
-def question_hash(example: Example) -> Question:  # FORWARD
-    return Question.of_example(example)
 
 
 @dataclass(frozen=True, kw_only=True)

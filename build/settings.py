@@ -26,7 +26,7 @@ from ..commands import (
 from ..errors import UsageError
 from ..progress import Watched
 from ..release.manifest import SPLITS
-from ..renderers.style import Style, load_style
+from ..renderers.style import PRESETS, Style, load_style
 from ..tasks.base import Part, Task
 from ..tasks.prompts import PromptName, Wording
 from ..vision.profiles.lookup import Model, load_profile
@@ -77,8 +77,15 @@ JobShare = Annotated[Converted[str | tuple[int, int] | None, tuple[int, int] | N
 Profile = Annotated[Converted[Model | None, ModelProfile | None], optional(load_profile)]
 
 
-class Choosing(Settings):
-    """Which tasks, and from where."""
+class Sourcing(Settings):
+    """Where the rows come from."""
+
+    subsets: Names = setting("only these subsets of the tasks", default=(), metavar="A,B")
+    source: GivenPath = setting("where the data comes from", default="hub", metavar="hub|sample|DIR")
+
+
+class Choosing(Sourcing):
+    """Which tasks."""
 
     tasks: TaskNames = setting(
         "tasks, subsets such as glue_sst2, groups, .py files, or lm-eval:NAME_OR_YAML",
@@ -87,15 +94,13 @@ class Choosing(Settings):
         kw_only=False,
         as_flag=True,
     )
-    subsets: Names = setting("only these subsets of the tasks", default=(), metavar="A,B")
-    source: GivenPath = setting("where the data comes from", default="hub", metavar="hub|sample|DIR")
     revision: Pairs = setting("replace a task's pin on the Hub", default=(), metavar="TASK=REV", repeated=True)
 
 
 class Drawing(Settings):
     """How the pages look."""
 
-    style: StyleName = setting("a preset or a TOML file", default="paper", metavar="NAME|FILE")
+    style: StyleName = setting(f"{', '.join(PRESETS)}, or a TOML file", default="paper", metavar="NAME|FILE")
     set: StyleChanges = setting("change one value of the style", default=(), metavar="KEY=VALUE", repeated=True)
     table_engine: Literal["native", "dataframe_image"] | None = setting("what draws tables", default=None)
     seed: Seed = setting("decides every row's look, and which rows a limit takes", default=0, metavar="N")
@@ -127,23 +132,28 @@ class BuildSettings(Drawing, Working):
     dry_run: bool = setting("check the sources, print the plan and stop", default=False)
 
 
-class Prompting(Settings):
-    """Which splits, and how their questions are asked."""
+class Phrasing(Settings):
+    """How a question is asked."""
 
-    splits: Splits = setting("the splits to build", default="test", metavar="test,train")
     prompt: PromptName | None = setting(
         "ask for the answer, for reasoning first, or with no form to copy", default=None
     )
     instruction: str | None = setting(
         "replace the lines that say how to answer; {form} names the answer", default=None, metavar="TEXT"
     )
-    model: Profile = setting(
-        "warn if this model would shrink the type; --set model=NAME shapes the pages", default=None, metavar="NAME"
-    )
 
     def check(self) -> None:
         if self.instruction is not None and not self.instruction.strip():
             raise UsageError("--instruction needs a text, such as 'Answer with {form}.'. Give one, or leave it out.")
+
+
+class Prompting(Phrasing):
+    """Which splits, and for which model."""
+
+    splits: Splits = setting("the splits to build", default="test", metavar="test,train")
+    model: Profile = setting(
+        "warn if this model would shrink the type; --set model=NAME shapes the pages", default=None, metavar="NAME"
+    )
 
 
 class RenderSettings(Choosing, Prompting, BuildSettings):

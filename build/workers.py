@@ -23,7 +23,7 @@ import cloudpickle
 from ..errors import PixelWorldError
 from ..progress import log
 from ..release.manifest import Shard
-from ..scoring.cores import available_cores
+from ..scoring.host import available_cores
 from .shard import Job, build_shard
 
 Outcomes = Generator[tuple[Job, Shard | Exception], None, None]
@@ -54,11 +54,13 @@ def run_locally(
 
 
 def _seconds(job: Job) -> float:
-    """Roughly. A worker takes about a second to start, so each should have that much to do."""
+    """Return roughly how long a job takes. A worker needs a second to start, so each should have that much to do."""
     if job.maker.style.table_engine == "dataframe_image":
         return job.records
     pictures = 0 if job.files.sample else job.task.row_bytes / 1e8
-    return job.records * (pictures + (0.0001 if job.maker.modality == "text" else 0.003))
+    style = job.maker.style
+    page = 0.03 if style.latex or style.scan or style.handwriting else 0.003
+    return job.records * (pictures + (0.0001 if job.maker.modality == "text" else page))
 
 
 def _can_travel(job: Job) -> bool:

@@ -87,6 +87,7 @@ def gallery(settings: GallerySettings) -> str:
             "task": sorted({card.config.task for card in cards}),
             "subset": sorted({card.row["subset"] for card in cards}),
             "modality": sorted({card.config.modality for card in cards}),
+            "style": sorted({card.config.style["name"] for card in cards if card.config.style}),
             "config": sorted({card.config.name for card in cards}),
             "font": sorted({card.font for card in cards} - {""}),
         },

@@ -1,2 +1,0 @@
-# FORWARD
-from .settings import Options  # noqa: F401

@@ -1,2 +1,0 @@
-# FORWARD
-from ..destination import check_destination  # noqa: F401

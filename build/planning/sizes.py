@@ -1,2 +1,0 @@
-# FORWARD
-from ..estimate import row_bytes  # noqa: F401
