@@ -43,19 +43,17 @@ class _Named:
 
 
 def _named_configs() -> dict[str, _Named]:
-    """Every task and subset, in every prompt and in the styles that a name alone can stand for."""
+    """Return every task and subset, in every prompt and in the styles that a name alone can stand for."""
     named = {}
     for style in (*PRESETS.values(), load_style("paper", ["table_engine=dataframe_image"])):
         tasks = [task for task in TASKS.values() if style.table_engine == "native" or task.name == "tablebench"]
-        for task, asked in product(tasks, PROMPTS):
-            prompt = asked if asked != task.default_prompt else None
-            variants = {modality: variant_name(task, modality, asked, style) for modality in task.modalities}
-            for subset in (None, *(part.subset for part in task.parts if part.subset != ONLY_SUBSET)):
-                for modality, variant in variants.items():
-                    fixed = style if style.variant and modality != "text" else None
-                    named[config_name(task.name, subset, variant, modality)] = _Named(
-                        task, subset, modality, prompt, fixed
-                    )
+        look = style.variant
+        for task, prompt in product(tasks, PROMPTS):
+            subsets = dict.fromkeys(part.subset for part in task.parts if part.subset != ONLY_SUBSET)
+            for subset, modality in product([None, *subsets], task.modalities):
+                name = config_name(task.name, subset, variant_name(task, modality, prompt, look), modality)
+                fixed = style if look and modality != "text" else None
+                named[name] = _Named(task, subset, modality, prompt if prompt != task.default_prompt else None, fixed)
     return named
 
 

@@ -34,9 +34,7 @@ def merge_task(
         versions=dict(task.versions),
     )
     missing = {name: reason for name, reason in held.missing.items() if name != task.name}
-    tested = {section.subset for config in built for section in config.sections if section.split == "test"}
-    kept = {subset: keys for subset, keys in held.unbuilt_questions.get(task.name, {}).items() if subset not in tested}
-    questions = {**held.unbuilt_questions, task.name: dict(sorted({**kept, **unbuilt_questions}.items()))}
+    questions = {**held.unbuilt_questions, task.name: _with_kept_questions(held, task, built, unbuilt_questions)}
     return replace(
         held,
         configs=configs,
@@ -68,6 +66,17 @@ def _with_kept_splits(config: Config, old: Config | None, declared: set[str]) ->
     kept = [section for section in old.sections if section.split not in declared] if old else []
     sections = sorted((*config.sections, *kept), key=lambda section: SPLITS.index(section.split))
     return replace(config, sections=tuple(sections))
+
+
+def _with_kept_questions(
+    held: Manifest, task: Task, built: Sequence[Config], read: Mapping[str, str]
+) -> dict[str, str]:
+    """Return the questions just read, and the held ones of the test subsets that this build did not touch."""
+    declared = {part.subset for part in task.parts if part.split == "test"}
+    tested = {section.subset for config in built for section in config.sections if section.split == "test"}
+    before = held.unbuilt_questions.get(task.name, {})
+    kept = {subset: keys for subset, keys in before.items() if not declared or subset in declared - tested}
+    return dict(sorted({**kept, **read}.items()))
 
 
 def _place_text(held: Manifest, text: Config, variant: str) -> list[Config]:

@@ -78,14 +78,14 @@ Profile = Annotated[Converted[Model | None, ModelProfile | None], optional(load_
 
 
 class Sourcing(Settings):
-    """Where the rows come from."""
+    """Which subsets, and from where."""
 
     subsets: Names = setting("only these subsets of the tasks", default=(), metavar="A,B")
     source: GivenPath = setting("where the data comes from", default="hub", metavar="hub|sample|DIR")
 
 
 class Choosing(Sourcing):
-    """Which tasks."""
+    """Which tasks, at which revision."""
 
     tasks: TaskNames = setting(
         "tasks, subsets such as glue_sst2, groups, .py files, or lm-eval:NAME_OR_YAML",
@@ -177,10 +177,10 @@ class Options(Prompting, BuildSettings):
         return Wording(self.prompt or task.default_prompt, self.instruction)
 
     def variant(self, task: Task, modality: str = "peap") -> str:
-        return variant_name(task, modality, self.wording_for(task).name, self.page_style)
+        return variant_name(task, modality, self.wording_for(task).name, self.page_style.variant)
 
 
-def variant_name(task: Task, modality: str, prompt: str, style: Style) -> str:
+def variant_name(task: Task, modality: str, prompt: str, style: str) -> str:
     """Return what a config's name says of its prompt and style. The styles of one prompt share a text config."""
-    names = (prompt if prompt != task.default_prompt else "", style.variant if modality != "text" else "")
+    names = (prompt if prompt != task.default_prompt else "", style if modality != "text" else "")
     return "_".join(filter(None, names))

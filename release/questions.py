@@ -198,11 +198,3 @@ def _without_choices(text: str) -> tuple[str, list[str]]:
 
 def _turns(meta: Mapping[str, Any]) -> Iterator[Question]:
     return (Question.of_text(turn["content"]) for turn in meta.get("chat", ()) if turn["role"] == "user")
-
-
-def stored_hashes(release: Release, config: Any, split: str) -> Iterator[Question]:  # FORWARD
-    return (one for row in release.rows(config.name, split, COLUMNS) for one in row_questions(row))
-
-
-def stored_hash(row: Row) -> Question:  # FORWARD
-    return row_questions({"render": '{"drawn":[false]}', **row})[0]

@@ -10,6 +10,7 @@ import pytest
 import pixelworld
 from pixelworld.errors import SourceError, UsageError
 from pixelworld.release.reader import Release
+from pixelworld.renderers.style import PRESETS
 from support.builds import Toy, record
 
 
@@ -52,6 +53,12 @@ def test_load_gives_the_rows_of_the_release(sample_release, name, split):
 
 def test_the_builder_knows_every_config_of_a_release(sample_release):
     assert set(Release.open(sample_release).config_names()) <= set(pixelworld.PixelWorld.builder_configs)
+
+
+def test_it_knows_every_preset():
+    assert {f"math500_{style}_peap" for style in PRESETS if style != "paper"} <= set(
+        pixelworld.PixelWorld.builder_configs
+    )
 
 
 def test_loaded_and_released_configs_concatenate(sample_release):

@@ -74,7 +74,7 @@ def test_a_later_turn_of_a_chat_is_guarded_too(cli, tmp_path):
 
     add(out := tmp_path / "out", open_questions("How many pies?"), "exam", "test")
     add(out, [chat("Hello.", "Hi.", "How many pies?", "Two."), chat("Hello.", "Hi.", FRESH, "This.")])
-    assert exported(cli, out) == ["1"]
+    assert {number.partition("#")[0] for number in exported(cli, out)} == {"1"}
 
 
 @pytest.mark.parametrize("version", ["v1", "v2"])

@@ -122,3 +122,10 @@ def test_the_demo_writes_beside_a_real_release(toy, sample_release):
 def test_list_names_every_task_config_and_group(cli):
     words = cli("list").stdout.replace(":", " ").replace(",", " ").split()
     assert {*TASKS, *GROUPS, "mmlu_pro_peap", "tablebench_semi", "cola"} <= set(words)
+
+
+def test_formulas_that_are_drawn_as_source_are_counted_in_the_summary_and_the_card(cli, toy):
+    toy.write("red-test", [record("a", r"Is $x^2$ or $\nosuchcommand{x}$ or $\frac{1}$ larger?")])
+    done = cli(*toy.arguments("--subsets", "red", "--style", "document"))
+    assert "toy_document_peap" in done.stdout and "2 formulas in 1 row drawn as source" in done.stdout
+    assert "| `toy_document_peap` | 0 | 0 | 0 | 0 | 0 | 2 | 1 |" in (toy.out / "README.md").read_text()
