@@ -10,7 +10,7 @@ export PIP_DISABLE_PIP_VERSION_CHECK := 1
 BIN := .venv/bin
 UV_INSTALL := $(BIN)/uv pip install --quiet
 SOURCES := errors.py commands.py progress.py tables.py files.py vision renderers scoring tasks release build \
-	$(wildcard convert compression) evaluation training cli
+	convert compression evaluation training cli
 
 .PHONY: help install demo render-all test test-all test-extras test-lowest lint style package-tree imports typecheck \
 	wheel-check bench findings fine-tune

@@ -136,10 +136,8 @@ def command(
         signature = inspect.signature(work).replace(parameters=parameters)
         # As on the command line, a repeated positional setting takes all the arguments that are left.
         positional = [one for one in declared.values() if not one.kw_only]
-        last, takes_several = (
-            len(positional) - 1,
-            any(getattr(one.metadata["flag"], "repeated", 0) for one in positional),
-        )
+        last = len(positional) - 1
+        takes_several = any(one.metadata["flag"] and one.metadata["flag"].repeated for one in positional)
 
         @functools.wraps(work)
         def public(*args: Keywords.args, **keywords: Keywords.kwargs) -> Result:

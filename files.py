@@ -164,7 +164,10 @@ class Outputs:
             return set()  # without a readable ledger, nothing is known to be ours
 
     def _record(self, files: set[tuple[str, str]]) -> None:
-        write_file(self._ledger, json.dumps({**LEDGER_FORMAT, "files": sorted(files)}))
+        if files:
+            write_file(self._ledger, json.dumps({**LEDGER_FORMAT, "files": sorted(files)}))
+        else:
+            self._ledger.unlink(missing_ok=True)
 
     def _discard_drafts(self) -> None:
         self._drafts = {}

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from pixelworld.build.api import render
     from pixelworld.build.builder import PixelWorld, load
     from pixelworld.build.convert.api import convert
-    from pixelworld.build.pages.api import pages
+    from pixelworld.compression.conversation import compress
+    from pixelworld.compression.pages import pages
     from pixelworld.errors import PixelWorldError, RenderError
     from pixelworld.evaluation.api import ModelCache, evaluate
     from pixelworld.evaluation.report.api import report
@@ -49,6 +50,7 @@ __all__ = [
     "Text",
     "Upstream",
     "auto_mask",
+    "compress",
     "convert",
     "evaluate",
     "export",
@@ -70,7 +72,8 @@ _HOMES = {
     "build.api": ("render",),
     "build.builder": ("PixelWorld", "load"),
     "build.convert.api": ("convert",),
-    "build.pages.api": ("pages",),
+    "compression.conversation": ("compress",),
+    "compression.pages": ("pages",),
     "errors": ("PixelWorldError", "RenderError"),
     "evaluation.api": ("ModelCache", "evaluate"),
     "evaluation.report.api": ("report",),

@@ -23,7 +23,7 @@ COMMANDS = {
     "gallery": "write a static page that shows a release",
     "publish": "upload a release to the Hugging Face Hub",
     "convert": "make a release from your own data",
-    "pages": "turn a document or a source file into pages for a model, and say what they cost",
+    "pages": "turn a document, a log or a conversation into pages for a model, and say what they cost",
     "export": "write a training set from one config or a mixture",
     "evaluate": "run a model on configs of a release",
     "score": "score a file of replies",

@@ -1,5 +1,6 @@
-"""Pictures from sources. Their bytes are kept unless a reader could see them wrongly."""
+"""Pictures from sources, and as they are sent. Their bytes are kept unless a reader could see them wrongly."""
 
+import base64
 import io
 import warnings
 from typing import NamedTuple
@@ -89,3 +90,12 @@ def _pixel_digest(image: Image.Image) -> bytes:
     for top in range(0, image.height, _HASHED_ROWS):
         digest.update(image.crop((0, top, image.width, min(top + _HASHED_ROWS, image.height))).convert("RGB").tobytes())
     return digest.digest()
+
+
+def data_uri(kind: str, data: bytes) -> str:
+    """Return an image file as an address, for a web page or a request."""
+    return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
+
+
+def stored_image_uri(image: bytes) -> str:
+    return data_uri("png" if image.startswith(b"\x89PNG") else "jpeg", image)  # a release holds no other

@@ -10,8 +10,7 @@ import numpy as np
 from PIL import Image, UnidentifiedImageError
 
 from ...errors import UsageError
-from .lookup import Model, load_profile
-from .profile import ModelProfile
+from .profile import Model, ModelProfile, load_profile
 from .resizing import Size
 
 SMALLEST_LEGIBLE = 9  # px
@@ -26,6 +25,13 @@ def image_tokens(pages: Any, model: Model) -> int:
     and a height. `model` is a family such as "qwen2.5-vl", a Hub id, a TOML file or a `ModelProfile`.
     """
     return load_profile(model).tokens(page_sizes(pages))
+
+
+def marker_tokens(sizes: Iterable[Size], profile: ModelProfile) -> int:
+    """Return the tokens that a chat template puts around these images. Where that is not published, it is two each."""
+    if profile.rule == "long_side_tiles":  # two before each tile, a line end after each row, and one at the end
+        return sum(3 * round(profile.tokens([size]) / profile.cell_tokens) + 1 for size in sizes)
+    return sum(4 if profile.rule == "square" else 2 for _ in sizes)  # Gemma 3 adds a blank line on each side
 
 
 def page_scales(pages: Any, model: Model) -> list[float | None]:

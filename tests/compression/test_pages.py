@@ -1,11 +1,9 @@
-import io
-
 import pytest
 from PIL import Image
 
-from pixelworld.build.pages import pieces
-from pixelworld.build.pages.api import pages
+from pixelworld import pages, render_text
 from pixelworld.cli.main import main
+from pixelworld.compression import drawing
 from pixelworld.errors import PixelWorldError, UsageError
 from pixelworld.vision.profiles.cost import image_tokens, page_scales
 
@@ -31,7 +29,7 @@ def test_the_command_prints_the_cost_of_the_pages_that_it_writes(tmp_path, capsy
 
 def test_it_says_when_pixels_cost_more(tmp_path):
     result = pages(text="A short note.", model="gemma-3", dry_run=True)
-    assert result.saved < 0 and "Pixels cost more here: 256 tokens" in result.notes[0]
+    assert result.saved < 0 and "Pixels cost more here: 260 tokens" in result.notes[0]
     assert [path.name for path in tmp_path.iterdir()] == ["steps.py"]
 
 
@@ -53,24 +51,48 @@ def test_earlier_pages_are_replaced_only_by_a_whole_new_set(tmp_path):
         pages("steps.py", model="internvl3", out="out", set={"token_budget": 5})
     assert len(earlier) > 1 and all(file.exists() for file in earlier)
     pages(text="Short.", model="internvl3", out="out")
-    assert {path.name for path in (tmp_path / "out").iterdir()} == {"page-00001.png", "legend.txt", "mine.txt"}
-    (tmp_path / "out/legend.txt").unlink()
-    with pytest.raises(UsageError, match="another --out"):
+    assert {path.name for path in tmp_path.glob("out/[!.]*")} == {"page-00001.png", "legend.txt", "mine.txt"}
+    (tmp_path / "out/page-00004.png").write_text("my scan")
+    with pytest.raises(UsageError, match=r"page-00004\.png is in the way"):
         pages(text="Short.", model="internvl3", out="out")
+    assert (tmp_path / "out/page-00004.png").read_text() == "my scan"
 
 
-@pytest.mark.parametrize("text", [SOURCE, "word " * 2500, "x" * 12_000])
+def test_each_exact_string_has_a_label_on_the_page_and_one_line_in_the_legend():
+    sentence = "The build {} failed long after the build {} had passed, so we went back to {} and tried once more.\n"
+    result = pages(text=sentence.format("a3f9c2e1", "a3f9c2e7", "a3f9c2e1"), model="qwen2.5-vl")
+    assert result.legend.endswith("here:\n«1» a3f9c2e1\n«2» a3f9c2e7")
+    labelled = pages(text=sentence.format("«1»", "«2»", "«1»"), model="qwen2.5-vl", draw_exact=True, out="labelled")
+    assert result.files[0].read_bytes() == labelled.files[0].read_bytes()
+    assert result.tokens_after == result.image_tokens + 2 + result.legend_tokens > labelled.tokens_after
+    assert "a3f9c2e1" not in render_text(result.read_page(1), style="dense").legend
+
+
+def test_a_text_that_is_mostly_exact_strings_stays_text(tmp_path):
+    result = pages(text="\n".join(f"ok {7**number:x}" for number in range(20, 200)), model="qwen2.5-vl")
+    assert not result.files and result.saved == 0 and "mostly hashes" in str(result)
+    assert not (tmp_path / "text.pages").exists()
+
+
+def test_a_log_keeps_its_carriage_returns_and_loses_its_colours(tmp_path):
+    log = "\x1b[32m10%\r50%\rdone\x1b[0m\n"
+    (tmp_path / "log").write_bytes(log.encode())
+    result, plain = pages("log", model="claude"), pages(text="10%\r50%\rdone\n", model="claude")
+    assert result.files[0].read_bytes() == plain.files[0].read_bytes() and "◄" in result.legend
+    assert "2 ANSI codes for a terminal are left off the pages" in str(result) and result.read_page(1) == log
+
+
+@pytest.mark.parametrize("text", [SOURCE, "a word or two /x/12345 " * 520, "o" * 12_000])
 def test_a_long_text_is_drawn_in_pieces_that_lose_nothing(text, monkeypatch):
-    monkeypatch.setattr(pieces, "_DENSE_CHARACTERS", 5000)
-    stream = io.StringIO(text)
-    found = list(pieces.pieces(stream, pieces.measure(stream), dense=True))
-    assert "".join(piece.text for piece in found) == text and len(found) == 3
-    assert [piece.unfinished for piece in found] == [" " not in text] * 2 + [False]
-    assert min(page_scales(pages(text=text, model="llava-onevision", dry_run=True).sizes, "llava-onevision")) >= 1
+    monkeypatch.setattr(drawing, "_DENSE_CHARACTERS", 5000)
+    assert [unfinished for _, unfinished in drawing._pieces(text, dense=True)] == [" " not in text] * 2 + [False]
+    result = pages(text=text, model="llava-onevision", draw_exact=" " not in text, dry_run=True)
+    assert "".join(result.texts) == text and len(result.texts) == len(result.sizes) >= 3
+    assert min(page_scales(result.sizes, "llava-onevision")) >= 1
 
 
 def test_a_budget_holds_for_all_pieces_together(monkeypatch):
-    monkeypatch.setattr(pieces, "_DENSE_CHARACTERS", 5000)
+    monkeypatch.setattr(drawing, "_DENSE_CHARACTERS", 5000)
     result = pages("steps.py", model="qwen2.5-vl", set=["font_size=20", "token_budget=1000"], dry_run=True)
     assert 700 < result.image_tokens <= 1000 and 8 < result.font_size < 20
     with pytest.raises(PixelWorldError, match=r"into 90 vision tokens.*about \d{3}\."):

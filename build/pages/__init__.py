@@ -1,1 +1,0 @@
-"""One document as pages for a model, with what they cost."""
