@@ -3,7 +3,7 @@ SOURCE ?= hub
 TASKS ?= paper
 OUT ?= pixelworld
 SEED ?= 0
-BENCH ?= speed peers tablebench dense ocr scaling masks reading
+BENCH ?= speed peers tablebench dense ocr scaling masks reading conversation export
 
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
@@ -12,7 +12,7 @@ UV_INSTALL := $(BIN)/uv pip install --quiet
 SOURCES := errors.py commands.py progress.py tables.py files.py vision renderers scoring tasks release build \
 	convert compression evaluation training cli
 
-.PHONY: help install demo render-all test test-all test-extras test-lowest lint style package-tree imports typecheck \
+.PHONY: help install demo render-all test test-all test-extras test-llamafactory test-lowest lint style package-tree imports typecheck \
 	wheel-check bench findings fine-tune
 
 help:
@@ -21,6 +21,7 @@ help:
 	@echo "make test        the core tests"
 	@echo "make test-all    those, and the tests of the extras; installs several GB"
 	@echo "make test-lowest the core tests on the oldest versions that pyproject.toml allows"
+	@echo "make test-llamafactory  a few real training steps of LLaMA-Factory on an export"
 	@echo "make lint        ruff, the import rules and mypy"
 	@echo "make bench       speed, memory, masks and OCR errors on real rows [BENCH='speed scaling']"
 	@echo "make findings    run SmolVLM-500M for docs/findings.md; a few hours of one core [SOURCE=hub|DIR]"
@@ -43,6 +44,9 @@ test-all: test test-extras
 
 test-extras: .venv-all/.installed .venv-datasets3/.installed .venv-datasets4/.installed .venv-lmms/.installed
 	.venv-all/bin/pytest -q tests/extras
+
+test-llamafactory: .venv-llamafactory/.installed
+	.venv-all/bin/pytest -q tests/extras/test_llama_factory.py
 
 test-lowest: .venv-lowest/.installed
 	.venv-lowest/bin/pytest -q -n auto --maxprocesses 4 --dist worksteal --ignore tests/extras $(ARGS)
@@ -116,10 +120,12 @@ fine-tune: .venv-all/.installed
 	$(UV_INSTALL) -p .venv-lowest --resolution lowest-direct -r .venv-lowest/tools.txt -e '.[api,video]'
 	@touch $@
 
-# lmms-eval pins versions that the other extras do not accept. It gets its own, and borrows the rest.
-.venv-lmms/.installed: .venv-all/.installed
-	test -x .venv-lmms/bin/pip || $(PYTHON) -m venv .venv-lmms
+# These pin versions that the other extras do not accept. Each gets its own, and borrows the rest.
+.venv-lmms/.installed: OWN := lmms-eval==0.7.3 'filelock<4'
+.venv-llamafactory/.installed: OWN := llamafactory==0.9.5 'kernels<0.13'
+.venv-lmms/.installed .venv-llamafactory/.installed: .venv-all/.installed
+	test -x $(@D)/bin/pip || $(PYTHON) -m venv $(@D)
 	echo "import site; site.addsitedir('$$(echo $(CURDIR)/.venv-all/lib/*/site-packages)')" \
-		> "$$(echo .venv-lmms/lib/*/site-packages)/borrowed.pth"
-	.venv-lmms/bin/pip install --quiet --no-compile lmms-eval==0.7.3 'filelock<4'
+		> "$$(echo $(@D)/lib/*/site-packages)/borrowed.pth"
+	$(@D)/bin/pip install --quiet --no-compile $(OWN)
 	@touch $@

@@ -14,20 +14,22 @@ __path__ = [str(Path(__file__).resolve().parent)]
 if TYPE_CHECKING:
     from pixelworld.build.api import render
     from pixelworld.build.builder import PixelWorld, load
-    from pixelworld.build.convert.api import convert
     from pixelworld.compression.conversation import compress
     from pixelworld.compression.pages import pages
+    from pixelworld.convert.api import convert
     from pixelworld.errors import PixelWorldError, RenderError
     from pixelworld.evaluation.api import ModelCache, evaluate
+    from pixelworld.evaluation.recall import recall
     from pixelworld.evaluation.report.api import report
     from pixelworld.evaluation.sweep.api import sweep
-    from pixelworld.release.boxes import word_boxes
-    from pixelworld.renderers.api import render_table, render_text
+    from pixelworld.release.redraw import word_boxes
     from pixelworld.renderers.blocks import Code, Picture, Table, Text
+    from pixelworld.renderers.rendering import render_table, render_text
     from pixelworld.renderers.style import Style
     from pixelworld.scoring.grading import grade
     from pixelworld.tasks.base import Example, Part, Task, Upstream
-    from pixelworld.training.api import export
+    from pixelworld.training.export import export
+    from pixelworld.training.mixture import mixture
     from pixelworld.training.transform import RenderTransform
     from pixelworld.vision.masks import auto_mask, variance_mask
     from pixelworld.vision.profiles.cost import image_tokens
@@ -57,7 +59,9 @@ __all__ = [
     "grade",
     "image_tokens",
     "load",
+    "mixture",
     "pages",
+    "recall",
     "render",
     "render_table",
     "render_text",
@@ -71,20 +75,22 @@ __all__ = [
 _HOMES = {
     "build.api": ("render",),
     "build.builder": ("PixelWorld", "load"),
-    "build.convert.api": ("convert",),
+    "convert.api": ("convert",),
     "compression.conversation": ("compress",),
     "compression.pages": ("pages",),
     "errors": ("PixelWorldError", "RenderError"),
     "evaluation.api": ("ModelCache", "evaluate"),
+    "evaluation.recall": ("recall",),
     "evaluation.report.api": ("report",),
     "evaluation.sweep.api": ("sweep",),
-    "release.boxes": ("word_boxes",),
-    "renderers.api": ("render_table", "render_text"),
+    "release.redraw": ("word_boxes",),
+    "renderers.rendering": ("render_table", "render_text"),
     "renderers.blocks": ("Code", "Picture", "Table", "Text"),
     "renderers.style": ("Style",),
     "scoring.grading": ("grade",),
     "tasks.base": ("Example", "Part", "Task", "Upstream"),
-    "training.api": ("export",),
+    "training.export": ("export",),
+    "training.mixture": ("mixture",),
     "training.transform": ("RenderTransform",),
     "vision.masks": ("auto_mask", "variance_mask"),
     "vision.profiles.cost": ("image_tokens",),

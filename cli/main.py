@@ -29,6 +29,7 @@ COMMANDS = {
     "score": "score a file of replies",
     "report": "compare runs: the gap between text and pixels",
     "sweep": "draw a task in many styles, ask a model, and plot score against cost",
+    "recall": "measure how well a model recalls your own document from text and from pages",
     "study": "ask several models about several tasks, from one file, and write one report",
     "attention": "draw a model's attention over text and over pixels",
     "harness": "write a task folder for lmms-eval",

@@ -72,7 +72,7 @@ def to_chats(given: object) -> list[Chat]:
     """Return the messages as dicts. An agent's loop often appends the client's own objects."""
     if not isinstance(given, list | tuple):
         raise ValueError("Give a list of messages, each with a role and a content.")
-    return [one.model_dump(exclude_none=True) if hasattr(one, "model_dump") else one for one in given]
+    return [one.model_dump(exclude_unset=True) if hasattr(one, "model_dump") else one for one in given]
 
 
 class Keeping(PageSettings):

@@ -57,7 +57,7 @@ class LabelledText:
             parts += [(end, self.text[end:start]), (start, f"«{number}»")]
             end = stop
         parts.append((end, self.text[end:]))
-        self._labelled = "".join(part for _, part in parts)
+        self.labelled = "".join(part for _, part in parts)
         self._sources = [source for source, _ in parts]
         self._starts = list(itertools.accumulate((len(part) for _, part in parts[:-1]), initial=0))
 
@@ -76,7 +76,7 @@ class LabelledText:
     def pages(self, style: Style, language: str | None = None, alone: bool = True) -> Iterator[Page]:
         """Yield the pages one at a time. `alone` is whether the model will get no other images."""
         start = 0
-        for rendering in _renderings(self._labelled, style, language, alone):
+        for rendering in _renderings(self.labelled, style, language, alone):
             self.marks |= rendering.marks
             self.font_sizes.append(rendering.font_size)
             self.escapes += rendering.substitutions.total()
