@@ -3,10 +3,12 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 NOTHING = "-"
+LATEX_ROWS = 44  # what fits on a page
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 # An underscore inside a word, as in a config's name, is no emphasis.
@@ -17,6 +19,11 @@ _LATEX = str.maketrans(
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", '"': r"\texttt{\char34}", "`": r"\textasciigrave{}"}
 )
+# pdfLaTeX stops at a character that its fonts lack. It has these, and can put these accents on a Latin letter.
+_NOT_ASCII = re.compile(r"[^\x00-\x7fßæÆøØœŒłŁ]+")
+_ACCENTED = re.compile("(?:[A-Za-z][\u0300-\u0303\u0308\u030a\u030c\u0327])+")
+# Shrinks the table in box 0 to the width of the page, if it is wider and the paper uses graphicx.
+_FIT = r"\ifdefined\resizebox\ifdim\wd0>\linewidth\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi"
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\n]")
 
 
@@ -29,6 +36,15 @@ class Table:
     title: str = ""
     legend: str = ""
     words: tuple[int, ...] = (0,)  # the columns that are not numbers; a negative one counts from the end
+
+    @classmethod
+    def of(
+        cls, rows: Sequence[Mapping[str, str]], title: str = "", legend: str = "", words: Collection[str] = ()
+    ) -> "Table":
+        """Return the table of rows that hold their cells by column. The first column and `words` are not numbers."""
+        header = list(dict.fromkeys(name for row in rows for name in row))
+        cells = [[row.get(name, "" if name in words else NOTHING) for name in header] for row in rows]
+        return cls(header, cells, title, legend, (0, *(place for place, name in enumerate(header) if name in words)))
 
     def __str__(self) -> str:
         body = self._tabulated([[printable(cell).replace("\n", " ") for cell in row] for row in self._all], "plain")
@@ -43,22 +59,24 @@ class Table:
         return "\n\n".join(filter(None, parts))
 
     def latex(self) -> str:
-        """Return a float to `\\input` in a paper that uses booktabs."""
+        """Return a float to `\\input` in a paper that uses booktabs, or several if the rows need several pages."""
         columns = "".join("l" if self.is_words(column) else "r" for column in range(len(self.header)))
-        caption = latex(f"{self.title}. {self.legend}")
-        return "\n".join(
-            [
-                *(r"\begin{table}", r"\centering\small", rf"\caption{{{caption}}}", rf"\begin{{tabular}}{{{columns}}}"),
-                *(r"\toprule", self._latex_row(self.header), r"\midrule", *map(self._latex_row, self.rows)),
-                *(r"\bottomrule", r"\end{tabular}", r"\end{table}"),
-            ]
-        )
+        lines = []
+        for start in range(0, len(self.rows), LATEX_ROWS):
+            caption = latex(f"{self.title}, continued. " if start else f"{self.title}. ") + f" {latex(self.legend)}"
+            lines += [r"\begin{table*}[tp]", r"\centering\footnotesize", rf"\caption{{{caption}}}"]
+            lines += [rf"\sbox0{{\begin{{tabular}}{{{columns}}}", r"\toprule", self._latex_row(self.header), r"\midrule"]
+            lines += map(self._latex_row, self.rows[start : start + LATEX_ROWS])
+            lines += [r"\bottomrule", r"\end{tabular}}", _FIT, r"\usebox0", r"\end{table*}"]
+        return "\n".join(lines)
 
     def is_words(self, column: int) -> bool:
         return column in self.words or column - len(self._all[0]) in self.words
 
     def without_empty(self, optional: Collection[str]) -> "Table":
         """Return the table without those of the `optional` columns that hold nothing."""
+        if not self.rows:
+            return self
         kept = [
             column
             for column, name in enumerate(self.header)
@@ -85,7 +103,7 @@ class Table:
         cells = []
         for column, cell in enumerate(row):
             text = latex(cell).replace(r" -\textgreater{} ", r" $\to$ ")
-            cells.append(text if self.is_words(column) else re.sub(r"(?<!\S)-(?=\d)", "$-$", text))
+            cells.append(text if self.is_words(column) else re.sub(r"(?<![^\s(])-(?=\d)", "$-$", text))
         return (r"\quad " if row[0].startswith(" ") else "") + " & ".join(cells) + r" \\"
 
 
@@ -98,13 +116,22 @@ def markdown(text: str) -> str:
 
 
 def latex(text: str) -> str:
-    escaped = " ".join(printable(text).split()).translate(_LATEX)
-    return re.sub(r"([-',])(?=\1)", r"\1{}", escaped)  # or two of them would be set as one other sign
+    escaped = " ".join(printable(unicodedata.normalize("NFC", text)).split()).translate(_LATEX)
+    escaped = re.sub(r"([-',])(?=\1)", r"\1{}", escaped)  # or two of them would be set as one other sign
+    return _NOT_ASCII.sub(lambda run: _for_any_engine(run[0]), escaped)
+
+
+def _for_any_engine(letters: str) -> str:
+    """Return the letters for LuaLaTeX and XeLaTeX, with their code points for pdfLaTeX where it lacks them."""
+    if max(letters) < "\u0180" and _ACCENTED.fullmatch(unicodedata.normalize("NFD", letters)):
+        return letters
+    codes = " ".join(f"U+{ord(letter):04X}" for letter in letters)
+    return rf"\ifdefined\Umathcode{{}}{letters}\else{{}}({codes})\fi{{}}"
 
 
 def latex_file(tables: Iterable[Table], notes: Iterable[str]) -> str:
     """Return the tables as floats. The notes, which a reader of the figures should know, go first as comments."""
-    comments = [r"% Needs \usepackage{booktabs}.", *(f"% {' '.join(printable(note).split())}" for note in notes)]
+    comments = [r"% Needs \usepackage{booktabs}. With graphicx too, a wide table shrinks to fit.", *(f"% {' '.join(printable(note).split())}" for note in notes)]
     return "\n\n".join(["\n".join(comments), *(table.latex() for table in tables)]) + "\n"
 
 

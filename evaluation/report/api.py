@@ -1,27 +1,68 @@
 """`pixelworld.report`: grade runs, compare them, and write the report's files."""
 
 import html
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
+from typing import Annotated
 
-from ...errors import UsageError, as_path
+import jinja2
+
+from ...commands import Converted, GivenPath, OptionalPath, command, setting, to_list, to_path
+from ...errors import UsageError
+from ...files import Outputs
+from ...progress import log
 from ...release.reader import Release
+from ...scoring.custom import metric_name
 from ...scoring.sandbox.runner import missing_guards
+from ...tables import csv_file, latex_file, markdown, printable
+from ...vision.data_uri import data_uri
 from ..runs.folder import Run
-from .columns import load_columns
+from . import overview
 from .comparisons import Comparison
-from .files import PAGE, write_report
-from .layout.text import as_text
+from .details import details, readings
+from .examples import clipped, galleries
+from .figures import CAPTIONS, SUFFIXES, draw_figures
+from .graded import Graded, grade_runs
+from .grades import Grading
+from .labels import versions, with_short_names
+from .pages import find_pages
+from .records import COMPARED, comparison_records, score_records, summary_records
 from .results import Result
 from .summary import Summary, summarise
+
+FORMAT = {"format": "pixelworld-report", "format_version": 2}
+PAGE = "report.html"
+_FILES_OF_FORMAT_1 = (PAGE, "report.md", "report.json", "report.csv", "comparisons.csv", "report.tex")
+_FIGURES = tuple(f"figures/{name}.{suffix}" for name in CAPTIONS for suffix in SUFFIXES)
+REPORT_FILES = (*_FILES_OF_FORMAT_1, "summary.csv", "summary.tex", *_FIGURES)
+
+
+def _to_folders(given: object) -> list[Path]:
+    paths = [to_path(one) for item in to_list(given) for one in to_list(item)]
+    if not paths:
+        raise ValueError("Name a folder that `pixelworld evaluate` wrote.")
+    return list({path.resolve(): path for path in paths}.values())
+
+
+class ReportSettings(Grading):
+    """What to report, and where."""
+
+    runs: Annotated[Converted[GivenPath | Iterable[GivenPath], list[Path]], _to_folders] = setting(
+        "folders written by `pixelworld evaluate`", metavar="RUN", kw_only=False, repeated=True
+    )
+    out: OptionalPath = setting("the folder for the report's files, if not the first RUN", default=None, metavar="DIR")
+    release: OptionalPath = setting("where to find the pages, if the release has moved", default=None, metavar="DIR")
 
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    """It prints as its tables, and a notebook shows its page. `summary` holds every figure of report.json."""
+    """It prints as its first screen, and a notebook shows its page. `summary` holds every figure of report.json."""
 
     summary: Summary
+    graded: list[Graded]
     out: Path
     files: list[Path]
 
@@ -44,7 +85,10 @@ class Report:
         return {f"{one.model}, {one.config}" if several else one.config: one.overall.score for one in self.results}
 
     def __repr__(self) -> str:
-        return as_text(self.summary)
+        summary = with_short_names(self.summary)
+        tables = (str(table) for table in (overview.table(summary), readings(summary)) if table.rows)
+        closing = [*(f"Note: {note}" for note in summary.notes), versions(summary), f"Details: {self.out / PAGE}"]
+        return "\n\n".join([_lines(overview.sentences(summary)), *tables, _lines(closing)])
 
     def _repr_html_(self) -> str:
         # In a frame, the page's styles leave the notebook's alone.
@@ -52,35 +96,82 @@ class Report:
         return f'<iframe sandbox title="Report" srcdoc="{page}" style="width:100%;height:40rem;border:0"></iframe>'
 
 
-def report(
-    *runs: str | Path | Sequence[str | Path],
-    out: str | Path | None = None,
-    release: str | Path | None = None,
-    run_code: bool = False,
-    on_note: Callable[[str], object] | None = None,
-) -> Report:
-    """Compare the runs that `evaluate` wrote, and write the report into `out`, or else into the first run.
-
-    `release` says where the pages are, if the release has moved. `run_code` runs the model's code that has not
-    been scored yet, and `on_note` is told beforehand if this system cannot confine it.
-    """
-    given = [as_path(one, "a run") for item in runs for one in (item if isinstance(item, list | tuple) else [item])]
-    if not given:
-        raise UsageError("there is no run to report. Name a folder that `pixelworld evaluate` wrote.")
-    folder = given[0] if out is None else as_path(out, "--out")
-    opened = [Run.open(path) for path in {path.resolve(): path for path in given}.values()]
-    if release is not None:
-        root = Release.open(as_path(release, "--release")).root
-        for run in opened:
+@command(ReportSettings)
+def report(settings: ReportSettings) -> Report:
+    """Compare the runs that `evaluate` wrote, and write the report's page, tables and figures."""
+    runs = [Run.open(path) for path in settings.runs]
+    if settings.release:
+        root = Release.open(settings.release).root
+        for run in runs:
             run.release = str(root)
-    if folder.is_file():
-        raise UsageError(f"{folder} is a file. Give --out a folder for the report's files.")
-    warnings = []
-    if run_code and (missing := missing_guards()):
-        warnings.append(f"This system cannot restrict the model's code in: {', '.join(missing)}.")
-        if on_note:
-            on_note(warnings[0])
-    columns = load_columns(opened, run_code)
-    summary = summarise(columns)
-    summary.notes.extend(warnings)
-    return Report(summary, folder, write_report(summary, columns, folder))
+    outputs = report_outputs(settings.out or settings.runs[0])
+    unconfined = []
+    if settings.run_code and (missing := missing_guards()):
+        unconfined.append(f"This system cannot restrict the model's code in: {', '.join(missing)}.")
+        log.warning(unconfined[0])
+    graded = grade_runs(runs, settings)
+    summary = summarise(graded, metric_name(settings.metric) if settings.metric else None)
+    summary.notes.extend(unconfined)
+    with outputs.rewriting():
+        files = [outputs.write(name, content) for name, content in _files(summary, graded)]
+    return Report(summary, graded, outputs.folder, files)
+
+
+def report_outputs(folder: Path) -> Outputs:
+    """Return the report's files in `folder`, or refuse if one of them is the user's."""
+    return Outputs(folder, "report", REPORT_FILES, earlier=_is_of_format_1)
+
+
+def written_together(path: Path, record: Path, format_name: str) -> bool:
+    """Return whether `path` was written with `record`, a JSON file of format 1, and was not changed since.
+
+    Format 1 kept no hashes, but wrote all its files within moments.
+    """
+    try:
+        stored, apart = json.loads(record.read_bytes()), abs(path.stat().st_mtime - record.stat().st_mtime)
+        return bool((stored["format"], stored["format_version"]) == (format_name, 1) and apart < 60)
+    except (OSError, ValueError, LookupError, TypeError):
+        return False
+
+
+def _is_of_format_1(path: Path) -> bool:
+    return path.name in _FILES_OF_FORMAT_1 and written_together(path, path.with_name("report.json"), "pixelworld-report")
+
+
+def _files(whole: Summary, graded: Sequence[Graded]) -> Iterator[tuple[str, str | bytes]]:
+    """Yield the name and the content of each file. Those for programs keep the whole names."""
+    summary, shown = with_short_names(whole), galleries(whole, graded)
+    sentences, first, tables = overview.sentences(summary), overview.table(summary), details(summary)
+    figures, said = draw_figures(summary), [*sentences, *summary.notes, versions(summary)]
+    page = _template().render(
+        summary=summary,
+        sentences=sentences,
+        first=first if first.rows else readings(summary),
+        figures={CAPTIONS[one.name]: data_uri("svg+xml", one.files["svg"]) for one in figures},
+        tables=tables,
+        galleries=shown,
+        pages=find_pages(shown),
+        versions=versions(summary),
+    )
+    notes = "\n".join(f"- {markdown(note)}" for note in (*summary.notes, versions(summary)))
+    opening = ["# PixelWorld report", markdown(" ".join(sentences)), *([first.markdown()] if first.rows else []), notes]
+    yield PAGE, page
+    yield "summary.csv", csv_file(summary_records(whole), ["model"])
+    yield "summary.tex", latex_file([overview.paper_table(summary) if first.rows else readings(summary)], said)
+    yield "report.md", "\n\n".join([*opening, *(part.markdown() for part in (*tables, *shown))]) + "\n"
+    yield "report.json", json.dumps(FORMAT | asdict(whole), indent=1) + "\n"
+    yield "report.csv", csv_file(score_records(whole))
+    yield "comparisons.csv", csv_file(comparison_records(whole), COMPARED)
+    yield "report.tex", latex_file(tables, said)
+    yield from ((f"figures/{one.name}.{suffix}", file) for one in figures for suffix, file in one.files.items())
+
+
+def _lines(sentences: Iterable[str]) -> str:
+    return "\n".join(map(printable, sentences))
+
+
+@cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    environment.filters["clipped"] = clipped
+    return environment.from_string(Path(__file__).with_name("page.html").read_text("utf-8"))

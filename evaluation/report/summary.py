@@ -1,23 +1,28 @@
 """Every figure of a report, as plain data. report.json is this, and the other formats only lay it out."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 import pixelworld
 
+from ...scoring.measures import Sheet
 from ...scoring.version import SCORER_VERSION
-from .columns import Column
-from .comparisons import Comparison, compare
-from .notes import Attempt, caveats, notes
+from .comparisons import Comparison, Side, compare, corrected
+from .graded import Graded
+from .notes import notes
 from .pairs import pairs
 from .results import Result, result
+from .statistics import scores
+
+_SIZE_IN_NAME = re.compile(r"(?<![a-z\d.])(\d+(?:\.\d+)?)([bm])(?![a-z\d])")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Reading:
-    """The transcription control, and what it says of the rows that were lost in pixels."""
+    """The transcription control, and what it says of the gap between text and these pages."""
 
     model: str
     config: str
@@ -25,8 +30,13 @@ class Reading:
     rows: int
     cer: float
     exact: int
-    lost_and_misread: int | None  # None without the answers in text and in pixels
-    lost_but_read: int | None
+    result: Result  # its score is the share of characters that were read correctly
+    # These are None without a sound gap. They are of the rows that have both answers and a whole transcript.
+    answered_in: str | None = None  # the config whose gap is split
+    lost_and_misread: int | None = None
+    lost_but_read: int | None = None
+    gap_misread: float | None = None  # the part of the gap that lies on misread rows
+    gap_rest: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,58 +60,90 @@ class Ranking:
 class Summary:
     pixelworld_version: str
     scorer_version: int  # of the rules that graded every reply here
+    metric: str | None  # the user's own, if it took the place of the tasks'
     models: list[str]
+    parameters: dict[str, float]  # of the models whose size is known
     notes: list[str]
     results: list[Result]
     comparisons: list[Comparison]
     rankings: list[Ranking]
     readings: list[Reading]
 
+    def result(self, side: Side) -> Result:
+        results = (*self.results, *(reading.result for reading in self.readings))
+        return next(one for one in results if (one.model, one.config) == (side.model, side.config))
 
-def summarise(columns: Sequence[Column]) -> Summary:
-    attempts = [(base, other, compare(kind, base, other)) for kind, base, other in pairs(columns)]
-    comparisons = [found for _, _, found in attempts if found]
-    answering = [column for column in columns if not column.arm.transcribe]
+
+def summarise(graded: Sequence[Graded], metric: str | None = None) -> Summary:
+    """Return every figure of the report of these replies."""
+    attempts = [(base, other, compare(kind, base, other)) for kind, base, other in pairs(graded)]
+    gaps = [(base, other, found) for base, other, found in attempts if found and found.kind == "modality"]
+    answering = [one for one in graded if not one.condition.transcribe]
     return Summary(
         pixelworld_version=pixelworld.__version__,
         scorer_version=SCORER_VERSION,
-        models=list(dict.fromkeys(column.model for column in columns)),
-        notes=notes(columns, attempts),
-        results=[result(column) for column in answering],
-        comparisons=comparisons,
+        metric=metric,
+        models=list(dict.fromkeys(one.model for one in graded)),
+        parameters={one.model: size for one in graded if (size := _parameters(one))},
+        notes=notes(graded, attempts),
+        results=[result(one) for one in answering],
+        comparisons=corrected([found for _, _, found in attempts if found]),
         rankings=list(_rankings(answering)),
-        readings=[_reading(one, attempts) for one in columns if one.arm.transcribe and one.marks],
+        readings=[_reading(one, gaps) for one in graded if one.condition.transcribe and one.marks],
     )
 
 
-def _reading(column: Column, attempts: Sequence[Attempt]) -> Reading:
-    errors = {row_id: one.grade.metrics["cer"] for row_id, one in column.marks.items()}
-    gaps = {
-        other.arm.mode: found
-        for _, other, found in attempts
-        if found and found.kind == "modality" and (other.model, other.arm.config) == (column.model, column.arm.config)
-        if other.arm.ways["fast"] == column.arm.ways["fast"]
-    }
-    gap = gaps[min(gaps, key=len)] if gaps else None  # of the plainest way in which these pages were asked
-    lost = [errors[row_id] for row_id in gap.lost_ids if row_id in errors] if gap else []
-    return Reading(
-        model=column.model,
-        config=column.arm.name,
-        caveats=caveats(column),
+def _parameters(graded: Graded) -> float | None:
+    """Return the size that the user gave, or else the one in the model's name, as in Qwen2.5-VL-7B."""
+    if given := next(filter(None, (run.parameters for run in graded.runs)), None):
+        return given
+    named = _SIZE_IN_NAME.search(graded.runs[0].model.lower().rstrip("/").rpartition("/")[2])
+    return float(named[1]) * {"b": 1e9, "m": 1e6}[named[2]] if named else None
+
+
+def _reading(read: Graded, gaps: Sequence[tuple[Graded, Graded, Comparison]]) -> Reading:
+    errors, own = {row_id: one.grade.metrics["cer"] for row_id, one in read.marks.items()}, result(read)
+    reading = Reading(
+        model=read.model,
+        config=read.condition.name,
+        caveats=own.caveats,
         rows=len(errors),
         cer=fmean(errors.values()),
         exact=sum(error == 0 for error in errors.values()),
-        lost_and_misread=sum(error > 0 for error in lost) if gap else None,
-        lost_but_read=sum(error == 0 for error in lost) if gap else None,
+        result=own,
+    )
+    same_pages = [
+        (text, pixels, found)
+        for text, pixels, found in gaps
+        if (pixels.model, pixels.condition.config) == (read.model, read.condition.config)
+        if pixels.condition.ways["fast"] == read.condition.ways["fast"] and not found.overall.withheld
+    ]
+    if not same_pages:
+        return reading
+    text, pixels, found = min(same_pages, key=lambda gap: len(gap[1].condition.mode))  # asked in the plainest way
+    ids = (errors.keys() - read.cut_off) & {one.id for one in text.sheet.marks} & {one.id for one in pixels.sheet.marks}
+    if not ids:
+        return reading
+    # The rest of the gap is what would remain if every misread row scored as it does in text.
+    mended = Sheet(((text if errors[i] else pixels).marks[i] for i in sorted(ids)), pixels.condition.average)
+    before, between, after = (scores(sheet)[None] for sheet in (text.sheet.only(ids), mended, pixels.sheet.only(ids)))
+    lost = [errors[i] for i in found.lost_ids if i in ids]
+    return replace(
+        reading,
+        answered_in=pixels.condition.name,
+        lost_and_misread=sum(error > 0 for error in lost),
+        lost_but_read=sum(error == 0 for error in lost),
+        gap_misread=after - between,
+        gap_rest=between - before,
     )
 
 
-def _rankings(columns: Sequence[Column]) -> Iterator[Ranking]:
-    models = list(dict.fromkeys(column.model for column in columns))
-    settings: dict[str, dict[tuple[str, str], dict[str, Column]]] = defaultdict(lambda: defaultdict(dict))
-    for column in columns:
-        setting = column.arm.config.removeprefix(f"{column.arm.task}_")
-        settings[setting][column.model, column.arm.mode][column.arm.task] = column
+def _rankings(graded: Sequence[Graded]) -> Iterator[Ranking]:
+    models = list(dict.fromkeys(one.model for one in graded))
+    settings: dict[str, dict[tuple[str, str], dict[str, Graded]]] = defaultdict(lambda: defaultdict(dict))
+    for one in graded:
+        setting = one.condition.config.removeprefix(f"{one.condition.task}_")
+        settings[setting][one.model, one.condition.mode][one.condition.task] = one
     for setting, entrants in settings.items():
         tasks = list(dict.fromkeys(task for entered in entrants.values() for task in entered))
         if len(models) < 2 and (len(entrants) < 2 or len(tasks) < 2):
@@ -110,12 +152,12 @@ def _rankings(columns: Sequence[Column]) -> Iterator[Ranking]:
         absent = [model for model in models if all(model != entrant for entrant, _ in entrants)]
         standings = []
         for (model, mode), entered in [*entrants.items(), *(((model, ""), {}) for model in absent)]:
-            scores = {task: entered[task].sheet.score() if task in entered else None for task in tasks}
-            average = fmean(scores[task] or 0.0 for task in averaged) if averaged and entered else None
-            standings.append(Standing(model=model, mode=mode, scores=scores, average=average))
+            own = {task: entered[task].sheet.score() if task in entered else None for task in tasks}
+            average = fmean(own[task] or 0.0 for task in averaged) if averaged and entered else None
+            standings.append(Standing(model=model, mode=mode, scores=own, average=average))
         yield Ranking(setting=setting, averaged=averaged, standings=standings)
 
 
-def _comparable(columns: Sequence[Column | None]) -> bool:
-    kinds = {(one.arm.sample, frozenset(one.sheet.subsets)) if one and one.sheet.marks else None for one in columns}
+def _comparable(entries: Sequence[Graded | None]) -> bool:
+    kinds = {(one.condition.sample, frozenset(one.sheet.subsets)) if one and one.sheet.marks else None for one in entries}
     return len(kinds) == 1 and None not in kinds

@@ -5,17 +5,16 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
 from PIL import Image, ImageDraw, ImageFont
 
-from ....errors import PixelWorldError
-from ....release.reader import Release
-from ....vision.data_uri import data_uri
-from ..columns import Column
-from .examples import Answer, Gallery
+from ...errors import PixelWorldError
+from ...release.reader import Release
+from ...vision.data_uri import data_uri
+from .graded import Graded
+from .examples import Answer, Gallery, in_turn
 
 PAGE_SIZE, FRAME_SIZE = (1024, 2048), (192, 192)
 MAX_PAGES = 3  # of one row, beside its frames and the pages that a tool was used on
@@ -37,9 +36,9 @@ class Pages:
 
 
 def find_pages(galleries: Sequence[Gallery]) -> dict[Answer, Pages]:
-    """An answer is left out if its release is gone, or now holds other pixels than the model saw."""
+    """Return the pages of each answer, unless its release is gone, or now holds other pixels than the model saw."""
     # Every gallery's first row gets its pages before any gets its second.
-    examples = filter(None, chain(*zip_longest(*(gallery.examples for gallery in galleries))))
+    examples = in_turn(gallery.examples for gallery in galleries)
     uses = Counter(answer for example in examples for answer in example.answers)
     found, room = _read(uses), MAX_BYTES
     for answer in filter(found.__contains__, uses):
@@ -52,18 +51,18 @@ def find_pages(galleries: Sequence[Gallery]) -> dict[Answer, Pages]:
 
 
 def _read(answers: Iterable[Answer]) -> dict[Answer, Pages]:
-    wanted: dict[Column, set[str]] = defaultdict(set)
+    wanted: dict[Graded, set[str]] = defaultdict(set)
     for answer in answers:
-        if answer.column.rows[answer.id]["pixel_hash"]:
-            wanted[answer.column].add(answer.id)
+        if answer.row["pixel_hash"]:
+            wanted[answer.graded].add(answer.id)
     found = {}
-    for column, ids in wanted.items():
-        for folder in dict.fromkeys(run.release for run in column.runs):
+    for graded, ids in wanted.items():
+        for folder in dict.fromkeys(run.release for run in graded.runs):
             try:
                 release = Release.open(Path(folder))
-                for row in release.rows(column.arm.config, column.arm.split, ["id", "images", "meta", "render"], ids):
-                    if json.loads(row["render"]).get("pixel_hash") == column.rows[row["id"]]["pixel_hash"]:
-                        answer = Answer(column, row["id"])
+                for row in release.rows(graded.condition.config, graded.condition.split, ["id", "images", "meta", "render"], ids):
+                    if json.loads(row["render"]).get("pixel_hash") == graded.rows[row["id"]]["pixel_hash"]:
+                        answer = Answer(graded, row["id"])
                         shown = list(_pages(row, answer.turns))
                         found[answer] = Pages(shown, len(row["images"]) - len(shown))
             except (PixelWorldError, OSError):

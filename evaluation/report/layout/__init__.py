@@ -1,1 +1,0 @@
-"""The figures of a report, laid out as tables, charts and pages."""

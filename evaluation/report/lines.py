@@ -1,0 +1,104 @@
+"""The report's answer, one line for each model, task and kind of page: text, pixels, and the gap between them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ...release.manifest import ONLY_SUBSET
+from .comparisons import Difference, Side
+from .results import Result, Score
+from .statistics import Interval
+from .summary import Reading, Summary
+
+SEMI_AS_TEXT = "the task has no text, so Text is the question as tokens beside its picture"
+MODALITIES = ("text", "semi", "peap")
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """One side of a line. Beside a gap, it is of the rows that both sides have scored."""
+
+    config: str = ""
+    score: float | None = None
+    interval: Interval | None = None
+    official: float | None = None
+    published: float | None = None
+    tokens: float | None = None  # of the prompt, as a mean a row
+
+
+@dataclass(frozen=True, kw_only=True)
+class Line:
+    result: Result  # of the pixels, or of the text where there are none
+    subset: str | None
+    whole: Score  # of all the rows that `result` has scored
+    text: Estimate
+    pixels: Estimate
+    difference: Difference | None
+    reading: Reading | None  # the transcription that splits this gap
+    caveats: list[str]
+
+    @property
+    def task(self) -> str:
+        """The task's name, with its subset if only one was asked."""
+        subsets = [*self.result.subsets]
+        return f"{self.result.task}_{subsets[0]}" if len(subsets) == 1 and subsets != [ONLY_SUBSET] else self.result.task
+
+    @property
+    def rows(self) -> int:
+        return (self.difference or self.whole).rows
+
+
+def lines(summary: Summary) -> list[Line]:
+    """Return the lines of whole tasks, by model, task and prompt."""
+    gaps = [one for one in summary.comparisons if one.kind == "modality"]
+    only_baselines = {one.base for one in gaps} - {one.other for one in gaps}
+    tasks = list(dict.fromkeys(one.task for one in summary.results))
+
+    def place(one: Result) -> tuple[object, ...]:
+        task = (summary.models.index(one.model), tasks.index(one.task))
+        return *task, one.prompt != "direct", one.prompt, MODALITIES.index(one.modality)
+
+    shown = (one for one in summary.results if Side(one.model, one.config) not in only_baselines)
+    return [line(summary, one) for one in sorted(shown, key=place)]
+
+
+def line(summary: Summary, result: Result, subset: str | None = None) -> Line:
+    """Return the line of a result, or of one of its subsets, against its text if it has any."""
+    side, own = Side(result.model, result.config), _estimate(result, subset)
+    text, pixels = (own, Estimate()) if result.modality == "text" else (Estimate(), own)
+    comparison = next((one for one in summary.comparisons if (one.kind, one.other) == ("modality", side)), None)
+    gap = comparison and (comparison.subsets.get(subset) if subset else comparison.overall)
+    caveats = [*result.caveats]
+    if comparison and gap:
+        base = summary.result(comparison.base)
+        text = replace(_estimate(base, subset), score=gap.base, interval=gap.base_interval, official=gap.base_official)
+        pixels = replace(own, score=gap.other, interval=gap.other_interval, official=gap.other_official)
+        caveats = [*comparison.caveats, *([] if base.modality == "text" else [SEMI_AS_TEXT])]
+    if summary.metric:
+        caveats.append(f"scored by {summary.metric}")
+    readings = (one for one in summary.readings if (one.model, one.answered_in) == (result.model, result.config))
+    return Line(
+        result=result,
+        subset=subset,
+        whole=_score(result, subset),
+        text=text,
+        pixels=pixels,
+        difference=gap,
+        reading=None if subset else next(readings, None),
+        caveats=[] if subset else caveats,
+    )
+
+
+def line_name(one: Line, found: Sequence[Line]) -> str:
+    """Return the line's task, with its prompt and its kind of page if other lines of that task differ in those."""
+    kin = [other.result for other in found if other.task == one.task]
+    traits = (trait for trait in ("prompt", "shown_as") if len({getattr(other, trait) for other in kin}) > 1)
+    return f"{one.task} ({', '.join(getattr(one.result, trait) for trait in traits)})".removesuffix(" ()")
+
+
+def _score(result: Result, subset: str | None) -> Score:
+    return result.subsets[subset] if subset else result.overall
+
+
+def _estimate(result: Result, subset: str | None) -> Estimate:
+    score, tokens = _score(result, subset), result.per_row(result.cost.prompt_tokens)
+    return Estimate(result.config, score.score, score.interval, score.figures.get("official"), score.published, tokens)

@@ -1,0 +1,161 @@
+"""The report's first screen: a few plain sentences, and one table."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ...release.manifest import counted
+from ...tables import LATEX_ROWS, NOTHING, Table
+from .comparisons import Difference
+from .labels import between, points
+from .lines import Line, line, line_name, lines
+from .published import CREDIT
+from .results import UNCHECKED
+from .summary import Summary
+
+_MOST_NAMED = 3  # gaps in one sentence
+_LONGEST_MARK = 24  # characters of a caveat in a cell; a longer one becomes a footnote
+_MEANINGS = {
+    "Chance": "a guess among the options",
+    "Abstain": "always saying that there is no answer",
+    "Holds": "p is below 0.05 after Holm's correction for the number of gaps",
+    "Official": "text / pixels by the benchmark's own rule",
+    "Paper": f"text / pixels as {CREDIT}",
+}
+
+
+def sentences(summary: Summary) -> list[str]:
+    """Return what the runs show, in words."""
+    found = lines(summary)
+    gaps = [(one, one.difference) for one in found if one.difference]
+    said = [*_on_gaps(gaps, found)] if gaps else ["No rows were scored both as text and as pixels, so there is no gap."]
+    for reason, count in Counter(gap.withheld for _, gap in gaps if gap.withheld).items():
+        said.append(f"{counted(count, 'gap')} {'gets' if count == 1 else 'get'} no interval and no p-value: {reason}.")
+    for one, reading in [(one, one.reading) for one in found if one.reading][:_MOST_NAMED]:
+        said.append(
+            f"Of the gap of {one.result.model} on {line_name(one, found)}, {points(reading.gap_misread, '+')} points "
+            f"lie on pages that it misread, and {points(reading.gap_rest, '+')} on pages that it read exactly."
+        )
+    results = [*summary.results, *(reading.result for reading in summary.readings)]
+    if unchecked := dict.fromkeys(one.model for one in results if UNCHECKED in one.caveats):
+        said.append(f"The server of {', '.join(unchecked)} gave no usable token counts, so {UNCHECKED}.")
+    return said
+
+
+def table(summary: Summary) -> Table:
+    """Return text against pixels for every model and task. The report of a single task shows its subsets too."""
+    found = lines(summary)
+    marks = _Marks(found)
+    names = {
+        "Model": [one.result.model for one in found],
+        "Prompt": [one.result.prompt for one in found],
+        "Shown as": [one.result.shown_as for one in found],
+    }
+    # A name that every line has stands in the title.
+    constant = {column: own[0] for column, own in names.items() if len(set(own)) == 1}
+    if len({(one.result.model, one.task) for one in found}) == 1:
+        found = [own for one in found for own in (one, *_subset_lines(summary, one))]
+    cells = [{name: cell for name, cell in _cells(one, marks).items() if name not in constant} for one in found]
+    title = f"Text against pixels ({', '.join(constant.values())})".removesuffix(" ()")
+    shown = Table.of(cells, title, words=[*names, "Task", "Holds", "Note"]).without_empty([*_MEANINGS, "Note"])
+    legend = [
+        "Scores are out of 100, and the gap is pixels minus text on the same rows.",
+        *(["Without a gap, the interval is the score's."] if any(not one.difference for one in found) else []),
+        *(f"{name}: {meaning}." for name, meaning in _MEANINGS.items() if name in shown.header),
+        *marks.legend(),
+    ]
+    return replace(shown, legend=" ".join(legend))
+
+
+def paper_table(summary: Summary) -> Table:
+    """Return the table for one page of a paper. If its lines are too many, the models stand side by side."""
+    if len((whole := table(summary)).rows) <= LATEX_ROWS or len(summary.models) == 1:
+        return whole
+    found = lines(summary)
+    marks = _Marks(found)
+    places: dict[tuple[str, str, str], dict[str, dict[str, str]]] = {}
+    for one in found:
+        places.setdefault((one.task, one.result.prompt, one.result.shown_as), {})[one.result.model] = _cells(one, marks)
+    rows = []
+    for (task, *setting), by_model in places.items():
+        cells = [by_model.get(model) for model in summary.models]
+        scores = (f"{own['Text']} / {own['Pixels']} {own['Note']}" if own else NOTHING for own in cells)
+        gaps = (f"{own['Gap']} ({own['95% interval']}){'*' * (own['Holds'] == 'yes')}" if own else "" for own in cells)
+        rows += [[f"{task} ({', '.join(setting)})", *scores], [" gap", *gaps]]
+    legend = f"Text / pixels out of 100, and below them the gap with its 95% interval. *: {_MEANINGS['Holds']}."
+    return Table(["Task", *summary.models], rows, whole.title, " ".join([legend, *marks.legend()]))
+
+
+class _Marks:
+    """The caveats of a table. Those of every line are said once, and long ones get a number."""
+
+    def __init__(self, found: Sequence[Line]) -> None:
+        holders = Counter(caveat for one in found for caveat in _caveats(one))
+        self._of_all = [caveat for caveat, count in holders.items() if count == len(found)]
+        self._numbered: list[str] = []
+
+    def of(self, one: Line) -> str:
+        own = [caveat for caveat in _caveats(one) if caveat not in self._of_all]
+        self._numbered += (caveat for caveat in own if len(caveat) > _LONGEST_MARK and caveat not in self._numbered)
+        return ", ".join(f"[{self._numbered.index(mark) + 1}]" if mark in self._numbered else mark for mark in own)
+
+    def legend(self) -> Iterator[str]:
+        if self._of_all:
+            yield f"Every line: {'; '.join(self._of_all)}."
+        yield from (f"[{number}] {caveat}." for number, caveat in enumerate(self._numbered, 1))
+
+
+def _caveats(one: Line) -> list[str]:
+    withheld = one.difference and one.difference.withheld
+    return list(dict.fromkeys([*one.caveats, *([withheld] if withheld else [])]))
+
+
+def _subset_lines(summary: Summary, one: Line) -> list[Line]:
+    return [line(summary, one.result, name) for name in one.result.subsets if len(one.result.subsets) > 1]
+
+
+def _cells(one: Line, marks: _Marks) -> dict[str, str]:
+    gap, (text, pixels) = one.difference, (one.text, one.pixels)
+    if gap:
+        interval = "withheld" if gap.withheld else between(gap.interval, "+")
+    else:
+        interval = between(one.whole.interval)
+    published = " / ".join(NOTHING if side.published is None else f"{100 * side.published:.2f}" for side in (text, pixels))
+    official = " / ".join(points(side.official) for side in (text, pixels))
+    return {
+        "Model": "" if one.subset else one.result.model,
+        "Task": f"  {one.subset}" if one.subset else one.task,
+        "Prompt": "" if one.subset else one.result.prompt,
+        "Shown as": "" if one.subset else one.result.shown_as,
+        "Rows": f"{one.rows:,}",
+        "Chance": points(one.whole.chance),
+        "Abstain": points(one.whole.abstain),
+        "Text": points(text.score),
+        "Pixels": points(pixels.score),
+        "Gap": points(gap.gap if gap else None, "+"),
+        "95% interval": interval,
+        "Holds": {True: "yes", False: "no", None: ""}[gap.holds if gap else None],
+        "Official": official if official != "- / -" else NOTHING,
+        "Paper": published if published != "- / -" else NOTHING,
+        "Note": marks.of(one),
+    }
+
+
+def _on_gaps(gaps: Sequence[tuple[Line, Difference]], found: Sequence[Line]) -> Iterator[str]:
+    models, tasks = {one.result.model for one, _ in gaps}, {one.task for one, _ in gaps}
+    who = f"{len(models)} models were" if len(models) > 1 else f"{min(models)} was"
+    yield f"{who} asked {counted(len(tasks), 'task') if len(tasks) > 1 else min(tasks)} as text and as pixels."
+    tested = [(one, gap) for one, gap in gaps if gap.p is not None]
+    holding = sorted(((one, gap) for one, gap in tested if gap.holds), key=lambda pair: -abs(pair[1].gap))
+    if len(tested) == 1:
+        yield "The gap holds (p < 0.05)." if holding else "The gap could be chance: these rows do not show it."
+    elif tested:
+        verb = "holds" if len(holding) < 2 else "hold"
+        yield f"Of {len(tested)} gaps, {len(holding) or 'none'} {verb} after correcting for the number of comparisons."
+    for one, gap in holding[:_MOST_NAMED]:
+        change = f"{points(abs(gap.gap))} points {'lower' if gap.gap < 0 else 'higher'}"
+        yield f"As pixels, {one.result.model} on {line_name(one, found)} scores {change} ({between(gap.interval, '+')})."
+    if len(holding) > _MOST_NAMED:
+        yield "Those are the largest, and the table marks the others."
+    if len(tested) > 1 and len(holding) < len(tested):
+        yield "A gap that does not hold could be chance, or too small for so few rows to show."
