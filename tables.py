@@ -65,7 +65,12 @@ class Table:
         for start in range(0, len(self.rows), LATEX_ROWS):
             caption = latex(f"{self.title}, continued. " if start else f"{self.title}. ") + f" {latex(self.legend)}"
             lines += [r"\begin{table*}[tp]", r"\centering\footnotesize", rf"\caption{{{caption}}}"]
-            lines += [rf"\sbox0{{\begin{{tabular}}{{{columns}}}", r"\toprule", self._latex_row(self.header), r"\midrule"]
+            lines += [
+                rf"\sbox0{{\begin{{tabular}}{{{columns}}}",
+                r"\toprule",
+                self._latex_row(self.header),
+                r"\midrule",
+            ]
             lines += map(self._latex_row, self.rows[start : start + LATEX_ROWS])
             lines += [r"\bottomrule", r"\end{tabular}}", _FIT, r"\usebox0", r"\end{table*}"]
         return "\n".join(lines)
@@ -131,7 +136,10 @@ def _for_any_engine(letters: str) -> str:
 
 def latex_file(tables: Iterable[Table], notes: Iterable[str]) -> str:
     """Return the tables as floats. The notes, which a reader of the figures should know, go first as comments."""
-    comments = [r"% Needs \usepackage{booktabs}. With graphicx too, a wide table shrinks to fit.", *(f"% {' '.join(printable(note).split())}" for note in notes)]
+    comments = [
+        r"% Needs \usepackage{booktabs}. With graphicx too, a wide table shrinks to fit.",
+        *(f"% {' '.join(printable(note).split())}" for note in notes),
+    ]
     return "\n\n".join(["\n".join(comments), *(table.latex() for table in tables)]) + "\n"
 
 

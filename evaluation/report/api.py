@@ -11,7 +11,6 @@ from typing import Annotated
 import jinja2
 
 from ...commands import Converted, GivenPath, OptionalPath, command, setting, to_list, to_path
-from ...errors import UsageError
 from ...files import Outputs
 from ...progress import log
 from ...release.reader import Release
@@ -135,7 +134,9 @@ def written_together(path: Path, record: Path, format_name: str) -> bool:
 
 
 def _is_of_format_1(path: Path) -> bool:
-    return path.name in _FILES_OF_FORMAT_1 and written_together(path, path.with_name("report.json"), "pixelworld-report")
+    return path.name in _FILES_OF_FORMAT_1 and written_together(
+        path, path.with_name("report.json"), "pixelworld-report"
+    )
 
 
 def _files(whole: Summary, graded: Sequence[Graded]) -> Iterator[tuple[str, str | bytes]]:

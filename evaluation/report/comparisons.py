@@ -172,7 +172,8 @@ def _at_most(side: Graded, known: Mapping[str, Mark], lucky: bool) -> Sheet:
     """Return the side's sheet on the `known` rows, with its doubtful replies all right if `lucky`, else wrong."""
     own = {one.id: one for one in side.sheet.marks if not (lucky and one.id in side.cut_off)}
     marks = (
-        own.get(i) or replace(one, grade=Grade(one.gold, 1.0) if lucky else Grade(None, 0.0)) for i, one in known.items()
+        own.get(i) or replace(one, grade=Grade(one.gold, 1.0) if lucky else Grade(None, 0.0))
+        for i, one in known.items()
     )
     return Sheet(marks, side.condition.average)
 

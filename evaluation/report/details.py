@@ -54,7 +54,9 @@ def details(summary: Summary) -> list[Table]:
     found = [_scores(summary, model) for model in summary.models]
     found += [_ranking(ranking, summary) for ranking in summary.rankings]
     found += [_comparisons(summary, kind) for kind in KINDS]
-    found += [make(summary) for make in (readings, _costs, _tokens, _type_sizes, _tools, _figures, _replies, _rules, _asked)]
+    found += [
+        make(summary) for make in (readings, _costs, _tokens, _type_sizes, _tools, _figures, _replies, _rules, _asked)
+    ]
     return [table for table in found if table.rows]
 
 

@@ -39,7 +39,13 @@ _STYLE = {
     **{"axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False, "grid.color": "#e6e6e6"},
 }
 _SMALL = {"font.size": 7, "axes.titlesize": 7, "axes.linewidth": 0.6, "lines.markersize": 4, "axes.axisbelow": True}
-_FOOTNOTES = ("sample data", "partial", UNCHECKED, LOST_PROMPTS)
+_FOOTNOTES = {
+    "sample data": "sample data",
+    "partial": "some rows have no reply",
+    "cut off": "some replies were cut off",
+    UNCHECKED: UNCHECKED,
+    LOST_PROMPTS: LOST_PROMPTS,
+}
 _SCORE, _GAP = "Score, with its 95% interval", "Pixels minus text, with its 95% interval"
 
 Look = dict[str, Any]
@@ -69,13 +75,12 @@ class _Dot:
 def draw_figures(summary: Summary) -> list[Drawing]:
     """Return the figures for which the runs hold something to show."""
     found = [one for one in lines(summary) if one.rows]
-    limits = [limit for limit in _FOOTNOTES if any(caveat.startswith(limit) for one in found for caveat in one.caveats)]
     makers = {"scores": _scores, "gaps": _gaps, "gap_by_size": _gap_by_size, "prompts": _prompts, "tokens": _tokens}
     drawings = []
     with chart_style(_SMALL):
         for name, make in makers.items():
             if figure := make(found, summary):
-                footnote(figure, limits, 68)
+                footnote(figure, [caveat for one in found for caveat in one.caveats], 68)
                 figure.draw_without_rendering()
                 figure.set_layout_engine("none")  # laying out is most of the work, and once is enough
                 drawings.append(Drawing(name, {suffix: saved(figure, suffix) for suffix in SUFFIXES}))
@@ -99,9 +104,9 @@ def saved(figure: "Figure", suffix: str) -> bytes:
     return file.getvalue()
 
 
-def footnote(figure: "Figure", limits: Sequence[str], width: int) -> None:
-    """Write what limits the figures into the picture itself, since a picture is passed on alone."""
-    if limits:
+def footnote(figure: "Figure", caveats: Sequence[str], width: int) -> None:
+    """Write the gravest caveats into the picture itself, since a picture is passed on alone."""
+    if limits := [said for kind, said in _FOOTNOTES.items() if any(kind in caveat for caveat in caveats)]:
         text = textwrap.wrap(f"Note: {'; '.join(limits)}.", width)
         written = figure.text(0.01, 0.005, "\n".join(text), fontsize="small", color="#555555", va="bottom")
         inches = len(text) * 1.3 * float(written.get_fontsize()) / 72
@@ -138,7 +143,10 @@ def _prompts(found: Sequence[Line], summary: Summary) -> "Figure | None":
     for one in summary.comparisons:
         base, other, both = summary.result(one.base), summary.result(one.other), one.overall
         if one.kind == "prompt" and (base.prompt, other.prompt) == ("direct", "cot"):
-            dots = [_Dot("direct", both.base, both.base_interval), _Dot("chain of thought", both.other, both.other_interval)]
+            dots = [
+                _Dot("direct", both.base, both.base_interval),
+                _Dot("chain of thought", both.other, both.other_interval),
+            ]
             rows[f"{base.task} ({base.shown_as})", base.model] = dots
     looks = {"direct": _TEXT, "chain of thought": _PIXELS | {"marker": "^", "color": COLOURS[2]}}
     return _dot_plot(dict(sorted(rows.items(), key=lambda row: row[0][0])), looks, _SCORE)
@@ -166,7 +174,9 @@ def _gap_by_size(found: Sequence[Line], summary: Summary) -> "Figure | None":
             else:
                 series[one.task, ", ".join(setting)].append((size, 100 * gap.gap))
     for (task, setting_name), spots in series.items():
-        panels[task].plot(*zip(*sorted(spots), strict=True), color=looks[setting_name]["color"], linewidth=0.6, zorder=1)
+        panels[task].plot(
+            *zip(*sorted(spots), strict=True), color=looks[setting_name]["color"], linewidth=0.6, zorder=1
+        )
     for axes in panels.values():
         axes.axhline(0, color="black", linewidth=0.6)
         axes.set_xscale("log")
@@ -238,7 +248,9 @@ def _dot_plot(rows: Mapping[tuple[str, str], Sequence[_Dot]], looks: Mapping[str
     for place, (name, dots) in enumerate(listed):
         if not dots:
             box = {"facecolor": "white", "linewidth": 0, "pad": 0.5}
-            axes.text(0.01, place + 0.1, name, transform=axes.get_yaxis_transform(), va="center", weight="bold", bbox=box)
+            axes.text(
+                0.01, place + 0.1, name, transform=axes.get_yaxis_transform(), va="center", weight="bold", bbox=box
+            )
         for dot in dots:
             height = place + ({0: -0.18, 1: 0.18}.get([*looks].index(dot.series), 0) if label == _SCORE else 0)
             if dot.interval:

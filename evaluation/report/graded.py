@@ -48,7 +48,9 @@ class Graded:
 
     @cached_property
     def cut_off(self) -> frozenset[str]:
-        return frozenset(i for i, reply in self.replies.items() if reply.get("cut_off") or reply.get("transcript_cut_off"))
+        return frozenset(
+            i for i, reply in self.replies.items() if reply.get("cut_off") or reply.get("transcript_cut_off")
+        )
 
     @property
     def cut_off_thinking(self) -> int:

@@ -40,7 +40,9 @@ class Line:
     def task(self) -> str:
         """The task's name, with its subset if only one was asked."""
         subsets = [*self.result.subsets]
-        return f"{self.result.task}_{subsets[0]}" if len(subsets) == 1 and subsets != [ONLY_SUBSET] else self.result.task
+        return (
+            f"{self.result.task}_{subsets[0]}" if len(subsets) == 1 and subsets != [ONLY_SUBSET] else self.result.task
+        )
 
     @property
     def rows(self) -> int:

@@ -120,7 +120,9 @@ def _cells(one: Line, marks: _Marks) -> dict[str, str]:
         interval = "withheld" if gap.withheld else between(gap.interval, "+")
     else:
         interval = between(one.whole.interval)
-    published = " / ".join(NOTHING if side.published is None else f"{100 * side.published:.2f}" for side in (text, pixels))
+    published = " / ".join(
+        NOTHING if side.published is None else f"{100 * side.published:.2f}" for side in (text, pixels)
+    )
     official = " / ".join(points(side.official) for side in (text, pixels))
     return {
         "Model": "" if one.subset else one.result.model,

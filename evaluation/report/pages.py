@@ -13,8 +13,8 @@ from PIL import Image, ImageDraw, ImageFont
 from ...errors import PixelWorldError
 from ...release.reader import Release
 from ...vision.data_uri import data_uri
-from .graded import Graded
 from .examples import Answer, Gallery, in_turn
+from .graded import Graded
 
 PAGE_SIZE, FRAME_SIZE = (1024, 2048), (192, 192)
 MAX_PAGES = 3  # of one row, beside its frames and the pages that a tool was used on
@@ -60,7 +60,9 @@ def _read(answers: Iterable[Answer]) -> dict[Answer, Pages]:
         for folder in dict.fromkeys(run.release for run in graded.runs):
             try:
                 release = Release.open(Path(folder))
-                for row in release.rows(graded.condition.config, graded.condition.split, ["id", "images", "meta", "render"], ids):
+                for row in release.rows(
+                    graded.condition.config, graded.condition.split, ["id", "images", "meta", "render"], ids
+                ):
                     if json.loads(row["render"]).get("pixel_hash") == graded.rows[row["id"]]["pixel_hash"]:
                         answer = Answer(graded, row["id"])
                         shown = list(_pages(row, answer.turns))

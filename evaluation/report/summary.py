@@ -159,5 +159,7 @@ def _rankings(graded: Sequence[Graded]) -> Iterator[Ranking]:
 
 
 def _comparable(entries: Sequence[Graded | None]) -> bool:
-    kinds = {(one.condition.sample, frozenset(one.sheet.subsets)) if one and one.sheet.marks else None for one in entries}
+    kinds = {
+        (one.condition.sample, frozenset(one.sheet.subsets)) if one and one.sheet.marks else None for one in entries
+    }
     return len(kinds) == 1 and None not in kinds

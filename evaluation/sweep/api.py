@@ -1,37 +1,58 @@
 """`pixelworld.sweep`: draw one task in many styles, ask a model about each, and find the cheapest that holds up."""
 
 import html
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+import os
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from ...build.selection import TaskName, choose_tasks
-from ...errors import UsageError, as_path
+from annotated_types import Interval
+
+from ...build.selection import choose_tasks
+from ...build.settings import Drawing, Phrasing, Sourcing, TaskName, Working
+from ...commands import Converted, Count, GivenPairs, UserPath, command, setting
+from ...errors import UsageError
+from ...files import claim
 from ...release.manifest import slug
-from ...release.reader import Release
 from ...renderers.style import Style
+from ...tables import printable
 from ...tasks.base import Task
-from ...tasks.wording import PromptName
 from ...vision.data_uri import data_uri
-from ...vision.profiles.lookup import Model, load_profile
-from ..backends.local import ModelCache
-from ..report.api import Report, report
-from ..report.columns import load_columns
-from ..report.layout.formats import printable, text_table
-from ..runs.asking import Observer, ask
-from ..runs.folder import Run
-from ..runs.settings import Settings
+from ..api import Evaluation, evaluate
+from ..report.api import Report
+from ..report.grades import Grading
+from ..runs.settings import Asking
 from . import drawing, folder, grid
-from .outcome import Measured, Outcome, Point, judge
+from .outcome import Outcome, Point, judge
 from .table import table
 
 
-class SweepObserver(Observer):
-    """Hears of the drawing, too."""
+def _to_task(given: object) -> TaskName:
+    if not isinstance(given, str | os.PathLike | Task):
+        raise ValueError("Give one task: a name, the path of a .py file, or a Task.")
+    return given
 
-    def drawing(self, setting: str, number: int, total: int) -> None:
-        """The drawing of a setting begins. `number` counts from 1."""
+
+class SweepSettings(Sourcing, Phrasing, Drawing, Working, Asking, Grading):
+    """What to vary, and how to choose."""
+
+    task: Annotated[Converted[TaskName, TaskName], _to_task] = setting(
+        "a task, a subset such as lookup_small, or a .py file", metavar="TASK", kw_only=False
+    )
+    vary: Annotated[Converted[GivenPairs, dict[str, list[str]]], grid.to_axes] = setting(
+        "a key of the style and its values, such as font_size=10,14,20; several give every combination",
+        metavar="KEY=A,B,C",
+        repeated=True,
+    )
+    out: UserPath = setting("the sweep's folder; an unfinished sweep is resumed", metavar="DIR")
+    modality: Literal["peap", "semi"] | None = setting(
+        "draw the whole prompt (the default), or only its context", default=None
+    )
+    limit: Count | None = setting("draw and ask a seeded sample of N rows of each subset", default=None, metavar="N")
+    margin: Annotated[float, Interval(ge=0, le=100), "points from 0 to 100"] = setting(
+        "the loss that you accept, out of 100", default=5, metavar="POINTS"
+    )
+    against: Literal["text", "best"] = setting("measure the loss from the text or the best setting", default="text")
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,11 +60,10 @@ class Sweep:
     """It prints as its table, and a notebook shows its plot too. `outcome` holds every figure of sweep.json."""
 
     outcome: Outcome
-    style: Style | None  # of the cheapest setting that is not shown to lose more than the margin
+    style: Style | None  # of the chosen setting
     out: Path
     files: list[Path]
-    errors: list[str]  # one for each row that failed: it is left out of the scores, and the same call asks it again
-    report: Report  # of every reply in the folder
+    evaluation: Evaluation
 
     @property
     def points(self) -> list[Point]:
@@ -57,102 +77,72 @@ class Sweep:
     def notes(self) -> list[str]:
         return self.outcome.notes
 
+    @property
+    def report(self) -> Report:
+        """The report of every reply in the folder."""
+        return self.evaluation.report
+
+    @property
+    def errors(self) -> list[str]:
+        return self.evaluation.errors
+
+    def check(self) -> None:
+        """Raise if a request failed."""
+        self.evaluation.check()
+
     def __repr__(self) -> str:
         said = [*self.outcome.conclusion, *(f"Note: {note}" for note in self.notes)]
-        return "\n".join([*text_table(table(self.outcome)), *map(printable, said)])
+        said.append(f"Wrote {', '.join(path.name for path in self.files)} in {self.out}.")
+        said.append(f"Every reply is reported in {self.report.out}.")
+        return "\n".join([str(table(self.outcome)), "", *map(printable, said)])
 
     def _repr_html_(self) -> str:
-        picture = data_uri("png", (self.out / folder.PLOT).read_bytes())
-        return f'<img alt="Score against image tokens" width="720" src="{picture}"><pre>{html.escape(repr(self))}</pre>'
+        picture = data_uri("png", (self.out / "sweep.png").read_bytes())
+        return f'<img alt="Score against tokens" width="720" src="{picture}"><pre>{html.escape(repr(self))}</pre>'
 
 
-def sweep(
-    task: TaskName,
-    *,
-    vary: grid.Vary,
-    model: str | Path,
-    out: str | Path,
-    modality: Literal["peap", "semi"] | None = None,
-    subsets: str | Sequence[str] = (),
-    style: str | Path | Style = "paper",
-    set: grid.Vary = (),
-    source: str | Path = "hub",
-    prompt: PromptName | None = None,
-    instruction: str | None = None,
-    seed: int = 0,
-    limit: int | None = None,
-    workers: int | None = None,
-    margin: float = 5.0,
-    against: Literal["text", "best"] = "text",
-    profile: Model | None = None,
-    run_code: bool = False,
-    cache: ModelCache | None = None,
-    observer: SweepObserver | None = None,
-    **asking: Any,
-) -> Sweep:
-    """Draw `task` in every combination of the values in `vary`, ask `model`, and write the results into `out`.
+@command(SweepSettings)
+def sweep(settings: SweepSettings) -> Sweep:
+    """Draw a task in every combination of the values in `vary`, ask a model, and write the results into `out`.
 
-    `vary` is a dict such as {"font_size": [10, 14, 20]}, or `KEY=A,B,C` strings. `margin` is in points out of 100.
-    Any other keyword is one of `evaluate`, such as `base_url` or `prefill`. The same call resumes an unfinished sweep.
+    `vary` is a dict such as {"font_size": [10, 14, 20]}, or `KEY=A,B,C` strings. The same call resumes a sweep.
     """
-    _check(margin, against, asking)
-    how = Settings(model=model, seed=seed, **asking)
-    root, counter = as_path(out, "--out"), None if profile is None else load_profile(profile)
-    settings = grid.settings(vary, style, set)
-    chosen, own_subsets = _one_task(task, subsets)
-    drawn_as, name = _modality(chosen, modality), "_".join([chosen.name, *map(slug, own_subsets)])
-    rows = {"prompt": prompt or chosen.default_prompt, "instruction": instruction, "seed": seed, "limit": limit}
-    splits = ["test", "train"] if asking.get("shots") else ["test"]
-    where = {"source": source, "out": root / folder.RELEASE, "splits": splits, "workers": workers}
-    rendering = {"subsets": own_subsets, **rows, **where}
-    folder.check_folder(root, name, rows)
-    drawing.check(chosen, rendering)
-    folder.mark_folder(root, name, rows)
+    root, variants = settings.out, grid.variants(settings.vary, settings)
+    task, subsets = _one_task(settings)
+    modality, name = _modality(task, settings.modality), "_".join([task.name, *map(slug, subsets)])
+    rows = {"prompt": settings.prompt or task.default_prompt, "instruction": settings.instruction}
+    deciding: dict[str, Any] = {**rows, "seed": settings.seed, "limit": settings.limit}
+    rendering = settings.keywords(Working) | deciding | {"source": settings.source, "subsets": subsets}
+    rendering |= {"splits": ["test", "train"] if settings.shots else ["test"], "out": root / folder.RELEASE}
+    with claim(root, "sweep", folder.ROWS_FILE):
+        outputs = folder.outputs(root)
+        if folder.check_rows(root, name, deciding) == 1:
+            drawn = [drawing.find(root / folder.RELEASE, variant, modality) for variant in variants]
+        else:
+            drawing.check(task, rendering)
+            folder.record_rows(root, name, deciding)
+            drawn = drawing.draw(task, variants, modality, rendering)
+        notes = [*(note for one in drawn for note in one.notes), *drawing.twins(drawn)]
 
-    observer = observer or SweepObserver()
-    drawn = []
-    for number, setting in enumerate(settings, 1):
-        observer.drawing(setting.label, number, len(settings))
-        drawn.append(drawing.draw(chosen, setting, drawn_as, rendering))
-    notes = [*(note for one in drawn for note in one.notes), *drawing.twins(drawn)]
+        configs = filter(None, [drawn[-1].text, *(one.config for one in drawn)])
+        names = [part.name for config in configs for part in [*map(config.only, subsets)] or [config]]
+        asking = settings.keywords(Asking) | settings.keywords(Grading) | {"progress": settings.progress}
+        done = evaluate(root / folder.RELEASE, names, out=root / folder.RUN, seed=settings.seed, **asking)
 
-    text, run = drawn[-1].text, root / folder.RUN
-    configs = filter(None, [text, *(one.config for one in drawn)])
-    names = [part.name for config in configs for part in [*map(config.only, own_subsets)] or [config]]
-    asked = ask(Release.open(root / folder.RELEASE), names, how, run, cache=cache, observer=observer)
-    written = report(run, run_code=run_code, on_note=observer.noted)
-    columns = {one.arm.config: one for one in load_columns([Run.open(run)]) if one.arm.name in asked.arms}
-
-    own = [columns[one.config.name] for one in drawn]
-    tokens, tokens_from, guesses = drawing.image_tokens(drawn, own, str(model), counter)
-    outcome = judge(
-        [Measured(one.values, column, cost) for one, column, cost in zip(settings, own, tokens, strict=True)],
-        Measured({}, columns[text.name], 0.0) if text and text.name in columns else None,
-        task=name,
-        margin=float(margin),
-        against=against,
-        tokens_from=tokens_from,
-        notes=list(dict.fromkeys([*notes, *guesses, *written.notes])),
-    )
-    best = next((one.style for one in settings if outcome.cheapest and one.values == outcome.cheapest.values), None)
-    return Sweep(outcome, best, root, folder.write_files(outcome, best, root), asked.errors, written)
+        outcome = judge(
+            done, drawn, task=name, margin=settings.margin, against=settings.against, asking=settings, notes=notes
+        )
+        chosen = outcome.cheapest and outcome.cheapest.values
+        style = next((one.style for one in variants if one.values == chosen), None)
+        return Sweep(outcome, style, root, folder.write_files(outputs, outcome, style), done)
 
 
-def _check(margin: object, against: object, asking: dict[str, Any]) -> None:
-    if isinstance(margin, bool) or not isinstance(margin, int | float) or not 0 <= margin <= 100:
-        raise UsageError(f"--margin is {margin!r}. Give the points of score that may be lost, from 0 to 100.")
-    if against not in ("text", "best"):
-        raise UsageError(f"--against is {against!r}. Choose text, or best for the setting that scores highest.")
-    known = [field.name for field in fields(Settings) if field.name != "split"]
-    if unknown := sorted(asking.keys() - known):
-        raise UsageError(f"sweep has no keyword {unknown[0]!r}. To ask a model, it takes {', '.join(known)}.")
-
-
-def _one_task(task: TaskName, subsets: str | Sequence[str]) -> tuple[Task, list[str]]:
-    """The task, and its subsets unless it is wanted whole."""
-    tasks, partial = choose_tasks([task], [subsets] if isinstance(subsets, str) else [*map(str, subsets or ())])
+def _one_task(settings: SweepSettings) -> tuple[Task, list[str]]:
+    """Return the task, and its subsets unless it is wanted whole."""
+    tasks, partial = choose_tasks([settings.task], settings.subsets, os.fspath(settings.source))
     if len(tasks) != 1:
-        raise UsageError(f"a sweep takes one task, and {task} stands for {', '.join(t.name for t in tasks)}. Name one.")
+        names = ", ".join(task.name for task in tasks)
+        raise UsageError(f"a sweep takes one task, and {settings.task} stands for {names}. Name one.")
     return tasks[0], list(dict.fromkeys(partial.get(tasks[0].name, ())))
 
 

@@ -4,11 +4,13 @@ import dataclasses
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
+from ...build.settings import Drawing
+from ...commands import to_list
 from ...errors import RenderError, UsageError
 from ...release.manifest import digest
 from ...renderers.fonts.faces import FONT_FILES
@@ -17,15 +19,15 @@ from ...renderers.style import Style, load_style
 MAX_SETTINGS = 200
 BASE = "style"  # the key that varies the base style itself
 
-Vary = str | Sequence[str] | Mapping[str, object]
-
 # A comma inside brackets or quotes belongs to its value, as in [radial,grain] and rgb(0,0,128).
 _VALUE = re.compile(r"""((?:"[^"]*"|\[[^\]]*\]|\([^)]*\)|[^,])*)(?:,|$)""")
 _EXAMPLE = "such as --vary font_size=10,14,20"
 
 
 @dataclass(frozen=True)
-class Setting:
+class Variant:
+    """One setting of a sweep."""
+
     values: dict[str, str]  # by varied key, as they were given
     style: Style
 
@@ -38,20 +40,19 @@ def label(values: Mapping[str, str]) -> str:
     return ", ".join(f"{key}={value}" for key, value in values.items())
 
 
-def settings(vary: Vary, base: str | Path | Style, fixed: Vary) -> list[Setting]:
-    """Every combination of the varied values, the last key changing fastest. Nothing is drawn here."""
-    axes = _axes(vary)
+def variants(axes: Mapping[str, list[str]], base: Drawing) -> list[Variant]:
+    """Return every combination of the varied values, the last key changing fastest. Nothing is drawn here."""
     if (count := math.prod(map(len, axes.values()))) > MAX_SETTINGS:
         raise UsageError(f"these values make {count:,} settings, and a sweep takes {MAX_SETTINGS}. Vary fewer.")
-    changes = _changes(fixed)
+    changes = [*base.set, *([f"table_engine={base.table_engine}"] if base.table_engine else [])]
     if twice := axes.keys() & {change.partition("=")[0].strip() for change in changes}:
         raise UsageError(f"{min(twice)} is in both --vary and --set. Leave it out of one of them.")
-    found: dict[str, Setting] = {}
+    found: dict[str, Variant] = {}
     for combination in product(*axes.values()):
         values = dict(zip(axes, combination, strict=True))
         varied = [f"{key}={_bare(value)}" for key, value in values.items() if key != BASE]
         try:
-            style = load_style(values.get(BASE, base), [*changes, *varied])
+            style = load_style(values.get(BASE, base.style), [*changes, *varied])
             look = digest(style.to_dict() | {"name": ""})
         except RenderError as error:
             raise UsageError(f"the setting {label(values)} cannot be drawn. {error}") from error
@@ -59,12 +60,12 @@ def settings(vary: Vary, base: str | Path | Style, fixed: Vary) -> list[Setting]
             raise UsageError(f"{found[look].label} and {label(values)} are the same style. Leave one of them out.")
         # The digest keeps a changed base style from taking over the configs, and the replies, of the old one.
         name = re.sub("[^a-z0-9]", "", label(values).lower())[:40] + "x" + look[:6]
-        found[look] = Setting(values, dataclasses.replace(style, name=name))
+        found[look] = Variant(values, dataclasses.replace(style, name=name))
     return list(found.values())
 
 
 def style_file(style: Style, comments: Iterable[str]) -> str:
-    """TOML that `--style` reads, from any folder."""
+    """Return TOML that `--style` reads, from any folder."""
     lines = [f"# {' '.join(comment.split())}" for comment in comments]
     default = Style().to_dict()
     for key, value in style.to_dict().items():
@@ -72,7 +73,7 @@ def style_file(style: Style, comments: Iterable[str]) -> str:
             if key in ("fonts", "code_fonts"):
                 value = [font if font in FONT_FILES else str(Path(font).resolve()) for font in value]
             lines.append(f"{key} = {_toml(value)}")
-    return "\n".join(lines)
+    return "\n".join(lines) + "\n"
 
 
 def _toml(value: object) -> str:
@@ -81,7 +82,8 @@ def _toml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _axes(vary: Vary) -> dict[str, list[str]]:
+def to_axes(vary: object) -> dict[str, list[str]]:
+    """Return the values of each varied key, which came as a dict or as KEY=A,B,C strings."""
     axes: dict[str, list[str]] = {}
     for key, values in _given(vary):
         if key == "name":
@@ -96,27 +98,20 @@ def _axes(vary: Vary) -> dict[str, list[str]]:
     return axes
 
 
-def _given(vary: Vary) -> Iterator[tuple[str, list[str]]]:
+def _given(vary: object) -> Iterator[tuple[str, list[str]]]:
     if isinstance(vary, Mapping):
         for key, values in vary.items():
-            several = isinstance(values, Iterable) and not isinstance(values, str)
-            yield str(key), [_spelt(value) for value in (values if several else [values])]  # type: ignore[attr-defined]
+            yield str(key), [*map(_spelt, to_list(values))]
         return
-    for item in vary if isinstance(vary, list | tuple) else [vary]:
+    for item in to_list(vary):
         key, equals, text = item.partition("=") if isinstance(item, str) else ("", "", "")
         if not equals or not key.strip():
             raise UsageError(f"--vary takes KEY=A,B,C, {_EXAMPLE}, not {item!r}.")
         yield key.strip(), [value.strip() for value in _VALUE.findall(text.strip())[:-1]]
 
 
-def _changes(fixed: Vary) -> list[str]:
-    if isinstance(fixed, Mapping):
-        return [f"{key}={_bare(_spelt(value))}" for key, value in fixed.items()]
-    return [str(change) for change in (fixed if isinstance(fixed, list | tuple) else [fixed])]
-
-
 def _spelt(value: object) -> str:
-    """A Python value as it would be typed after `--vary KEY=`."""
+    """Return a Python value as it would be typed after `--vary KEY=`."""
     if isinstance(value, list | tuple):
         return f"[{','.join(map(_spelt, value))}]"
     return str(value).lower() if isinstance(value, bool) else str(value)

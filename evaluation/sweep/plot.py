@@ -4,32 +4,33 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..report.layout.charts import COLOURS, chart_style
-from ..report.layout.formats import points, printable
+from ...tables import printable
+from ..report.figures import COLOURS, MARKERS, chart_style, footnote, saved, short
+from ..report.labels import points
 from .grid import label
 from .outcome import Outcome, Point, same_cost
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+SUFFIXES = ("png", "svg", "pdf")
 _GREY, _INK = "#666666", "#1c1c1c"
-_MARKERS = "osD^vPX"
 # Where a point's name may go, in the order tried: typographic points to the right, and up.
 _PLACES = [(side * 8, up) for up in (7, -7, 18, -18) for side in (1, -1)]
 
 Series = Mapping[str, Sequence[Point]]
 
 
-def plot(outcome: Outcome, paths: Sequence[Path]) -> None:
+def plot(outcome: Outcome) -> dict[str, bytes]:
+    """Return the plot's files, by suffix."""
     from matplotlib.figure import Figure
     from matplotlib.layout_engine import ConstrainedLayoutEngine
 
     key, series = _series(outcome.points)
     flat = same_cost(outcome.points) and len(outcome.points) > 1
-    with chart_style({"font.size": 10.5, "axes.spines.top": False, "axes.spines.right": False}):
+    with chart_style({"font.size": 10.5}):
         figure = Figure(figsize=(9, 5), layout=ConstrainedLayoutEngine(h_pad=0.1, w_pad=0.1))
         if _crowded(series):
             by_value, by_cost = figure.subplots(1, 2, sharey=True, width_ratios=(3, 1) if flat else (1, 1))
@@ -42,17 +43,18 @@ def plot(outcome: Outcome, paths: Sequence[Path]) -> None:
         first.set_ylim(100 * min(0, *(one.interval[0] if one.interval else 0 for one in outcome.points)) - 3, 104)
         handles, names = first.get_legend_handles_labels()
         columns = len(names) if sum(len(name) + 8 for name in names) < 125 else 110 // (max(map(len, names)) + 8)
-        figure.legend(handles, names, loc="outside lower center", ncols=max(1, columns), frameon=False, fontsize=9.5)
+        figure.legend(handles, names, loc="outside lower center", ncols=max(1, columns), fontsize=9.5)
         figure.suptitle(_title(outcome), fontweight="bold", fontsize=12)
+        footnote(figure, [caveat for one in outcome.all_points for caveat in one.caveats], 130)
+        figure.draw_without_rendering()
+        figure.set_layout_engine("none")
         if not flat:
-            figure.draw_without_rendering()
             _name_points(by_cost, key, outcome.points)
-        for path in paths:
-            figure.savefig(path, dpi=160, metadata={"Date": None} if path.suffix == ".svg" else None)
+        return {suffix: saved(figure, suffix) for suffix in SUFFIXES}
 
 
 def _series(settings: Sequence[Point]) -> tuple[str, Series]:
-    """The key with the most values runs along a line, and the other keys tell the lines apart."""
+    """Return the key with the most values, which runs along a line, and the lines that the other keys make."""
     key = max(settings[0].values, key=lambda name: len({one.values[name] for one in settings}))
     series = defaultdict(list)
     for one in settings:
@@ -61,8 +63,8 @@ def _series(settings: Sequence[Point]) -> tuple[str, Series]:
 
 
 def _crowded(series: Series) -> bool:
-    """Whether two settings of one line cost so nearly the same that one would hide the other."""
-    lines = [sorted(one.image_tokens for one in line) for line in series.values()]
+    """Return whether two settings of one line cost so nearly the same that one would hide the other."""
+    lines = [sorted(one.cost for one in line) for line in series.values()]
     return any(b - a <= 0.02 * b for costs in lines for a, b in pairwise(costs))
 
 
@@ -85,7 +87,7 @@ def _by_value(axes: "Axes", outcome: Outcome, key: str, series: Series) -> None:
         for one in line
     }
     _draw(axes, outcome, series, places, joined=ordered)
-    names = [_short(value) for value in values]
+    names = [short(value) for value in values]
     slanted = len(names) * max(map(len, names)) > (70 if same_cost(outcome.points) else 42)
     axes.set_xticks(range(len(names)), names, rotation=35 * slanted, ha="right" if slanted else "center")
     axes.set_xlim(-0.5, len(names) - 0.5)
@@ -95,9 +97,10 @@ def _by_value(axes: "Axes", outcome: Outcome, key: str, series: Series) -> None:
 def _by_cost(axes: "Axes", outcome: Outcome, series: Series, flat: bool) -> None:
     from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-    costs = {one.config: one.image_tokens for one in outcome.points}
+    costs = {one.config: one.cost for one in outcome.points}
     least, most = min(costs.values()), max(costs.values())
-    axes.set_xlabel("Image tokens a row")
+    read = any(one.read_page_tokens for one in outcome.points)
+    axes.set_xlabel("Tokens a row, of images and of pages read" if read else "Image tokens a row")
     if flat:  # side by side, or they would be one blot
         places = {config: index / (len(costs) - 1) - 0.5 for index, config in enumerate(costs)}
         _draw(axes, outcome, series, places, joined=False)
@@ -121,7 +124,7 @@ def _draw(axes: "Axes", outcome: Outcome, series: Series, places: Mapping[str, f
     axes.grid(axis="y", color="#ececec")
     axes.set_axisbelow(True)
     for index, (name, line) in enumerate(series.items()):
-        colour, marker = COLOURS[index % len(COLOURS)], _MARKERS[index % len(_MARKERS)]
+        colour, marker = COLOURS[index % len(COLOURS)], MARKERS[index % len(MARKERS)]
         scored = sorted((one for one in line if one.score is not None), key=lambda one: places[one.config])
         for one in scored:
             if one.interval:
@@ -129,7 +132,7 @@ def _draw(axes: "Axes", outcome: Outcome, series: Series, places: Mapping[str, f
                 axes.plot([places[one.config]] * 2, ends, color=colour, linewidth=1.3, marker="_", markersize=5)
         where = [places[one.config] for one in scored], [100 * (one.score or 0.0) for one in scored]
         look: dict[str, Any] = {"color": colour, "marker": marker, "linestyle": "-" if joined else "none"}
-        axes.plot(*where, label=_short(name, 48) or f"pixels ({outcome.modality})", **look)
+        axes.plot(*where, label=short(name, 48) or f"pixels ({outcome.modality})", **look)
     _levels(axes, outcome)
     if chosen := outcome.cheapest:
         ring: dict[str, Any] = {
@@ -138,7 +141,7 @@ def _draw(axes: "Axes", outcome: Outcome, series: Series, places: Mapping[str, f
             "markeredgecolor": "#d55e00",
             "markeredgewidth": 1.8,
         }
-        name = f"chosen: {_short(chosen.label, 48)}"
+        name = f"chosen: {short(chosen.label, 48)}"
         axes.plot(places[chosen.config], 100 * (chosen.score or 0.0), "o", label=name, **ring)
 
 
@@ -158,13 +161,13 @@ def _levels(axes: "Axes", outcome: Outcome) -> None:
 
 
 def _name_points(axes: "Axes", key: str, settings: Sequence[Point]) -> None:
-    """Each point gets its value in the first free place around it, or none if there is no room."""
+    """Give each point its value in the first free place around it, or none if there is no room."""
     from matplotlib.transforms import Bbox
 
-    spots = [(one, (one.image_tokens, 100 * one.score)) for one in settings if one.score is not None]
+    spots = [(one, (one.cost, 100 * one.score)) for one in settings if one.score is not None]
     taken = [Bbox([axes.transData.transform(spot)] * 2).padded(4) for _, spot in spots]
     for index, (one, spot) in enumerate(spots):
-        name = _short(f"{key}={one.values[key]}" if index == 0 and _is_number(one.values[key]) else one.values[key])
+        name = short(f"{key}={one.values[key]}" if index == 0 and _is_number(one.values[key]) else one.values[key])
         for right, up in _PLACES:
             text = axes.annotate(name, spot, (right, up), textcoords="offset points", va="center", fontsize=9)
             text.set(horizontalalignment="left" if right > 0 else "right", in_layout=False)
@@ -177,8 +180,3 @@ def _name_points(axes: "Axes", key: str, settings: Sequence[Point]) -> None:
 
 def _is_number(value: str) -> bool:
     return value.replace(".", "", 1).isdecimal()
-
-
-def _short(text: str, width: int = 24) -> str:
-    """The end of a path says more than its start."""
-    return printable(text if len(text) <= width else f"…{text[1 - width :]}")
