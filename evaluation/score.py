@@ -15,7 +15,6 @@ from ..errors import UsageError
 from ..progress import log
 from ..release.manifest import Config
 from ..release.reader import Release
-from ..scoring.custom import metric_name
 from ..scoring.grading import COLUMNS, grade_many, without_prefill
 from ..scoring.measures import Sheet, mark, shown
 from ..scoring.sandbox.runner import missing_guards
@@ -74,7 +73,7 @@ class Scores:
         return {
             "config": self.config.name,
             **versions(),
-            "metric": self.settings.metric and metric_name(self.settings.metric),
+            "metric": self.settings.metric_name,
             **self.marks,
             "average": self.config.average,
             **self._record(None),

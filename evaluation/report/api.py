@@ -14,7 +14,6 @@ from ...commands import Converted, GivenPath, OptionalPath, command, setting, to
 from ...files import Outputs
 from ...progress import log
 from ...release.reader import Release
-from ...scoring.custom import metric_name
 from ...scoring.sandbox.runner import missing_guards
 from ...tables import csv_file, latex_file, markdown, printable
 from ...vision.data_uri import data_uri
@@ -109,7 +108,7 @@ def report(settings: ReportSettings) -> Report:
         unconfined.append(f"This system cannot restrict the model's code in: {', '.join(missing)}.")
         log.warning(unconfined[0])
     graded = grade_runs(runs, settings)
-    summary = summarise(graded, metric_name(settings.metric) if settings.metric else None)
+    summary = summarise(graded, settings.metric_name)
     summary.notes.extend(unconfined)
     with outputs.rewriting():
         files = [outputs.write(name, content) for name, content in _files(summary, graded)]

@@ -131,7 +131,10 @@ def _grade(run: Run, condition: Condition, grading: Grading) -> Graded | None:
         grades, old_verdicts = {row["id"]: grade_transcript(row, response) for row, response in answered}, 0
     else:
         grades, old_verdicts = grade_replies(rows_file.parent, answered, grading)
-    marks = {row_id: mark(rows[row_id], grade) for row_id, grade in grades.items()}
+    # The back end may have figures of its own, such as the acc_norm of --likelihood.
+    marks = {
+        i: mark(rows[i], replace(one, metrics=one.metrics | replies[i].get("metrics", {}))) for i, one in grades.items()
+    }
     failed = frozenset(run.failures(condition)) & (rows.keys() - replies.keys())
     return Graded(run.label, (run,), condition, rows, replies, marks, failed, old_verdicts=old_verdicts)
 

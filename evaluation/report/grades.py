@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import get_args
 
 import xxhash
 
@@ -13,8 +12,9 @@ import pixelworld
 
 from ...commands import Settings, setting
 from ...files import write_file
+from ...scoring.custom import metric_name
 from ...scoring.grading import CODE_METRICS, COLUMNS, Grade, grade_many, missing_package, read_meta
-from ...scoring.names import Metric, OwnMetric
+from ...scoring.names import METRICS, OwnMetric
 from ...scoring.version import SCORER_VERSION
 from ..runs import journal
 from ..runs.folder import CODE_GRADES
@@ -36,6 +36,13 @@ class Grading(Settings):
         metavar="NAME",
     )
 
+    def check(self) -> None:
+        _ = self.metric_name  # one that cannot be found is refused before any work
+
+    @property
+    def metric_name(self) -> str | None:
+        return metric_name(self.metric) if self.metric else None
+
 
 def grade_replies(folder: Path, answered: Answered, grading: Grading) -> tuple[dict[str, Grade], int]:
     """Return the grades by id, and how many are verdicts on programs that another version of the scorer ran."""
@@ -43,7 +50,7 @@ def grade_replies(folder: Path, answered: Answered, grading: Grading) -> tuple[d
     for pair in answered:
         # A user's metric has no version, so its grades are never kept.
         metric = None if grading.metric else read_meta(pair[0]).get("metric")
-        (programs if metric in CODE_METRICS else built_in if metric in get_args(Metric) else own).append(pair)
+        (programs if metric in CODE_METRICS else built_in if metric in METRICS else own).append(pair)
     verdicts, old_verdicts = _verdicts(folder / CODE_GRADES, programs, grading.run_code)
     fresh = zip(own, grade_many(own, grading.run_code, grading.metric), strict=True)
     return verdicts | _cached(folder / GRADES, built_in) | {row["id"]: one for (row, _), one in fresh}, old_verdicts

@@ -116,10 +116,7 @@ def _subset_lines(summary: Summary, one: Line) -> list[Line]:
 
 def _cells(one: Line, marks: _Marks) -> dict[str, str]:
     gap, (text, pixels) = one.difference, (one.text, one.pixels)
-    if gap:
-        interval = "withheld" if gap.withheld else between(gap.interval, "+")
-    else:
-        interval = between(one.whole.interval)
+    interval = between(gap.interval, "+") if gap else between(one.whole.interval)
     published = " / ".join(
         NOTHING if side.published is None else f"{100 * side.published:.2f}" for side in (text, pixels)
     )
@@ -135,7 +132,7 @@ def _cells(one: Line, marks: _Marks) -> dict[str, str]:
         "Text": points(text.score),
         "Pixels": points(pixels.score),
         "Gap": points(gap.gap if gap else None, "+"),
-        "95% interval": interval,
+        "95% interval": "withheld" if gap and gap.withheld else interval,
         "Holds": {True: "yes", False: "no", None: ""}[gap.holds if gap else None],
         "Official": official if official != "- / -" else NOTHING,
         "Paper": published if published != "- / -" else NOTHING,
@@ -156,7 +153,8 @@ def _on_gaps(gaps: Sequence[tuple[Line, Difference]], found: Sequence[Line]) -> 
         yield f"Of {len(tested)} gaps, {len(holding) or 'none'} {verb} after correcting for the number of comparisons."
     for one, gap in holding[:_MOST_NAMED]:
         change = f"{points(abs(gap.gap))} points {'lower' if gap.gap < 0 else 'higher'}"
-        yield f"As pixels, {one.result.model} on {line_name(one, found)} scores {change} ({between(gap.interval, '+')})."
+        interval = between(gap.interval, "+")
+        yield f"On {line_name(one, found)}, {one.result.model} scores {change} as pixels ({interval})."
     if len(holding) > _MOST_NAMED:
         yield "Those are the largest, and the table marks the others."
     if len(tested) > 1 and len(holding) < len(tested):

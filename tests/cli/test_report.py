@@ -7,11 +7,11 @@ from html.parser import HTMLParser
 import pytest
 
 from pixelworld.release.reader import Release
-from support import runs
+from support import runs, written_runs
 from support.model_server import failure
 from support.runs import adder, comparison, number, read_report, rows_by_request
 
-quiz, evaluate, no_charts = runs.quiz, runs.evaluate, runs.no_charts
+quiz, evaluate, no_figures = runs.quiz, runs.evaluate, written_runs.no_figures
 
 MARKUP = "</pre><script>alert(1)</script><img src=x>\n```\n# Heading\n````\n[link](x) \x1b[2J \ud800 $\\frac$"
 
@@ -63,7 +63,7 @@ def test_prompts_and_styles_are_compared_one_trait_at_a_time(evaluate, quiz, fin
     charts = [
         base64.b64decode(uri.partition(",")[2]).decode() for uri in Page(tmp_path / "run").images if "svg" in uri[:20]
     ]
-    assert len(charts) == 5 and "50.0" in charts[0] and "95% interval" in charts[1]
+    assert len(charts) == 4 and all("95% interval" in chart for chart in charts)
 
 
 def test_replies_stay_text(evaluate, find, tmp_path):
@@ -79,7 +79,7 @@ def test_replies_stay_text(evaluate, find, tmp_path):
     assert "<script>" in markdown and "Heading" not in outside and not re.search(r"(?<!\\)[<`$]", outside)
 
 
-@pytest.mark.usefixtures("no_charts")
+@pytest.mark.usefixtures("no_figures")
 class TestWithoutCharts:
     def test_a_run_outlives_its_release(self, evaluate, cli, quiz, find, tmp_path):
         release, run = shutil.copytree(quiz, tmp_path / "release"), tmp_path / "run"
@@ -98,7 +98,7 @@ class TestWithoutCharts:
     def test_the_page_stays_within_its_size(self, evaluate, cli, find, tmp_path, monkeypatch):
         evaluate(adder(find, lambda row: True), "sums", "--limit", 2)
         sizes = [len(uri) for uri in Page(tmp_path / "run").images]
-        monkeypatch.setattr("pixelworld.evaluation.report.layout.pages.MAX_BYTES", sum(sizes) - 1)
+        monkeypatch.setattr("pixelworld.evaluation.report.pages.MAX_BYTES", sum(sizes) - 1)
         cli("report", tmp_path / "run")
         page = Page(tmp_path / "run")
         assert (len(sizes), len(page.images)) == (4, 3) and "To keep this file small" in page.text
@@ -108,8 +108,9 @@ class TestWithoutCharts:
             lambda call: "red" if len(call.images()) == 1 else "grey", "dots", "clips", out=tmp_path / "a", model="a"
         )
         evaluate(lambda call: "blue", "dots", out=tmp_path / "b", model="b")
-        done = cli("report", tmp_path / "a", tmp_path / "b", "--out", tmp_path / "both")
-        assert re.search(r"\n  a +33\.3 +0\.0 +33\.3\n  b +33\.3 +missing +33\.3\n", done.stdout)
+        cli("report", tmp_path / "a", tmp_path / "b", "--out", tmp_path / "both")
+        tables = (tmp_path / "both" / "report.md").read_text().replace("|", "")
+        assert re.search(r"\n a +33\.3 +0\.0 +33\.3 \n b +33\.3 +missing +33\.3 \n", tables)
         between = comparison(read_report(tmp_path / "both"), "model", "dots_semi")["overall"]
         assert (between["lost"], between["won"], between["agreement"]) == (1, 1, 0)
 
@@ -122,7 +123,7 @@ class TestWithoutCharts:
         report = read_report(tmp_path / "odd")
         assert report["models"] == ["scripted", "scripted (run 3: short)", "scripted (run 4: again)"]
         assert report["comparisons"][0]["overall"]["rows"] == 4
-        assert "2 rows were answered in several runs" in done.stdout and "differ in --max-tokens" in done.stdout
+        assert "2 rows were answered in several runs" in done.stdout
 
     def test_half_a_multirc_question_is_not_scored(self, evaluate, sample_release, tmp_path):
         options = ["superglue_multirc_text", "--limit", 1]

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from pixelworld.evaluation.config_scores import score_file
+from pixelworld.evaluation.score import score as score_file
 from pixelworld.release.reader import Release
 
 
@@ -92,7 +92,7 @@ def test_code_is_scored_with_the_flag(score, lines):
     assert any("'not_installed' is not installed" in note for note in result["notes"])
 
 
-def test_mvbench_averages_its_subsets_and_names_an_absent_one(sample_release, lines, tmp_path):
+def test_mvbench_averages_its_subsets_and_names_an_absent_one(sample_release, lines, tmp_path, monkeypatch):
     release = Release.open(sample_release)
     whole = release.config("mvbench_semi")
     kept = tuple(section for section in whole.sections if section.subset != "fine_grained_pose")
@@ -100,7 +100,8 @@ def test_mvbench_averages_its_subsets_and_names_an_absent_one(sample_release, li
     release = replace(release, manifest=replace(release.manifest, configs={config.name: config}))
     wrong = f"/{kept[0].subset}/".encode()
     (tmp_path / "r").write_bytes(b"\n".join(reply(line, "") if wrong in line else line for line in lines(config.name)))
-    result = score_file(release, config.name, tmp_path / "r").to_dict()
+    monkeypatch.setattr(Release, "open", lambda path: release)
+    result = score_file(sample_release, config.name, tmp_path / "r").to_dict()
     assert (len(result["subsets"]), result["score"]) == (19, pytest.approx(18 / 19))
     assert result["figures"]["recipe_acc"] == pytest.approx(1800 / 19)
     assert any("fine_grained_pose" in note for note in result["notes"])
@@ -138,3 +139,11 @@ def test_a_rows_language_reaches_the_grader(score, sample_release):
     # In German this is a thousand times the gold, and in English it is the gold.
     replies = [json.dumps({"id": row["id"], "response": f"{row['answer']}.000"}).encode() for row in rows]
     assert json.loads(score("mgsm_de_text", replies, "--json").stdout)["score"] == 0
+
+
+def test_the_score_comes_with_its_interval_its_rules_and_a_users_metric(score, lines):
+    result = json.loads(score("arc_text", lines("arc_text"), "--json").stdout)
+    assert 0 < result["interval"][0] < result["score"] == 1 and 0.15 < result["chance"] < 0.35
+    assert sum(result["rules"].values()) == result["rows"]
+    own = json.loads(score("arc_text", lines("arc_text"), "--json", "--metric", "operator:contains").stdout)
+    assert (own["score"], own["metric"]) == (0, "contains")

@@ -1,5 +1,7 @@
 import csv
 import json
+import shutil
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -9,11 +11,11 @@ from pixelworld.evaluation.runs import journal
 from pixelworld.release.reader import Release
 from pixelworld.renderers.style import load_style
 from pixelworld.tasks.registry import select
-from support import runs
-from support.model_server import ModelServer, failure
+from support import runs, written_runs
+from support.model_server import ModelServer, completion, failure
 
-no_charts = runs.no_charts
-pytestmark = pytest.mark.usefixtures("no_charts")
+no_figures = written_runs.no_figures
+pytestmark = pytest.mark.usefixtures("no_figures")
 
 SMALL = {"width": 224, "height": 28, "padding": 4}
 
@@ -25,7 +27,7 @@ def task(tmp_path_factory):
 
 @pytest.fixture
 def no_plot(monkeypatch):
-    monkeypatch.setattr("pixelworld.evaluation.sweep.folder.plot", lambda outcome, paths: None)
+    monkeypatch.setattr("pixelworld.evaluation.sweep.folder.plot", lambda outcome: {})
 
 
 @pytest.fixture
@@ -83,7 +85,7 @@ class TestWithoutPlot:
         result = sweep("font_size=8", margin=5)
         assert len(reader.calls) == 1 and "Every setting is shown to lose more than 5 points" in str(result)
         assert result.style is None and not (result.out / "cheapest.toml").exists()
-        assert sweep("font_size=8", against="best").cheapest.verdict == "baseline"
+        assert sweep("font_size=8,14", against="best").cheapest.verdict == "baseline"
         with pytest.raises(pixelworld.PixelWorldError, match="holds a sweep with --limit 4"):
             sweep("font_size=8", limit=5)
 
@@ -91,12 +93,16 @@ class TestWithoutPlot:
         result = sweep("font_size=8,14", subsets="odd", limit=3, model="mine")
         assert "3 rows are too few to show anything" in str(result) and "no profile for mine" in str(result)
         assert result.outcome.task == "sums_odd" and {one.verdict for one in result.points} == {"unclear"}
+        assert result.cheapest.label == "font_size=14"  # and not the cheaper one that got every row wrong
 
     def test_a_budget_shows_the_type_size_that_it_gave(self, sweep):
         result = sweep("token_budget=6,60", limit=1, set={"model": "qwen2.5-vl"})
         small, large = (one.type_size for one in result.points)
         assert small.median < large.median and small.used <= small.budget == 6
-        assert "Type (px)" in str(result) and "Type size under a token budget" in str(result.report)
+        assert (
+            "Type (px)" in str(result)
+            and "Type size under a token budget" in (result.report.out / "report.md").read_text()
+        )
 
     @pytest.mark.parametrize(
         ("vary", "keywords", "message"),
@@ -108,7 +114,7 @@ class TestWithoutPlot:
             ("font_size=8", {"limit": 0}, "limit"),
             ("font_size=8", {"profile": "nobody"}, "no profile"),
             ("font_size=8", {"fast": True}, "--fast"),
-            ("font_size=8", {"max_token": 5}, "no keyword 'max_token'"),
+            ("font_size=8", {"max_token": 5}, "Did you mean max_tokens"),
         ],
     )
     def test_mistakes_cost_no_model_time(self, sweep, reader, vary, keywords, message):
@@ -130,3 +136,46 @@ class TestWithoutPlot:
         assert run().returncode == 0 and len(reader.calls) == 2 + 4 + 4 + 4
         assert len(list(journal.read(tmp_path / "sweep" / "run" / "lookup_text" / "replies.jsonl"))) == 2
         assert "is not a sweep" in run(out=tmp_path).stderr
+
+    @pytest.mark.parametrize("text_too", [False, True])
+    def test_nothing_is_chosen_while_replies_are_cut_off(self, sweep, reader, text_too):
+        working = reader.script
+
+        def thinking(call):
+            cut = call.body["max_tokens"] < 20 and (text_too or call.images())
+            return completion("Hm", finish="length") if cut else working(call)
+
+        reader.script = thinking
+        result = sweep("font_size=14,30", max_tokens=8)
+        assert result.cheapest is None and not (result.out / "cheapest.toml").exists()
+        _, *rows = csv.DictReader((result.out / "sweep.csv").read_text().splitlines())
+        assert all((row["p"], row["gap_low"], row["chosen"]) == ("", "", "False") for row in rows)
+        assert all("cut off" in (result.out / f"sweep.{suffix}").read_text() for suffix in ("csv", "json", "tex"))
+        assert sweep("font_size=14,30", max_tokens=32).cheapest.label == "font_size=14"
+
+    def test_a_style_file_that_the_user_changed_is_kept(self, sweep, reader):
+        mine = sweep("font_size=8,14").out / "cheapest.toml"
+        mine.write_text("font_size = 13")
+        reader.calls.clear()
+        with pytest.raises(pixelworld.PixelWorldError, match=r"cheapest\.toml is in the way"):
+            sweep("font_size=8,16")
+        assert mine.read_text() == "font_size = 13" and reader.calls == []
+
+    def test_a_sweep_of_format_1_goes_on_from_its_own_pages_and_shows_no_key(self, cli, tmp_path):
+        stored = Path(__file__).parents[1] / "evaluation" / "sweep" / "format1"
+        out = Path(shutil.copytree(stored, tmp_path / "old", copy_function=shutil.copy))
+        replies, key = out / "run" / "gsm8k_text" / "replies.jsonl", "placeholder-key-0123456789"
+        replies.write_text(replies.read_text().splitlines()[0] + "\n")
+        assert key in (out / "run" / "report.md").read_text()
+        drawn = ["gsm8k", "--source", "sample", "--style", "clean", "--limit", 2, "--out", out]
+        drawn += [f"--set={change}" for change in ("width=280", "height=56", "padding=4")]
+        with ModelServer(lambda call: "Answer: 0") as server:
+            asked = ["--model", "scripted", "--base-url", server.url]
+            asked += ["--request", f'extra_headers={{"x-api-key": "{key}"}}']
+            done = cli("sweep", *drawn, *asked, "--vary", "font_size=8,10")
+            more = cli("sweep", *drawn, *asked, "--vary", "font_size=8,12")
+        assert (done.returncode, len(server.calls)) == (0, 1), done.stderr
+        assert [one["rows"] for one in json.loads((out / "sweep.json").read_text())["points"]] == [2, 2]
+        assert more.returncode == 2 and "font_size=12 would not compare" in more.stderr
+        assert (out / "release" / "manifest.json").read_bytes() == (stored / "release" / "manifest.json").read_bytes()
+        assert not [path for path in out.rglob("*.*") if path.is_file() and key.encode() in path.read_bytes()]

@@ -1,14 +1,34 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from scipy import stats
 
-from pixelworld.evaluation.report.statistics import intervals, mcnemar, score_intervals
+from pixelworld.evaluation.report.statistics import (
+    detectable_gap,
+    holm,
+    paired_intervals,
+    score_intervals,
+    sign_flip_test,
+)
 from pixelworld.scoring.grading import Grade
 from pixelworld.scoring.measures import Mark, Sheet
 
 
 def sheet(scores, subset=lambda n: "main", group=str, average="rows"):
     return Sheet([Mark(str(n), subset(n), Grade("x", float(s)), group=group(n)) for n, s in enumerate(scores)], average)
+
+
+def clusters_of(marked):
+    return {one.id: one.group for one in marked.marks}
+
+
+def intervals(base, other):
+    return paired_intervals(base, other, clusters_of(base))[2]
+
+
+def mcnemar(lost, won):
+    return sign_flip_test([-1] * lost + [1] * won)
 
 
 def paired_scores(count, seed=0):
@@ -36,8 +56,8 @@ def test_the_interval_is_scipys_paired_one():
 def test_rows_that_all_agree_have_the_exact_interval(rows):
     right, wrong = sheet([1] * rows), sheet([0] * rows)
     least = stats.binomtest(rows, rows).proportion_ci().low
-    assert score_intervals(right)[None] == pytest.approx((least, 1))
-    assert score_intervals(wrong)[None] == pytest.approx((0, 1 - least))
+    assert score_intervals(right, clusters_of(right))[None] == pytest.approx((least, 1))
+    assert score_intervals(wrong, clusters_of(wrong))[None] == pytest.approx((0, 1 - least))
     assert intervals(right, right)[None] == pytest.approx((least - 1, 1 - least))
     assert intervals(right, wrong)[None] == pytest.approx((-1, 1 - 2 * least))
 
@@ -63,3 +83,26 @@ def test_subsets_that_weigh_equally_do_so_in_the_interval():
 
 def test_one_row_has_no_interval():
     assert intervals(sheet([1]), sheet([0])) == {}
+
+
+def test_a_passage_in_several_subsets_counts_once():
+    text, pixels = paired_scores(100)
+    spread = [sheet(np.repeat(s, 4), lambda n: str(n % 4), lambda n: str(n // 4)) for s in (text, pixels)]
+    assert intervals(*spread)[None] == pytest.approx(intervals(sheet(text), sheet(pixels))[None], abs=0.015)
+
+
+@pytest.mark.parametrize("changes", [[-14, -13, -13], [3, -1, 2, 2, 0, -5, 1, 4], [2, -2]])
+def test_the_test_of_clusters_counts_every_way_to_flip_their_signs(changes):
+    totals = [abs(np.dot(signs, changes)) for signs in product((-1, 1), repeat=len(changes))]
+    assert sign_flip_test(changes) == pytest.approx(np.mean(np.array(totals) >= abs(sum(changes))))
+
+
+def test_holm_multiplies_the_smallest_most_and_keeps_the_order():
+    assert holm([0.04, 0.005, 0.03, 0.9]) == pytest.approx([0.09, 0.02, 0.09, 0.9])
+
+
+def test_the_detectable_gap_is_found_about_four_times_in_five():
+    gap, random = detectable_gap(400), np.random.default_rng(0)
+    trials = random.multinomial(400, [(0.2 + gap) / 2, (0.2 - gap) / 2, 0.8], size=400)
+    assert 0.72 < np.mean([mcnemar(lost, won) < 0.05 for lost, won, _ in trials]) < 0.86
+    assert detectable_gap(5) is None and detectable_gap(8) <= 1

@@ -3,9 +3,14 @@ from dataclasses import replace
 import pytest
 
 from pixelworld import ModelProfile, Style
+from pixelworld.build.settings import Drawing
 from pixelworld.errors import UsageError
-from pixelworld.evaluation.sweep.grid import settings, style_file
+from pixelworld.evaluation.sweep.grid import style_file, to_axes, variants
 from pixelworld.renderers.style import load_style
+
+
+def settings(vary, style, changes):
+    return variants(to_axes(vary), Drawing(style=style, set=changes))
 
 
 def test_strings_and_dicts_give_the_same_settings():
@@ -31,7 +36,7 @@ def test_a_changed_base_gets_other_configs():
     ("vary", "message"),
     [
         ([], "nothing to vary"),
-        (None, "takes KEY=A,B,C"),
+        (3, "takes KEY=A,B,C"),
         ("font_size", "takes KEY=A,B,C"),
         ("font_size=", "empty value"),
         ("font_size=8,,9", "empty value"),

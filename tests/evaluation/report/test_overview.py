@@ -1,0 +1,100 @@
+"""The first screen, summary.csv, summary.tex and the figures."""
+
+import csv
+import re
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import pytest
+
+import pixelworld
+from support import written_runs
+from support.written_runs import PEAP, TEXT, WRONG, losing
+
+write, no_figures = written_runs.write, written_runs.no_figures
+
+
+def both(**changes):
+    return [replace(condition, **changes) for condition in (TEXT, PEAP)]
+
+
+def summary_lines(report):
+    return list(csv.DictReader((report.out / "summary.csv").read_text().splitlines()))
+
+
+def test_several_runs_give_every_figure_and_stale_ones_go(write, tmp_path):
+    def reply(condition, n):
+        return losing(4)(condition, n) | {"prompt_tokens": 50 if condition.modality == "text" else 300}
+
+    conditions = [*both(), *both(prompt="cot", variant="cot")]
+    small = write(*conditions, reply=reply, model="maker/Small-500M", name="small")
+    large = write(*conditions, reply=reply, model="$\\frac{$ <b>", name="large", parameters=7e9)
+    report = pixelworld.report(small, large, out=tmp_path / "both")
+    assert report.summary.parameters == {"maker/Small-500M": 5e8, "$\\frac{$ <b>": 7e9}
+    figures = tmp_path / "both" / "figures"
+    for name in ("scores", "gaps", "gap_by_size", "prompts", "tokens"):
+        drawing = ElementTree.parse(figures / f"{name}.svg").getroot()
+        assert drawing.get("width") == "237.6pt" and (figures / f"{name}.pdf").read_bytes().startswith(b"%PDF")
+    words = {part.text for part in ElementTree.parse(figures / "gaps.svg").iter()}
+    assert {"Small-500M", "$\\frac{$ <b>", "quiz (cot)"} <= words
+    pixelworld.report(write(TEXT), out=tmp_path / "both")
+    assert sorted(path.name for path in figures.iterdir()) == ["scores.pdf", "scores.svg"]
+
+
+@pytest.mark.usefixtures("no_figures")
+class TestWithoutFigures:
+    def test_a_gap_holds_only_after_the_correction_for_their_number(self, write):
+        lost = {"large": 20, "small": 6, "none": 0}
+        conditions = [condition for task in lost for condition in both(task=task)]
+        report = pixelworld.report(write(*conditions, rows=40, reply=lambda c, n: losing(lost[c.task])(c, n)))
+        large, small, none = summary_lines(report)
+        assert (large["text"], large["pixels"], large["gap"], large["rows"]) == ("1.0", "0.5", "-0.5", "40")
+        assert (small["p"], small["p_adjusted"]) == ("0.03125", "0.0625")
+        assert [line["holds"] for line in (large, small, none)] == ["True", "False", "False"]
+        assert "Of 3 gaps, 1 holds" in str(report) and "On large, m scores 50.0 points lower" in str(report)
+        assert re.search(r"\n  large +40 +25.0 +100.0 +50.0 +-50.0 +-\d\d.\d to -\d\d.\d +yes\n", str(report))
+        page = (report.out / "report.html").read_text()
+        assert page.partition("<details")[0].count("<table") == 1 and "<details open" not in page
+        assert (report.out / "summary.tex").read_text().count(r"\toprule") == 1
+
+    def test_one_task_shows_a_line_for_each_subset(self, write):
+        halves = both(subsets=dict.fromkeys("ab", TEXT.subsets["main"]), all_subsets=["a", "b"])
+        run = write(*halves, reply=lambda condition, n: WRONG if n % 2 and condition.modality == "peap" else {})
+        assert re.search(r"\n +a +4 .* 100.0 +100.0 .*\n +b +4 .* 100.0 +0.0 ", str(pixelworld.report(run)))
+
+    def test_a_large_study_still_fits_one_table_of_a_paper(self, write, tmp_path):
+        conditions = [condition for task in range(12) for condition in both(task=f"task{task}")]
+        report = pixelworld.report([write(*conditions, rows=1, name=name, model=name) for name in "abcd"])
+        table = (report.out / "summary.tex").read_text()
+        assert table.count(r"\toprule") == 1 and r"Task & a & b & c & d \\" in table and table.count("task11") == 1
+
+    @pytest.mark.parametrize(
+        ("model", "task", "published"),
+        [
+            ("Qwen/Qwen2-VL-7B-Instruct", "gsm8k", ("0.6679", "0.5671")),
+            ("gpt-4o-2024-08-06", "gsm8k", ("0.9052", "0.8946")),
+            ("Qwen/Qwen2.5-VL-7B-Instruct", "gsm8k", ("", "")),
+            ("gpt-4o-mini", "gsm8k", ("", "")),
+            ("gpt-4o", "mathverse", ("", "")),
+            ("gpt-4o", "glue", ("", "")),  # one of its nine subsets
+        ],
+    )
+    def test_the_papers_score_stands_beside_ours_only_for_what_it_measured(self, write, model, task, published):
+        report = pixelworld.report(write(*both(task=task), model=model))
+        [line] = summary_lines(report)
+        assert (line["text_in_paper"], line["pixels_in_paper"]) == published
+        assert ("from other pages and prompts" in str(report)) == bool(published[0])
+
+    def test_a_transcription_splits_the_gap(self, write):
+        def reply(condition, n):
+            return {"response": "?" if n >= 3 else "!"} if condition.transcribe else losing(4)(condition, n)
+
+        report = pixelworld.report(write(TEXT, PEAP, replace(PEAP, transcribe=True), reply=reply))
+        [line] = summary_lines(report)
+        assert (line["gap"], line["gap_misread"], line["gap_rest"]) == ("-0.5", "-0.375", "-0.125")
+        assert "-37.5 points lie on pages that it misread" in str(report)
+
+    def test_every_task_shows_rows_that_pixels_lost(self, write):
+        conditions = [condition for task in range(22) for condition in both(task=f"task{task}")]
+        page = (pixelworld.report(write(*conditions, rows=2, reply=losing(1))).out / "report.html").read_text()
+        assert page.count("right as text, wrong as pixels (1 of 1)") == page.count("Answer: D") == 22
