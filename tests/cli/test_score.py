@@ -111,7 +111,7 @@ def test_a_compressed_file(cli, sample_release, lines, tmp_path):
     path = tmp_path / "replies.jsonl.gz"
     path.write_bytes(gzip.compress(b"\n".join(lines("infovqa_semi"))))
     done = cli("score", sample_release, "infovqa_semi", path)
-    assert "anls 100.00, recipe_acc 100.00, recipe_anls 1.0000" in done.stdout
+    assert all(one in done.stdout for one in (" anls 100.00", "recipe_acc 100.00", "recipe_anls 1.0000"))
 
 
 def test_unusable_input_is_refused(cli, score, lines, sample_release, tmp_path):

@@ -112,7 +112,7 @@ def test_second_figures_are_shown(write):
     report = pixelworld.report(
         write(TEXT, meta={"metric": "span"}, row={"answers": ["red car"]}, reply={"response": "car"})
     )
-    assert "em f1 quiz_text 0.00 66.67" in details(report)
+    assert "Config em f1" in details(report) and "quiz_text 0.00 66.67" in details(report)
 
 
 def test_an_older_run_is_said_to_be_graded_anew(write):
@@ -175,7 +175,7 @@ def test_a_long_text_keeps_both_ends():
 
 
 def test_replies_are_counted_by_the_rule_that_read_them(write):
-    replies = ["Answer: A", "Answer: A", r"\boxed{A}", ""]
+    replies = ["Answer: A", "Answer: A", "A", ""]
     report = pixelworld.report(write(TEXT, rows=4, reply=lambda condition, n: {"response": replies[n]}))
     rules = report.results[0].rules
     assert list(rules.values()) == [2, 1, 1] and f"Config {' '.join(rules)}" in details(report)
