@@ -21,10 +21,10 @@ def tesseract(page: bytes) -> list[str]:
     return subprocess.run(command, input=page, env=environment, capture_output=True, check=True).stdout.decode().split()
 
 
-def error_rate(entries: list[Entry], face: str) -> float:
+def error_rate(entries: list[Entry], style: Style) -> float:
     errors = characters = 0
     for entry in entries:
-        pages = render(entry.example.blocks, Style(fonts=(face,)), seed=0, key=entry.id).encoded()
+        pages = render(entry.example.blocks, style, seed=0, key=entry.id).encoded()
         text = " ".join(entry.example.text.split())
         errors += Levenshtein.distance(" ".join(word for page in pages for word in tesseract(page)), text)
         characters += len(text)
@@ -40,7 +40,7 @@ def main(argv: list[str] | None = None) -> None:
         print("OCR: skipped, as tesseract is not on PATH")
         return
     entries = real_rows("gsm8k").entries(0, args.rows)
-    rows = ([f"`{face}`", f"{error_rate(entries, face):.2%}"] for face in args.faces)
+    rows = ([face, f"{error_rate(entries, Style(fonts=(face,))):.2%}"] for face in args.faces)
     header = ["Face", f"Character errors on {len(entries)} rows"]
     print(Table(header, list(rows), "Legibility").markdown())
 

@@ -49,20 +49,16 @@ class Warp(NamedTuple):
         return bent
 
     def boxes(self, boxes: list[Box]) -> Iterator[Box]:
-        """Yield, for each box on the flat page, one that holds all that it held."""
-        height, width = self.right.shape
-        extremes = [(int(field.min()), int(field.max())) for field in self]
+        """Yield, for each box on the flat page, the least one that holds all that it held."""
+        reach = [int(abs(field).max()) // _ONE + 2 for field in self]
         for left, top, right, bottom in boxes:
-            (least_x, most_x), (least_y, most_y) = extremes
-            # Each round knows better where the box went, and so how far the pixels there were moved.
-            for _ in range(3):
-                x0, x1 = max(left + (-most_x >> _BITS), 0), min(right - (least_x >> _BITS), width)
-                y0, y1 = max(top + (-most_y >> _BITS), 0), min(bottom - (least_y >> _BITS), height)
-                x0, y0 = min(x0, width - 1), min(y0, height - 1)
-                x1, y1 = max(x1, x0 + 1), max(y1, y0 + 1)
-                windows = (field[y0:y1, x0:x1] for field in self)
-                (least_x, most_x), (least_y, most_y) = ((int(each.min()), int(each.max())) for each in windows)
-            yield x0, y0, x1, y1
+            x, y = max(left - reach[0], 0), max(top - reach[1], 0)
+            across, down = (field[y : bottom + reach[1], x : right + reach[0]] for field in self)
+            xs = across + np.arange(x, x + across.shape[1], dtype=np.int32) * _ONE
+            ys = down + np.arange(y, y + down.shape[0], dtype=np.int32)[:, None] * _ONE
+            inside = (xs > (left - 1) * _ONE) & (xs < right * _ONE) & (ys > (top - 1) * _ONE) & (ys < bottom * _ONE)
+            columns, rows = (np.flatnonzero(inside.any(axis)).tolist() or [0] for axis in (0, 1))
+            yield x + columns[0], y + rows[0], x + columns[-1] + 1, y + rows[-1] + 1
 
 
 def warp_of(width: int, height: int, size: int, style: Style, label: str) -> Warp:

@@ -1,5 +1,6 @@
 """A block of text or code, set as strips of lines."""
 
+import bisect
 import dataclasses
 import functools
 import itertools
@@ -9,10 +10,10 @@ from typing import NamedTuple
 
 from .blocks import Code, MarkdownTable, Table, Text
 from .fonts.loading import Variant
-from .geometry import PageGeometry, Strip, line_strip
+from .geometry import PageGeometry, Strip, kept_whole, line_strip
 from .style import Style
 from .text import code, markup
-from .text.breaking import break_lines
+from .text.breaking import break_lines, word_lines
 from .text.cells import cell_shaper
 from .text.characters import LINE_END, RIGHT_TO_LEFT, beyond_ascii
 from .text.colors import ansi_colors, has_lexer, syntax_colors, without_ansi
@@ -45,7 +46,9 @@ def shown(text: str, style: Style) -> str:
 
 def holds_code(block: object, style: Style) -> bool:
     """Return whether any of the block is drawn in the face for code."""
-    return isinstance(block, Text | Code) and any(part.kind != "prose" for part in _parts(block, style))
+    if not isinstance(block, Text | Code) or is_plain_prose(block, style):
+        return False
+    return any(part.kind != "prose" for part in _parts(block, style))
 
 
 def is_plain_prose(block: object, style: Style) -> bool:
@@ -64,7 +67,8 @@ def block_strips(block: Text | Code, geometry: PageGeometry, style: Style) -> It
             yield Strip(0, geometry.line_height // 3, [])
         else:
             lines = _code_lines(part, geometry, style, guessed=isinstance(block, Text))
-            yield from map(line_strip, lines, itertools.repeat(geometry))
+            strips = map(line_strip, lines, itertools.repeat(geometry))
+            yield from kept_whole(strips, geometry) if part.kind == "figure" else strips
 
 
 def rigid_widths(block: Text | Code, geometry: PageGeometry, style: Style) -> Iterator[int]:
@@ -109,9 +113,13 @@ def _parts(block: Text | Code, style: Style) -> list[_Part]:
 
 def _latex_lines(text: str) -> tuple[list[range], list[range]]:
     """Return the lines of each formula, and of each diagram's program."""
-    numbers = [0, *itertools.accumulate(letter == "\n" for letter in text)]
-    formulas = [range(numbers[each.start], numbers[each.end] + 1) for each in markup.find_formulas(text)]
-    return formulas, [range(numbers[each.start()], numbers[each.end()] + 1) for each in _DIAGRAM.finditer(text)]
+    ends = [found.start() for found in re.finditer("\n", text)]
+
+    def lines(start: int, end: int) -> range:
+        return range(bisect.bisect_left(ends, start), bisect.bisect_left(ends, end) + 1)
+
+    formulas = [lines(each.start, each.end) for each in markup.find_formulas(text)]
+    return formulas, [lines(*found.span()) for found in _DIAGRAM.finditer(text)]
 
 
 def _code_lines(part: _Part, geometry: PageGeometry, style: Style, guessed: bool) -> Iterator[Line]:
@@ -220,10 +228,11 @@ def _marked_lines(paragraph: Paragraph, marked: Marked, items: Items, geometry: 
 def cell_lines(cell: str, room: int, geometry: PageGeometry, shaper: Shaper | None = None) -> list[Line]:
     """Return the lines of a table's cell, drawn as typed."""
     shaper = geometry.shaper(cell) if shaper is None else shaper
-    texts = LINE_END.split(cell)
-    return [
-        line for text in texts for line in break_lines(Paragraph(text, shaper, room, geometry.size, 0, own_bidi(text)))
-    ]
+    lines = []
+    for text in LINE_END.split(cell):
+        paragraph = Paragraph(text, shaper, room, geometry.size, 0, own_bidi(text))
+        lines += word_lines(paragraph) or break_lines(paragraph)  # a table measures each word anyway
+    return lines
 
 
 def markdown_cell_lines(cell: str, room: int, geometry: PageGeometry, style: Style) -> list[Line]:

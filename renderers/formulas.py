@@ -46,14 +46,11 @@ def insets(formula: Formula, size: int, room: int) -> list[Inset]:
     """Return the formula whole, or else in parts that may wrap, or else smaller. Return nothing if it cannot be set."""
     if not (whole := outline(formula.tex, formula.display)):
         return []
-    for parts in ([(formula, whole)], _parts(formula)):
-        if parts and all(advance(each) <= room for _, each in parts):
-            return _rasterised(parts, size, 1)
-    scale, parts = max(
-        ((room / max(advance(each) for _, each in parts), parts) for parts in ([(formula, whole)], parts) if parts),
-        key=lambda pair: pair[0],
-    )
-    return _rasterised(parts, size, scale * 0.98) if scale >= _LEAST_SCALE else []
+    parts = [(formula, whole)] if advance(whole) <= room else _parts(formula) or [(formula, whole)]
+    scale = min(room / max(advance(typeset) for _, typeset in parts), 1)
+    if scale < _LEAST_SCALE:
+        return []
+    return [Inset(part.start, part.end, _run(part.source, typeset, size, scale)) for part, typeset in parts]
 
 
 def advance(outline: Outline) -> int:
@@ -138,13 +135,6 @@ def _parts(formula: Formula) -> list[tuple[Formula, Outline]]:
             return []
         parts.append((formula._replace(start=formula.start + start, source=formula.source[start:end]), typeset))
     return parts
-
-
-def _rasterised(parts: list[tuple[Formula, Outline]], size: int, scale: float) -> list[Inset]:
-    return [
-        Inset(each.start, each.start + len(each.source), _run(each.source, typeset, size, scale))
-        for each, typeset in parts
-    ]
 
 
 @functools.lru_cache(256)

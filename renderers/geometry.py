@@ -1,5 +1,6 @@
 """The geometry of one row, and the strips and sheets that its content is laid out on. All in pixels."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -127,7 +128,7 @@ class Sheet:
 
 
 def line_strip(line: Line, geometry: PageGeometry) -> Strip:
-    """A line grows where its ink is taller than the line height, so lines never overlap or get cut."""
+    """Return the line's strip, which grows where the ink is taller than the line height, so that none overlaps."""
     if not line.runs:
         return Strip(geometry.pixels(line.width), geometry.line_height, [])
     top = bottom = 0
@@ -149,8 +150,21 @@ def moved(items: Iterable[PlacedLine | Stamp], right: int, down: int) -> list[Pl
     return [item.moved(right, down) for item in items]
 
 
+def kept_whole(strips: Iterator[Strip], geometry: PageGeometry) -> Iterator[Strip]:
+    """Return the strips of a table or a figure, which starts a new page rather than be split, if it fits on one."""
+    ahead = [next(strips)]
+    height = ahead[0].height + (ahead[0].header.height if ahead[0].header else 0)
+    for strip in strips:
+        ahead.append(strip)
+        if (height := height + strip.height) > geometry.max_height - 2 * geometry.padding:
+            break
+    else:
+        ahead[0].keep = height
+    return itertools.chain(ahead, strips)
+
+
 def paginate(strips: Iterable[Strip], geometry: PageGeometry) -> Iterator[Sheet]:
-    """A page grows to `max_height`, and further only for a single strip that is taller."""
+    """Yield pages, each of which grows to `max_height`, and further only for a single strip that is taller."""
     margin, end = geometry.margin, geometry.max_height - geometry.padding
     sheet, y = Sheet(0, 0), geometry.padding
     for strip in strips:

@@ -9,7 +9,7 @@ from ..errors import RenderError
 from ..vision.limits import check_limit
 from .blocks import Code, MarkdownTable, Table, Text
 from .flow import block_strips, cell_lines, markdown_cell_lines, shown
-from .geometry import PageGeometry, Sheet, Strip, paginate
+from .geometry import PageGeometry, Sheet, Strip, kept_whole, paginate
 from .seeding import between, draws
 from .style import Style
 from .tables.native import NativeTable
@@ -105,7 +105,7 @@ def sheets_of(blocks: Sequence[Drawable], geometry: PageGeometry, style: Style) 
     def strips() -> Iterator[Strip]:
         for index, block in enumerate(blocks):
             if isinstance(block, Table):
-                own = _kept_whole(tables[id(block)].strips(), geometry)
+                own = kept_whole(tables[id(block)].strips(), geometry)
             else:
                 own = block_strips(block, geometry, style)
             if index and (isinstance(block, set_apart) or isinstance(blocks[index - 1], set_apart)):
@@ -113,19 +113,6 @@ def sheets_of(blocks: Sequence[Drawable], geometry: PageGeometry, style: Style) 
             yield from own
 
     return paginate(strips(), geometry)
-
-
-def _kept_whole(strips: Iterator[Strip], geometry: PageGeometry) -> Iterator[Strip]:
-    """A table that fits on a page starts a new one rather than be split."""
-    ahead = [next(strips)]
-    height = ahead[0].height + (ahead[0].header.height if ahead[0].header else 0)
-    for strip in strips:
-        ahead.append(strip)
-        if (height := height + strip.height) > geometry.max_height - 2 * geometry.padding:
-            break
-    else:
-        ahead[0].keep = height
-    return itertools.chain(ahead, strips)
 
 
 def table_engine(table: Table, geometry: PageGeometry, style: Style, shaper: Shaper | None = None) -> TableEngine:

@@ -9,6 +9,7 @@ from ..fonts.loading import EM
 from ..text.cells import CellShaper
 from ..text.direction import Bidi, bidi_of, runs_right_to_left
 from ..text.lines import LONGEST_WORD, Item, Line, LineBuilder, total_advance
+from ..text.shaping import Run
 from .letters import mark_run
 from .marks import BLANKS, CUT, TOKEN
 
@@ -29,16 +30,16 @@ class DenseBuilder(LineBuilder):
 
     def lines(self, unfinished: bool = False) -> Iterator[Line]:
         """Yield the lines. An `unfinished` text stops in the middle of a word."""
-        at = 0
+        at, is_uniform = 0, not (self.edges or self.levels)
         for word, space, blank in TOKEN.findall(self.text):
             end = at + len(word or blank)
-            if blank:
-                items = [self._blank(at, blank)]
-            elif len(word) <= LONGEST_WORD:
-                items = self.shaped(at, end)
+            if len(word) > LONGEST_WORD:
+                items, width = [], self.room + 1
+            elif blank or is_uniform:  # one run, which is worth a short cut: a text is laid out on several pages
+                run = self._blank(blank) if blank else self.shaper[word]
+                items, width = [Item(at, end, run.advance, run)], run.advance
             else:
-                items = []
-            width = total_advance(items) if items else self.room + 1
+                width = total_advance(items := self.shaped(at, end))
             if self.pen + width > self.room and self.items and (blank or self.room - self.pen < _WIDEST_GAP):
                 yield self.finish_line()
             if blank or self.pen + width <= self.room:
@@ -55,11 +56,11 @@ class DenseBuilder(LineBuilder):
                 self.add([Item(at - 1, at, mark_run(CUT).advance, mark_run(CUT))])
             yield self.finish_line()
 
-    def _blank(self, at: int, blank: str) -> Item:
+    def _blank(self, blank: str) -> Run:
         run = mark_run(BLANKS[blank])
         if isinstance(self.shaper, CellShaper):  # the mark takes the cells of the white space that it stands for
-            run = dataclasses.replace(run, advance=len(blank) * self.shaper.space, plain=False)
-        return Item(at, at + len(blank), run.advance, run)
+            return dataclasses.replace(run, advance=len(blank) * self.shaper.space, plain=False)
+        return run
 
     def _after_punctuation(self, places: Sequence[int]) -> int:
         last = len(places) - 1

@@ -59,9 +59,9 @@ def is_mostly_latin(text: str) -> bool:
 class DenseShaper(Shaper):
     """A run keeps the word as it was typed for its text, whatever is drawn for it."""
 
-    def __init__(self, font: str, forms: str, size: int, slants: bool = False) -> None:
+    def __init__(self, font: str, forms: str, size: int, slants: bool = False, width: int = 100) -> None:
         """`slants` sets Greek and Cyrillic in italics, as many of their letters look like Latin ones."""
-        self._plain, self._size = shaper_for(font, forms), size
+        self._plain, self._size = shaper_for(font, forms, Variant(width=width)), size
         super().__init__(self._plain.face, forms)
         kinds = {
             "ascii": r"[!-~]+(?!\p{M})",
@@ -74,7 +74,7 @@ class DenseShaper(Shaper):
         self._letter = functools.cache(self._spaced_letter)
 
     def narrowed(self, percent: int) -> Shaper:
-        return self  # type this small has no room to spare
+        return dense_shaper(self.face.name, self.forms, self._size, False, percent)
 
     def _spaced_letter(self, letter: str) -> Run:
         run = (shaper_for(STAND_INS[letter]) if letter in STAND_INS else self._plain)[letter]

@@ -41,8 +41,10 @@ class Phrase(Run):
 
 
 def word_runs(line: Line) -> list[tuple[Run, int]]:
-    """The line's runs and their places, with each phrase as its words."""
-    placed = zip(line.runs, line.xs, strict=True)
+    """Return the line's runs and their places, with each phrase as its words."""
+    placed = list(zip(line.runs, line.xs, strict=True))
+    if Phrase not in map(type, line.runs):
+        return placed
     return [word for run, x in placed for word in (run.words(x) if isinstance(run, Phrase) else [(run, x)])]
 
 
@@ -130,7 +132,7 @@ def phrase_lines(paragraph: Paragraph) -> list[Line] | None:
 
 @functools.lru_cache(1024)
 def _unwrapped(text: str, font: str, pairs: Pairs) -> Line:
-    """Kept, because a task's instructions come again in every row."""
+    """Return a short text as one line. It is kept, because a task's instructions come again in every row."""
     return _Spaced(text, shaper_for(font), pairs).line(0, len(text), 0)
 
 
@@ -139,7 +141,7 @@ def _has_long_word(words: str) -> bool:
 
 
 def _hard_places(text: str, foreign: str, levels: Sequence[int]) -> list[int]:
-    """Those of right-to-left text, of unusual spaces, and of scripts that break without spaces."""
+    """Return the places of right-to-left text, of unusual spaces, and of scripts that break without spaces."""
     places = list(itertools.compress(itertools.count(), levels))
     if hard := {*_UNUSUAL_SPACE.findall(foreign), *characters.UNSPACED.findall(foreign)}:
         places += [found.start() for found in _BEYOND_ASCII.finditer(text) if found[0] in hard]
@@ -172,7 +174,7 @@ class _Spaced:
         self._glyphs = glyphs.tobytes()
 
     def line(self, start: int, end: int, indent: int) -> Line:
-        """Lines are asked for in order."""
+        """Return the text from `start` to `end` as a line. Lines are asked for in order."""
         origin = self.pens[start] - indent
         line, plain = Line([], [], self.pens[end] - origin), True
         while self._shaped and self._shaped[-1][0] < end:

@@ -34,7 +34,7 @@ def code_lines(paragraph: Paragraph) -> list[Line]:
     if text.isascii() and not paragraph.colors and (lines := word_lines(paragraph)) and len(lines) == 1:
         return lines
     paragraph.bidi = code_bidi(text)
-    paragraph.insets = [Inset(*found.span(), _escaped(found[0], paragraph.shaper)) for found in _UNSEEN.finditer(text)]
+    paragraph.insets = [Inset(at.start(), at.end(), _escaped(at[0], paragraph.shaper)) for at in _UNSEEN.finditer(text)]
     return list(_CodeBuilder(paragraph).lines())
 
 
@@ -101,7 +101,7 @@ class _CodeBuilder(LineBuilder):
     def _marked(self, space: Item) -> Item:
         if self.levels:
             self.levels[space.start] = 0
-        return space._replace(advance=self.cell, run=marks.mark(marks.SPACE, self.size))
+        return Item(space.start, space.end, self.cell, marks.mark(marks.SPACE, self.size))
 
     def _wrap(self) -> Line:
         for index in reversed(range(len(self.items))):

@@ -70,7 +70,10 @@ class Paragraph:
     insets: Sequence[Inset] = ()
 
 
-class Item(NamedTuple):
+@dataclass(slots=True)
+class Item:
+    """A word, a part of one, a space or a mark, with its place in the text."""
+
     start: int
     end: int
     advance: int

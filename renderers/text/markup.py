@@ -33,6 +33,7 @@ _PROSE_WORD = regex.compile(rf"(?<=\s)(?!(?:{_FUNCTIONS})\b)(?:\p{{Ll}}{{3,}}|or
 _HEADING = regex.compile(r"(#{1,6}) +(?=.*\p{L})(?!\p{Ll})")  # not "#### 18" or "# of apples"
 _STATEMENT = re.compile(r"\s*(?:(?:def|class|import|from|for|if|while|return|#) |[\w.\[\]]+ ?[-+*/]?=|[\w.]+\()")
 _BULLET = regex.compile(r" *([-*]) +(?=.*[\p{L}\0])")
+_LABEL = re.compile(r" *(?:\(?\w{1,3}[.)]|[-*]) +")
 _BEFORE, _AFTER = r"(?<![^\s(\[\"“\p{Lo}\p{ea=W}\p{ea=F}])", r"(?![^\s)\]\"”.,;:!?'’\p{Lo}\p{ea=W}\p{ea=F}])"
 _STARRED = r"[\w\0\"“(](?:[^*]{0,300}[\w\0.:!?)\"”%：。])?"
 _INLINE = regex.compile(
@@ -75,19 +76,25 @@ def find_formulas(text: str) -> Iterator[Formula]:
     while found := _FORMULA.search(text, at):
         at = found.end()
         before, after = text[max(found.start() - 1, 0) : found.start()], text[at : at + 1]
-        if found["dollars"] and not _is_mathematics(found["dollars"], before, after):
+        if not (tex := found["display"] or found["inline"] or found["dollars"]):
+            continue
+        if _is_words(tex) or (found["dollars"] and not _is_mathematics(tex, before, after)):
             at = found.start() + 1
-        elif tex := found["display"] or found["inline"] or found["dollars"]:
+        else:
             yield Formula(found.start(), found[0], tex, bool(found["display"]))
+
+
+def _is_words(body: str) -> bool:
+    return bool(_PROSE_WORD.search(body)) and not _TEX.search(body)
 
 
 def _is_mathematics(body: str, before: str, after: str) -> bool:
     """Return whether what stands between two dollar signs is a formula, given the characters around them."""
-    if _AMOUNT.match(body) and after.isdigit():  # "$5 to $9"
+    if _AMOUNT.match(body) and (after.isdigit() or before.isupper()):  # "$5 to $9", "US$5"
         return False
     if _TEX.search(body):
         return not (_AMOUNT.match(body) and body[-1].isspace() and _PROSE_WORD.search(body))
-    if _PROSE_WORD.search(body) or before == "$":
+    if before == "$":
         return False
     if before.isdigit() or after.isdigit():  # "5$, 10$", but "3$x$" and "$-$4"
         return len(body) == 1 and not (before.isdigit() and after.isdigit())
@@ -160,7 +167,7 @@ def _displays_apart(marked: Marked) -> Iterator[Marked]:
     """Yield each displayed formula, and the text between them. One that follows an option's letter stays there."""
     text, edges = marked.text, [0]
     for formula in marked.formulas:
-        if formula.display and not marked.heading and not 0 < len(text[: formula.start].strip()) <= 3:
+        if formula.display and not marked.heading and not _LABEL.fullmatch(text, 0, formula.start):
             edges += [formula.start, formula.end + text.startswith(tuple(".,;:?!"), formula.end)]
     if len(edges) == 1:
         yield marked

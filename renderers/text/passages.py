@@ -23,14 +23,15 @@ _RULED = re.compile("[ \t]*(?:[|+].*[|+]|[\u2500-\u257f].*)")
 # After a compiler's gutter, carets or a squiggle and perhaps a remark.
 _POINTER = re.compile(
     r"(?:\S{1,3} (?= ))?[ \t|]*+(?:(?P<up>[~-]*[\^↑▲⬆][\^↑▲⬆~-]*|(?<= )(?:~~+|---+(?= *$)))"
-    r"|(?P<down>[↓▼⬇]+|(?<=  )[vV]+(?![^ ]| \w)))(?: .*)?"
+    r"|(?:[↓▼⬇]+|(?<=  )[vV]+(?![^ ]| \w)))(?: .*)?"
 )
 _LINKS = re.compile(r"[|:.* ]*\|[|:.* ]*")  # between the two lines that it compares
 _WORD = regex.compile(rf"\p{{Ll}}{{2}}|\p{{Lo}}{FILLER}?\p{{Lo}}")
 _SIGN = regex.compile(rf"[^\w\s{FILLER}]|_")
-# List items, LaTeX, assignments, and the short lines of code and JSON.
 _NOT_DRAWN = re.compile(
-    r"^ *\(?\w{1,3}[.)] [^ .]|\\[A-Za-z\[\]]|\$\w|```|\w &?= |(?<![\])]),$|[;:{\[]$|^ *[\])}]+[,;]?$"
+    r"^ *\(?\w{1,3}[.)] [^ .]"  # a list item
+    r"|\\[A-Za-z\[\]]|\$\w"  # LaTeX
+    r"|```|\"\"\"|'''|>>> |\w &?= |(?<![\])]),$|[;:{\[]$|^ *[\])}]+,?$"  # the short lines of code and JSON
 )
 _PLAIN_WORD = regex.compile(rf"\p{{Lu}}\p{{Ll}}+[.!?,]?|\p{{Ll}}+[.!?,]|(?:.{FILLER})+")
 _GAP = re.compile(r"(?<=\S)(?! {2}\S(?<=[.!?:;] {2}\S)) {2,}(?=\S)")  # but for the two spaces after a sentence
@@ -122,11 +123,14 @@ def fenced_passages(lines: Sequence[str]) -> Iterator[Passage]:
 def pointed_spans(rows: Sequence[str]) -> Iterator[tuple[int, int]]:
     """Yield each line of carets, arrows or links together with the lines that it points at."""
     for at, row in enumerate(rows):
-        if len(row) > _LONGEST_ROW or not (found := _POINTER.fullmatch(row) or _LINKS.fullmatch(row)):
+        if not 0 < len(row) <= _LONGEST_ROW:
             continue
-        start, end = at - (found.lastgroup != "down"), at + 1 + (found.lastgroup != "up")
-        if start >= 0 and end <= len(rows) and all(0 < len(each) <= _LONGEST_ROW for each in rows[start:end]):
-            yield start, end
+        above, below = (len(rows[near]) if 0 <= near < len(rows) else 0 for near in (at - 1, at + 1))
+        if found := _POINTER.fullmatch(row):
+            if 0 < (above if found["up"] else below) <= _LONGEST_ROW:
+                yield (at - 1, at + 1) if found["up"] else (at, at + 2)
+        elif len(row) <= above == below <= _LONGEST_ROW and _LINKS.fullmatch(row):
+            yield at - 1, at + 2
 
 
 def _drawings(rows: Sequence[str]) -> Iterator[tuple[int, int]]:
@@ -139,7 +143,8 @@ def _drawings(rows: Sequence[str]) -> Iterator[tuple[int, int]]:
 
     for start, end in _spans(list(map(is_wordless, rows))):
         own = rows[start:end]
-        placed = any(row[0] == " " or "  " in row or not _SIGN.sub("", row).strip() for row in own)
+        indents = {len(row) - len(row.lstrip()) for row in own}
+        placed = len(indents) > 1 or any("  " in row.lstrip() or not _SIGN.sub("", row).strip() for row in own)
         [(width, count)] = Counter(map(len, own)).most_common(1)
         one_width = width > 2 and 4 * count >= 3 * len(own)
         if len(own) > 1 and (placed or (one_width and not all(map(str.isalnum, own)))):

@@ -27,8 +27,9 @@ _CACHED_WORDS, _CACHED_LENGTH = 20_000, 40
 _LONGEST_CLUSTER = 64
 # Latin letters and punctuation: each is a cluster by itself, and is drawn in the main face if that has it.
 _ORDINARY = re.compile("[!-~\xa1-\xac\xae-\u024f\u2010-\u2027\u20ac]+")
-_HAND_LETTER = regex.compile(r"([!-~])(?![\p{M}\ufe0f])")
-_HAND_STAND_INS = dict.fromkeys("125ISZ", "caveat") | {"|": "dejavu-sans"}  # the faces in which these are clearest
+_HAND_LETTER = regex.compile(r"([!-~।])(?![\p{M}\ufe0f])")
+# The faces in which these look least like other characters.
+_HAND_STAND_INS = dict.fromkeys("125ISZ", "caveat") | {"|": "dejavu-sans", "।": "noto-devanagari"}
 _HAND_TRACKING, _HAND_SPACE = EM // 40, EM * 2 // 5
 
 

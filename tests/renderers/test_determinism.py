@@ -15,6 +15,7 @@ from pixelworld.renderers.rendering import RENDERER_VERSION
 GOLDEN = Path(__file__).with_name("golden.json")
 PROSE = "Natalia's AVA café sold 48 clips (and 1,024 pins).\n\n\tHow many in all? " * 3
 SCRIPTS = "שלום (1) مرحبا हिन्दी বাংলা ภาษาไทย 中文 ı İ Ӂб ∮ 👍🏽 \x07"
+MARKED = "# Title\n**Find** $\\sqrt{x^2 \\over 10}$ in \"'a'\":\n#..東#\n######"
 RENDERINGS = {
     **{f"paper {seed}": lambda seed=seed: render_text(PROSE, seed) for seed in range(12)},
     "clean": lambda: render_text(PROSE, 1, "clean"),
@@ -23,6 +24,7 @@ RENDERINGS = {
     "colours": lambda: render_text(PROSE, 4, Style(text_color="navy", background="#fed", scale=1.5)),
     "budget": lambda: render_text(PROSE, 5, Style(token_budget=60)),
     "table": lambda: render_table(["a", "b"], [["007", PROSE], [None, 1.5]], 6),
+    **{name: lambda name=name: render_text(MARKED, 7, name) for name in ("document", "scan", "handwriting", "dense")},
 }
 
 

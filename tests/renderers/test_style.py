@@ -40,7 +40,9 @@ def test_toml_and_overrides(tmp_path):
 
 
 def test_variant_names():
-    assert [load_style(name).variant for name in ("paper", "clean")] == ["", "clean"]
+    assert [load_style(name).variant for name in ("paper", "clean", "scan")] == ["", "clean", "scan"]
+    assert load_style("document", ["scan=1", "format=jpeg"]).variant == "scan"
+    assert not {"markdown", "scan", "handwriting"} & Style().to_dict().keys()
     assert load_style("paper", ["noises=none", "format=PNG"]).variant == "clean"
     assert load_style("paper", ["name=big", "font_size=30"]).variant == load_style("paper", "name=big").variant == "big"
     assert load_style("paper", ["table_engine=dataframe_image"]).variant == "dfi"
