@@ -17,7 +17,7 @@ PAPER = (
 )
 PIXEL_REASONER = ("vstar", "tallyqa", "mvbench", "infovqa")
 READING = ("lookup", "needle", "xquad")
-_OTHERS = ("mgsm", "humaneval", "math500")
+_OTHERS = ("mgsm", "humaneval", "math500", "mmlu", "squad_v2", "cruxeval", "longbench")
 GROUPS = {
     "paper": PAPER,
     "pixel_reasoner": PIXEL_REASONER,
@@ -26,6 +26,7 @@ GROUPS = {
 }
 # slidevqa_ocr is gated and needs an extra, so it is built only when named.
 _NAMES = (*GROUPS["all"], "slidevqa_ocr")
+LM_EVAL = "lm-eval:"
 
 
 class _BuiltInTasks(Mapping[str, Task]):
@@ -57,7 +58,7 @@ def select(names: Sequence[str] = (), source: str | Path = "hub") -> list[Task]:
     """
     chosen: dict[str, Task] = {}
     for name in names or ["paper"]:
-        for task in _expand(name):
+        for task in _expand(name, source):
             first = chosen.setdefault(task.name, task)
             if reference(first) != reference(task):
                 raise UsageError(f"two tasks share a name: {reference(first)} and {reference(task)}. Rename one.")
@@ -93,7 +94,11 @@ def resolve(task_reference: str) -> Task:
     raise UsageError(f"{path} was edited while its task was being built. Run the command again.")
 
 
-def _expand(name: str) -> list[Task]:
+def _expand(name: str, source: str | Path = "hub") -> list[Task]:
+    if name.startswith(LM_EVAL):
+        from .lm_eval import load_task
+
+        return [load_task(name.removeprefix(LM_EVAL), source)]
     if name.endswith(".py"):
         return load_tasks(Path(name), reserved=[*TASKS, *GROUPS])
     if name in GROUPS:
@@ -104,7 +109,7 @@ def _expand(name: str) -> list[Task]:
     hint = f" Did you mean {nearest[0]}?" if nearest else ""
     raise UsageError(
         f"there is no task {name!r}.{hint} Tasks: {', '.join(TASKS)}. Groups: {', '.join(GROUPS)}. "
-        "A task of your own is given as the path of its .py file."
+        "A task of your own is given as the path of its .py file, and one of lm-evaluation-harness as lm-eval:NAME."
     )
 
 

@@ -59,7 +59,7 @@ class Source(ABC):
             files = self.fetch(task, part, seed=seed)
             return Check(0, reading.count(task, part, files), files=files)
         repository = self._repository(task)
-        paths = self._find(repository, task, part)
+        paths = self._find(repository, task, part, limit)
         if not self.sample:
             _require_extras(task)
         if task.further_files or task.record_files:
@@ -98,13 +98,14 @@ class Source(ABC):
             raise SourceError(f"{task.name}: its data folder {folder} does not exist. {reading.override_hint(task)}")
         return Folder(folder)
 
-    def _find(self, repository: Repository, task: Task, part: Part) -> list[str]:
+    def _find(self, repository: Repository, task: Task, part: Part, limit: int | None) -> list[str]:
         paths: set[str] = set()
         for pattern in part.files:
             if not (found := repository.find(pattern)):
                 raise _absent(repository, task, part, pattern)
             paths.update(found)
-        if gap := _missing_shard(paths, part):
+        first_files_do = limit is not None and _is_heavy(repository, task, part, sorted(paths))
+        if gap := _missing_shard(paths, part, first_files_do):
             raise SourceError(f"{task.name}: {repository.description} lacks {gap}. {reading.override_hint(task)}")
         return sorted(paths)
 
@@ -112,7 +113,7 @@ class Source(ABC):
         return Files(repository.root, tuple(paths), "", repository.revision, self.sample, complete, heavy)
 
     def _fetch_records(self, repository: Repository, task: Task, part: Part, limit: int | None) -> Files:
-        paths = self._find(repository, task, part)
+        paths = self._find(repository, task, part, limit)
         heavy = _is_heavy(repository, task, part, paths)
         taken = 1 if heavy and limit is not None else len(paths)
         while True:
@@ -266,9 +267,9 @@ def _absent(repository: Repository, task: Task, part: Part, path: str) -> Absent
     )
 
 
-def _missing_shard(paths: set[str], part: Part) -> str | None:
-    """A file missing from a numbered series would shift the positions, and so the ids, of the records after it."""
-    gaps = {member for path in paths for member in series(path) if member < path} - paths
+def _missing_shard(paths: set[str], part: Part, first_files_do: bool) -> str | None:
+    """A file missing from a numbered series would shift the ids after it, or let a piece pass for the whole."""
+    gaps = {member for path in paths for member in series(path) if member < path or not first_files_do} - paths
     # A file such as 00004-of-00004 shows that its series counts from 1.
     gaps -= {series(path)[0] for path in paths if path not in series(path)}
     return min((gap for pattern in part.files for gap in matching(gaps, pattern)), default=None)

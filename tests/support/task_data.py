@@ -49,3 +49,10 @@ def write_repository(root, repo=REPO):
 def read_all(source, task, part=PART, prompt="direct", limit=None):
     files = source.fetch(task, part, limit)
     return list(reading.entries(task, part, files, prompt, 0, reading.count(task, part, files)))
+
+
+def row_of(example):
+    """As much of a release's row as grading needs."""
+    meta = json.dumps({**example.meta, "metric": example.metric})
+    answers = example.answers or [example.answer]
+    return {"answer": example.answer, "answers": answers, "choices": example.choices, "meta": meta}

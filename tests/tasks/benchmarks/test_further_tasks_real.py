@@ -1,13 +1,11 @@
 """XQuAD, MGSM, HumanEval and MATH-500 on their real rows."""
 
-import json
-
 import pytest
 
 from pixelworld import grade
 from pixelworld.tasks.registry import TASKS
 from pixelworld.tasks.sources.fetching import open_source
-from support.task_data import read_all
+from support.task_data import read_all, row_of
 
 
 def entries(shared_data, name):
@@ -18,11 +16,6 @@ def entries(shared_data, name):
         assert sum(entry.subset == part.subset for entry in found) == part.expected
     assert len({entry.id for entry in found}) == len(found)
     return found
-
-
-def row_of(example):
-    meta = json.dumps({**example.meta, "metric": example.metric})
-    return {"answer": example.answer, "answers": example.answers or [example.answer], "choices": [], "meta": meta}
 
 
 def test_every_xquad_answer_stands_in_the_passage_that_semi_draws(shared_data):

@@ -107,6 +107,13 @@ def test_a_gap_in_a_series_is_refused_since_it_would_shift_ids(source, repositor
         source.check(TASK, PART)
 
 
+def test_a_series_without_its_last_file_serves_a_sample_and_never_the_whole(source, repository):
+    (repository / "data/test-00002-of-00003.parquet").unlink()
+    assert source.check(TASK, PART, 2).rows == 4
+    with pytest.raises(SourceError, match="lacks data/test-00002-of-00003"):
+        source.check(TASK, PART)
+
+
 def clips(files, part, limit):
     return [f"clips/{position}.bin" for position, _ in reading.FileReader().read(files, part, 0, limit or 99)]
 
