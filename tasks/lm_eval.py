@@ -3,12 +3,14 @@
 From there on it is a task like any other, so neither a worker nor a reader of the release needs the harness.
 """
 
+import difflib
+import functools
 import hashlib
 import importlib.metadata
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from string import ascii_uppercase
@@ -42,10 +44,9 @@ def load_task(spec: str, source: str | Path) -> Task:
     if source == "sample":
         raise UsageError(f"lm-eval:{spec} has no sample. Leave out --source sample.")
     try:
-        with _loading_from(None if source == "hub" else Path(source).expanduser()):
+        with _loading_from(None if source == "hub" else Path(source).expanduser()), _compiling_once():
             name, loaded = _load(spec)
-        members = {_subset(member, name): task for member, task in loaded["tasks"].items()}
-        records = {subset: list(_records(task)) for subset, task in members.items()}
+            records = {_subset(member, name): list(_records(task)) for member, task in loaded["tasks"].items()}
     except PixelWorldError:
         raise
     except Exception as error:  # a task's templates and functions are other people's code
@@ -53,6 +54,8 @@ def load_task(spec: str, source: str | Path) -> Task:
             f"lm-eval:{spec}: the harness cannot load it ({type(error).__name__}: {str(error).strip():.400}). "
             "Mend the task, or give --source a folder with a copy of its data."
         ) from error
+    if len(records) < len(loaded["tasks"]):
+        raise UsageError(f"lm-eval:{spec} has members whose names differ only in case or punctuation. Rename one.")
     group = loaded["groups"].get(name)
     by_subset = group and not all(metric.weight_by_size for metric in group.aggregate_metric_list or ())
     return Task(
@@ -159,7 +162,8 @@ def _load(spec: str) -> tuple[str, Any]:
     else:
         manager = TaskManager()
         if spec not in manager.task_index:
-            raise UsageError(f"lm-evaluation-harness has no task {spec!r}. `lm-eval ls tasks` lists them.")
+            nearest = ", ".join(difflib.get_close_matches(spec, manager.all_tasks, cutoff=0))
+            raise UsageError(f"lm-evaluation-harness has no task {spec!r}. The nearest names are {nearest}.")
         name, config = spec, manager.task_index[spec].cfg or {}
     if isinstance(config.get("task"), str):  # before its functions are imported, which may need other packages
         _require_supported(config)
@@ -185,6 +189,13 @@ def _loading_from(copies: Path | None) -> Iterator[None]:
 
     with patch.object(ConfigurableTask, "download", checked_download):
         yield
+
+
+def _compiling_once() -> AbstractContextManager[object]:
+    """Have the harness keep its compiled templates. Compiling one for every document is most of its time."""
+    from lm_eval.utils import env
+
+    return patch.object(env, "from_string", functools.cache(env.from_string))
 
 
 def _copied_dataset(task: Any, copies: Path, options: Record) -> Any:
@@ -224,7 +235,7 @@ def _records(task: Any) -> Iterator[Record]:
         yield {
             "prompt": prompt,
             "zero_shot": zero_shot,
-            "question": _field(doc, ("question", "query", "problem"), zero_shot) or task.doc_to_text(doc),
+            "question": _field(doc, ("question", "query", "problem", "sentence"), zero_shot) or task.doc_to_text(doc),
             "passage": _field(doc, ("context", "passage", "article"), zero_shot),
             **(_choice_golds(task, doc) if config["output_type"] == "multiple_choice" else _text_golds(task, doc)),
         }

@@ -60,9 +60,7 @@ class ZippedLines:
         path, member = files.root / files.paths[0], f"data/{part.subset}.jsonl"
         with zipfile.ZipFile(path) as archive:
             if member not in archive.namelist():
-                raise AbsentPartError(
-                    f"longbench: {path} holds no {member}. Name the other subsets, or fetch it again."
-                )
+                raise AbsentPartError(f"longbench: {path} holds no {member}. Copy it again, or name other subsets.")
             with archive.open(member) as file:
                 yield from filter(bytes.strip, file)
 
