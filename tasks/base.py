@@ -41,7 +41,7 @@ class Example:
     target: str = ""  # the whole reply to train on; "Answer: ..." if empty
     answers: Sequence[str] = ()  # every accepted answer; just `answer` if empty
     choices: Sequence[str] = ()
-    metric: Metric = "exact"
+    metric: Metric | str = "exact"  # or the name of a metric of the user's own
     measure: Measure = "mean"
     meta: Mapping[str, Any] = field(default_factory=dict)
     source_id: str | None = None  # the upstream position if None

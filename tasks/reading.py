@@ -13,7 +13,7 @@ import pyarrow as pa
 from ..errors import PixelWorldError, SourceError
 from ..renderers.blocks import Block, Code, Text
 from ..scoring.golds import gold_fault
-from ..scoring.names import Measure, Metric
+from ..scoring.names import Measure
 from .base import Context, DamagedError, Entry, Example, Files, IndexReader, Part, PromptKind, Record, Task
 from .formats import MissingColumnsError, RecordFile, open_records, require_columns, within
 from .prompts import Wording
@@ -163,9 +163,10 @@ def _check(example: Example) -> None:
     for value in (*texts, example.answer, example.target, example.question or "", *example.answers, *example.choices):
         if not isinstance(value, str):
             raise TypeError(f"texts, answers and choices must be strings, and {value!r} is not")
-    for value, allowed in ((example.metric, get_args(Metric)), (example.measure, get_args(Measure))):
-        if value not in allowed:
-            raise ValueError(f"{value!r} is not one of {', '.join(allowed)}")
+    if not isinstance(example.metric, str):
+        raise TypeError("metric must be a name, since a release holds no code")
+    if example.measure not in get_args(Measure):
+        raise ValueError(f"{example.measure!r} is not one of {', '.join(get_args(Measure))}")
 
 
 def _check_gold(example: Example) -> None:

@@ -115,14 +115,13 @@ class Source(ABC):
     def _fetch_records(self, repository: Repository, task: Task, part: Part, limit: int | None) -> Files:
         paths = self._find(repository, task, part, limit)
         heavy = _is_heavy(repository, task, part, paths)
-        taken = 1 if heavy and limit is not None else len(paths)
-        while True:
+        for taken in range(1 if heavy and limit is not None else len(paths), len(paths) + 1):
             repository.fetch(paths[:taken])
-            files = self._files(repository, paths[:taken], taken == len(paths), heavy)
-            rows = reading.count(task, part, files)
-            if files.complete or rows >= (limit or 0):
-                return files
-            taken += 1
+            complete = taken == len(paths) and not _missing_shard(set(paths), part)
+            files = self._files(repository, paths[:taken], complete, heavy)
+            if reading.count(task, part, files) >= (limit or 0):
+                break
+        return files
 
     def _survey(
         self, repository: Repository, task: Task, part: Part, paths: Sequence[str], enough: int | None
@@ -267,7 +266,7 @@ def _absent(repository: Repository, task: Task, part: Part, path: str) -> Absent
     )
 
 
-def _missing_shard(paths: set[str], part: Part, first_files_do: bool) -> str | None:
+def _missing_shard(paths: set[str], part: Part, first_files_do: bool = False) -> str | None:
     """A file missing from a numbered series would shift the ids after it, or let a piece pass for the whole."""
     gaps = {member for path in paths for member in series(path) if member < path or not first_files_do} - paths
     # A file such as 00004-of-00004 shows that its series counts from 1.

@@ -121,7 +121,8 @@ def test_a_bad_file_is_named_with_its_fault_and_the_remedy(tmp_path, name, conte
         (lambda record, context: Example(blocks=[Text(None)], answer="a"), "None is not"),
         (lambda record, context: Example(blocks=[Text("q")], answer=4), "4 is not"),
         (lambda record, context: Example(blocks=[Text("q")], answer="a", answers="ab"), "must be lists"),
-        (lambda record, context: Example(blocks=[Text("q")], answer="a", metric="bleu"), "'bleu' is not one of"),
+        (lambda record, context: Example(blocks=[Text("q")], answer="a", measure="bleu"), "'bleu' is not one of"),
+        (lambda record, context: Example(blocks=[Text("q")], answer="a", metric=len), "metric must be a name"),
     ],
 )
 def test_a_record_that_cannot_be_converted_is_named(tmp_path, convert, message):

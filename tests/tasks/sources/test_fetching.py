@@ -110,6 +110,7 @@ def test_a_gap_in_a_series_is_refused_since_it_would_shift_ids(source, repositor
 def test_a_series_without_its_last_file_serves_a_sample_and_never_the_whole(source, repository):
     (repository / "data/test-00002-of-00003.parquet").unlink()
     assert source.check(TASK, PART, 2).rows == 4
+    assert not source.fetch(TASK, PART, 99).complete
     with pytest.raises(SourceError, match="lacks data/test-00002-of-00003"):
         source.check(TASK, PART)
 
