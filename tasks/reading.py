@@ -12,8 +12,7 @@ import pyarrow as pa
 
 from ..errors import PixelWorldError, SourceError
 from ..renderers.blocks import Block, Code, Text
-from ..scoring.golds import gold_fault
-from ..scoring.names import Measure
+from ..scoring.names import Measure, gold_fault
 from .base import Context, DamagedError, Entry, Example, Files, IndexReader, Part, PromptKind, Record, Task
 from .formats import MissingColumnsError, RecordFile, open_records, require_columns, within
 from .prompts import Wording
