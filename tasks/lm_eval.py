@@ -158,7 +158,8 @@ def _load(spec: str) -> tuple[str, Any]:
         is_group = isinstance(config.get("task"), list)
         # Indexing the harness's own tasks takes seconds, and only a group can name them.
         manager = TaskManager(include_path=path.parent if is_group else None, include_defaults=is_group)
-        name, spec = config["group" if is_group else "task"], str(path)
+        name = config["group" if is_group else "task"]
+        spec = name if is_group else str(path)  # the harness loads a group by its name only
     else:
         manager = TaskManager()
         if spec not in manager.task_index:

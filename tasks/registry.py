@@ -24,8 +24,8 @@ GROUPS = {
     "reading": READING,
     "all": PAPER + PIXEL_REASONER + READING + _OTHERS,
 }
-# slidevqa_ocr is gated and needs an extra, so it is built only when named.
-_NAMES = (*GROUPS["all"], "slidevqa_ocr")
+# These are built only when named: one is gated and needs an extra, and the other is very large.
+_NAMES = (*GROUPS["all"], "slidevqa_ocr", "original")
 LM_EVAL = "lm-eval:"
 
 

@@ -4,6 +4,7 @@ import json
 import random
 import subprocess
 import sys
+from pathlib import Path
 
 import lm_eval
 import pytest
@@ -14,7 +15,7 @@ from lm_eval.tasks import TaskManager
 import pixelworld
 from pixelworld.errors import SourceError, UsageError
 from pixelworld.release.reader import Release
-from pixelworld.tasks.lm_eval import _loading_from
+from pixelworld.tasks.lm_eval import _compiling_once, _loading_from
 from support.task_data import write
 
 CAPITALS = {
@@ -56,9 +57,13 @@ def offline(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.fixture(scope="module")
-def manager():
-    return TaskManager()
+@pytest.fixture
+def manager(monkeypatch):
+    """The harness with three of its families alone, since indexing them all is slow."""
+    folders = [Path(lm_eval.tasks.__file__).parent / name for name in ("gsm8k", "arc", "mmlu/default")]
+    manager = TaskManager(include_path=folders, include_defaults=False)
+    monkeypatch.setattr("lm_eval.tasks.TaskManager", lambda: manager)
+    return manager
 
 
 def render(spec, name, **settings):
@@ -75,7 +80,7 @@ def own_task(tmp_path, **changes):
 
 def harness_samples(name, model, rows, manager, hub):
     """The harness's verdicts, in the order of the rows. It draws examples as it goes, so it is asked every row."""
-    with _loading_from(hub):
+    with _loading_from(hub), _compiling_once():
         results = lm_eval.simple_evaluate(model, tasks=[name], task_manager=manager, bootstrap_iters=0)
     assert [model.prompts[int(row["source_id"])] for row in rows] == [row["prompt"] for row in rows]
     return [results["samples"][name][int(row["source_id"])] for row in rows]

@@ -36,9 +36,8 @@ def names(tasks):
 def test_names_and_groups():
     assert len(select([])) == 11
     assert names(select(["vstar", "arc", "pixel_reasoner"])) == ["vstar", "arc", "tallyqa", "mvbench", "infovqa"]
-    assert names(select(["all"])) == names(
-        select(["paper", "pixel_reasoner", "reading", "mgsm", "humaneval", "math500"])
-    )
+    others = ["mgsm", "humaneval", "math500", "mmlu", "squad_v2", "cruxeval", "longbench"]
+    assert names(select(["all"])) == names(select(["paper", "pixel_reasoner", "reading", *others]))
     with pytest.raises(UsageError, match="Did you mean mmlu_pro"):
         select(["MMLU-Pro"])
 
