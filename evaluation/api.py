@@ -9,7 +9,8 @@ from ..files import check_claim, claim
 from ..progress import collected_notes, log
 from .backends.local import ModelCache
 from .estimate import Estimate, estimate
-from .report.api import Report, report
+from .report.api import Report, report, report_outputs
+from .report.grades import Grading
 from .runs.folder import RUN_FILE
 from .runs.plan import make_plan
 from .runs.runner import ask, open_backend
@@ -18,8 +19,7 @@ from .runs.settings import Prices, RunSettings
 __all__ = ["EvaluateSettings", "Evaluation", "ModelCache", "evaluate"]
 
 
-class EvaluateSettings(RunSettings, Prices):
-    run_code: bool = setting("run the code that the model writes, to score programs and charts", default=False)
+class EvaluateSettings(RunSettings, Prices, Grading):
     dry_run: bool = setting("send nothing, and print the requests, their tokens and their cost", default=False)
 
 
@@ -69,6 +69,7 @@ def evaluate(settings: EvaluateSettings) -> Evaluation:
             plan = make_plan(settings)
             return Evaluation(out, plan.conditions, 0, [], notes, estimate(plan, settings, settings))
         with claim(out, "run", RUN_FILE):
+            report_outputs(out)  # refuses now, and not after the asking, if a report would replace a user's file
             plan = make_plan(settings, repair=True)
             log.info(plan.describe(settings.run_code))
             # A model that cannot be loaded leaves the folder as it was, and a finished run loads none.
@@ -76,5 +77,5 @@ def evaluate(settings: EvaluateSettings) -> Evaluation:
             plan.save()
             errors = ask(backend, plan, settings.progress) if backend else []
         unscored = f"These rows have no gold answers. `pixelworld export --targets-from {out}` takes their replies."
-        outcome = report(out, run_code=settings.run_code) if plan.has_golds else unscored
+        outcome = report(out, **settings.keywords(Grading)) if plan.has_golds else unscored
         return Evaluation(out, plan.conditions, plan.requests, errors, notes, outcome)

@@ -7,10 +7,9 @@ from ..tables import NOTHING, Table
 from ..vision.profiles.cost import image_tokens
 from ..vision.profiles.lookup import load_profile
 from ..vision.profiles.text_tokens import estimate_text_tokens
-from .report import statistics
-from .runs.conversation import COLUMNS, Conversation
+from .report.statistics import detectable_gap
+from .runs.conversation import Conversations
 from .runs.plan import Plan
-from .runs.selection import read_examples
 from .runs.settings import Asking, Prices
 from .runs.suitability import with_processor
 
@@ -40,10 +39,9 @@ def estimate(plan: Plan, settings: Asking, prices: Prices) -> Estimate:
     family = with_processor(settings.family or load_profile(_ASSUMED_FAMILY), settings.processor)
     text = images = replies = 0
     for work in plan.work:
-        condition = work.condition
-        examples = read_examples(plan.release, condition)
-        for row in plan.release.rows(condition.config, condition.split, COLUMNS, work.pending):
-            request = Conversation(condition, row, examples[row["subset"]]).request()
+        conversations = Conversations(plan.release, work.condition)
+        for row in conversations.rows(work.pending):
+            request = conversations.start(row).request()
             text += estimate_text_tokens(request.text)
             images += image_tokens(request.images, family) if request.images else 0
             replies += 0 if request.options else request.max_tokens
@@ -82,10 +80,7 @@ def describe(estimates: Sequence[Estimate]) -> str:
     sizes = dict.fromkeys(size for one in estimates for size in one.rows.items())
     gaps = Table(
         ["Task", "Rows", "Points"],
-        [
-            [task, f"{rows:,}", f"{100 * gap:.1f}" if (gap := statistics.detectable_gap(rows)) else "none"]
-            for task, rows in sizes
-        ],
+        [[task, f"{rows:,}", f"{100 * gap:.1f}" if (gap := detectable_gap(rows)) else "none"] for task, rows in sizes],
         title="The smallest gap that these rows can detect",
         legend="Four times in five at p < 0.05, if text and pixels get different verdicts on a fifth of the rows.",
     )

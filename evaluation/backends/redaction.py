@@ -12,6 +12,7 @@ from urllib.parse import quote, quote_plus, unquote, unquote_plus, urlsplit
 
 HIDDEN = "[hidden]"
 _CREDENTIAL = re.compile(r"key|token|secret|passw|pwd|auth|credential|cookie|signature|session", re.IGNORECASE)
+_KEY_NAME = re.compile(r"[\w-]*(key|token|secret|password|authorization|cookie)", re.IGNORECASE)
 _CARRIERS = re.compile(r"header|query", re.IGNORECASE)  # any of their values may be a credential
 _WRITTEN_AS_ONE = re.compile(r"(?i:bearer|basic) \S+|\w+://\S*[@?]\S+|sk-\S+|(?=\S*\d)(?=\S*[A-Za-z])[\w.+/=-]{20,}")
 _STARRED = re.compile(r"[\w-]{3,}\*{4,}[\w-]*")  # servers echo a wrong key with its middle starred out
@@ -38,6 +39,16 @@ def split_credentials(fields: Mapping[str, Any]) -> tuple[dict[str, Any], list[s
         return value
 
     return shown(fields, "", False), found
+
+
+def holds_a_credential(value: Any, name: str = "") -> bool:
+    """Return whether settings plainly hold a key: under a key's name, or as the login or query of a URL."""
+    if isinstance(value, Mapping):
+        return any(holds_a_credential(one, key) for key, one in value.items())
+    if isinstance(value, list):
+        return any(holds_a_credential(one, name) for one in value)
+    named = _KEY_NAME.fullmatch(name) or re.search(rf"://[^/]*@|(^|[?&\"]){_KEY_NAME.pattern}(=|\":)", str(value), re.I)
+    return isinstance(value, str) and bool(named)
 
 
 def url_credentials(url: str) -> Iterator[str]:

@@ -28,7 +28,6 @@ _WITHOUT = {
     "tools": "the server takes no native tool calls, so the tools are declared in the system prompt alone",
 }
 _LESS_ROOM = "the server's context does not hold some prompts plus --max-tokens, so their replies had the room left"
-_BEGUN_ANEW = "some replies repeat the prefill, so the server may have begun them anew and not gone on from it"
 
 
 def server_address(url: str) -> str:
@@ -205,10 +204,10 @@ class ServerBackend:
     def _accepted(self, request: Request, form: _Form, reply: Reply) -> Reply:
         checked = self._prompts.passes(request, reply.prompt_tokens, reply.cached_tokens)
         self._refused |= form.refused
-        repeats = bool(request.prefill) and reply.text.lstrip().startswith(request.prefill)
+        repeats = reply.text.lstrip().startswith(request.prefill)  # llama.cpp sends the prefill back, and vLLM does not
         out_of_room = form.limit != request.max_tokens
         departures = {note: name in form.refused for name, note in _WITHOUT.items()}
-        departures |= {_LESS_ROOM: out_of_room, _BEGUN_ANEW: repeats}
+        departures[_LESS_ROOM] = out_of_room
         return replace(
             reply,
             text=self._redactor.reply(reply.text if repeats else request.prefill + reply.text),

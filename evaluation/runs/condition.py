@@ -50,6 +50,7 @@ class Condition:
     image_prompt: str | None = None
     dtype: str | None = None
     request: dict[str, Any] = field(default_factory=dict)  # fields added to each request, without credentials
+    read_page: bool = False  # whether the tools include the one that gives a drawn page's text
     boxes: str | None = None  # the units of a tool call's box, where it is not in fractions
 
     @property

@@ -1,11 +1,15 @@
 """What is said to the model about one row."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from ...errors import UsageError
 from ...release.messages import Message, row_legend, row_messages, tools_as_text, with_legend
+from ...release.reader import Release
+from ...release.redraw import draw_again
+from ...renderers.style import Style
 from ...scoring.thoughts import visible
 from ...tasks.prompts import TRANSCRIBE
 from ..backends.base import Reply, Request
@@ -16,7 +20,7 @@ from .journal import Record
 from .resuming import content_hash
 from .suitability import options
 
-COLUMNS = ("id", "subset", "text", "prompt", "images", "choices", "meta", "render")
+_COLUMNS = ("id", "subset", "text", "prompt", "images", "choices", "answer", "answers", "target", "meta", "render")
 
 Row = Mapping[str, Any]
 
@@ -31,6 +35,7 @@ class Script(Protocol):
 @dataclass(frozen=True)
 class _OneQuestion:
     question: Request
+    golds: Collection[str] = ()
 
     def request(self) -> Request:
         return self.question
@@ -40,7 +45,10 @@ class _OneQuestion:
             prefill = self.question.prefill
             return {"response": reply.text} | ({} if prefill in ("", ANSWER) else {"prefill": prefill})
         scores = dict(zip(self.question.options, reply.log_likelihoods, strict=True))
-        return {"response": f"{ANSWER} {max(scores, key=scores.__getitem__)}", "log_likelihoods": scores}
+        best = max(scores, key=scores.__getitem__)
+        best_by_character = max(scores, key=lambda option: scores[option] / max(len(option), 1))
+        metrics = {"acc_norm": float(best_by_character in self.golds)}  # as lm-evaluation-harness defines it
+        return {"response": f"{ANSWER} {best}", "log_likelihoods": scores, "metrics": metrics}
 
 
 class _TranscribeFirst:
@@ -74,13 +82,12 @@ class _TranscribeFirst:
 
 
 class Conversation:
-    """`examples` are solved rows, which go before the question as earlier turns."""
+    """All the requests and replies about one row."""
 
-    def __init__(self, condition: Condition, row: Row, examples: Sequence[Row] = ()) -> None:
+    def __init__(self, row: Row, script: Script, max_tokens: int) -> None:
         self.id: str = row["id"]
         self.content_hash = content_hash(row)
-        self._max_tokens = condition.max_tokens
-        self._script = _script(condition, row, examples)
+        self._script, self._max_tokens = script, max_tokens
         self._replies: list[Reply] = []
 
     def request(self) -> Request:
@@ -94,6 +101,38 @@ class Conversation:
             return None
         asked = {"max_tokens": self._max_tokens, "content_hash": self.content_hash}
         return {"id": self.id, **outcome, **_cost(self._replies), **asked}
+
+
+class Conversations:
+    """Reads a condition's rows, and starts the conversation about each."""
+
+    def __init__(self, release: Release, condition: Condition) -> None:
+        self._release, self._condition = release, condition
+        wanted = {row_id for subset in condition.subsets.values() for row_id in subset.examples}
+        solved = release.rows(condition.config, "train", _COLUMNS, wanted) if wanted else ()
+        self._solved = {row["id"]: row for row in solved}
+
+    def rows(self, ids: Collection[str]) -> Iterator[Row]:
+        return self._release.rows(self._condition.config, self._condition.split, _COLUMNS, ids)
+
+    def start(self, row: Row) -> Conversation:
+        condition = self._condition
+        examples = [self._solved[row_id] for row_id in condition.subsets[row["subset"]].examples]
+        page_texts = self._page_texts(row) if condition.read_page else []
+        return Conversation(row, _script(condition, row, examples, page_texts), condition.max_tokens)
+
+    def _page_texts(self, row: Row) -> list[str]:
+        """Return the text on each drawn page, which takes drawing the row again."""
+        config, record = self._release.config(self._condition.config), json.loads(row["render"])
+        if config.style is None or not any(record.get("drawn", ())):
+            return []
+        rendering = draw_again(row, Style.from_dict(config.style), config.seed or 0)
+        if rendering.record()["pixel_hash"] != record["pixel_hash"]:
+            raise UsageError(
+                f"this installation draws {row['id']} differently from the release, so read_page would give the wrong "
+                "text. Render the release again, or install the versions in its manifest."
+            )
+        return [text for text, drawn in zip(rendering.page_texts, record["drawn"], strict=True) if drawn]
 
 
 def _cost(replies: Sequence[Reply]) -> Record:
@@ -124,7 +163,7 @@ def _total(counts: list[int | None]) -> int | None:
     return None if None in counts else sum(filter(None, counts))
 
 
-def _script(condition: Condition, row: Row, examples: Sequence[Row]) -> Script:
+def _script(condition: Condition, row: Row, examples: Sequence[Row], page_texts: Sequence[str]) -> Script:
     images = _images(row)
     if condition.tools and images:
         meta = json.loads(row["meta"])
@@ -135,6 +174,7 @@ def _script(condition: Condition, row: Row, examples: Sequence[Row]) -> Script:
             max_tokens=condition.max_tokens,
             system_prompt=condition.system_prompt,
             boxes=condition.boxes,
+            page_texts=page_texts,
         )
     if condition.transcribe_first and images:
         return _TranscribeFirst(condition, row)
@@ -154,9 +194,8 @@ def _script(condition: Condition, row: Row, examples: Sequence[Row]) -> Script:
 
 def _question(condition: Condition, row: Row, messages: Sequence[Message]) -> _OneQuestion:
     if condition.likelihood:
-        return _OneQuestion(
-            Request(messages, condition.max_tokens, prefill=condition.prefill or ANSWER, options=options(row))
-        )
+        request = Request(messages, condition.max_tokens, prefill=condition.prefill or ANSWER, options=options(row))
+        return _OneQuestion(request, {row["answer"], *row["answers"]})
     return _OneQuestion(Request(messages, condition.max_tokens, prefill=condition.prefill or ""))
 
 

@@ -12,6 +12,7 @@ from ...progress import log
 from ...release.manifest import Config, counted
 from ...release.reader import DamagedShardError, Release
 from ...release.sampling import sampled_ids
+from ...renderers.rendering import RENDERER_VERSION
 from ...scoring.grading import COLUMNS
 from ...scoring.version import SCORER_VERSION
 from ..backends.redaction import split_credentials
@@ -136,8 +137,8 @@ def _work(release: Release, config: Config, settings: RunSettings, run: Run) -> 
     if _lacks_golds(condition, rows) and settings.split != "train":  # whose replies may serve as targets
         raise _no_golds(release, config, settings.split)
     if old := run.conditions.get(condition.name):
-        if settings.max_tokens is None:
-            condition = replace(condition, max_tokens=max(condition.max_tokens, old.max_tokens))
+        limit = settings.max_tokens or max(condition.max_tokens, old.max_tokens)
+        condition = replace(condition, max_tokens=limit, read_page=old.read_page)
         check_settings(run, old, condition)
     check_way(condition, rows)
     notes = list(way_notes(condition, rows))
@@ -226,6 +227,7 @@ def _condition(release: Release, config: Config, settings: RunSettings, rows: Se
         dtype=settings.dtype,
         tools=tools,
         boxes=settings.box_system if tools else None,
+        read_page=tools and config.renderer_version == RENDERER_VERSION,  # another would break the pages elsewhere
         transcribe=settings.transcribe,
         transcribe_first=settings.transcribe_first,
         max_tokens=settings.max_tokens or (MAX_TOKENS_WITH_TOOLS if tools else MAX_TOKENS),

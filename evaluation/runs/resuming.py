@@ -15,6 +15,8 @@ from .folder import REPLIES, RUN_FILE, Run
 from .journal import Record
 from .settings import RunSettings
 
+_HASHED = ("id", "prompt", "images")
+
 
 def resume(release: Release, settings: RunSettings) -> Run:
     """Return the run that the command goes on with, which is empty in a new folder. It writes nothing."""
@@ -34,16 +36,23 @@ def resume(release: Release, settings: RunSettings) -> Run:
         raise UsageError(f"{out} holds replies of {old.model}, {where}. Give another --out for another model.")
     for condition in run.conditions.values():
         config = release.manifest.configs.get(condition.config)
-        subsets = condition.subsets.items()
-        if config is None or any(
-            fingerprint(config, condition.split, name) != was.fingerprint for name, was in subsets
-        ):
+        if config is None or not _holds_the_same_rows(release, config, run, condition):
             raise UsageError(
                 f"{out} holds replies on another release: {condition.config} in {release.root} is "
                 f"{'missing' if config is None else 'not the one that was asked'}. Give another --out; "
                 f"`pixelworld report {out}` still works."
             )
     return run
+
+
+def _holds_the_same_rows(release: Release, config: Config, run: Run, condition: Condition) -> bool:
+    """Return whether the config is the one that was asked, or one with more rows, as after a higher --limit."""
+    if all(fingerprint(config, condition.split, name) == was.fingerprint for name, was in condition.subsets.items()):
+        return True
+    replies = run.replies(condition)
+    rows = release.rows(config.name, condition.split, _HASHED, replies) if condition.split in config.splits else ()
+    same = [content_hash(row) == replies[row["id"]].get("content_hash") for row in rows]
+    return bool(same) and all(same)
 
 
 def check_settings(run: Run, old: Condition, new: Condition) -> None:
@@ -81,7 +90,7 @@ def content_hash(row: Mapping[str, Any]) -> str:
 def stale_replies(release: Release, condition: Condition, replies: Mapping[str, Record]) -> set[str]:
     """Return the ids of the replies that were given to something else than the row that the release holds."""
     hashes = {row_id: reply["content_hash"] for row_id, reply in replies.items() if "content_hash" in reply}
-    rows = release.rows(condition.config, condition.split, ["id", "prompt", "images"], hashes) if hashes else ()
+    rows = release.rows(condition.config, condition.split, _HASHED, hashes) if hashes else ()
     return {row["id"] for row in rows if content_hash(row) != hashes[row["id"]]}
 
 

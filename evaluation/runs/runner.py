@@ -14,11 +14,10 @@ from ..backends.prompt_check import PromptLostError
 from ..backends.server import ServerBackend
 from . import journal
 from .condition import Condition
-from .conversation import COLUMNS, Conversation
+from .conversation import Conversation, Conversations, Row
 from .folder import FAILURES, REPLIES, TURNS, Run
 from .journal import Journal, Record
 from .plan import Plan, Work
-from .selection import read_examples
 from .settings import Asking, ServerOptions
 from .thoughts import as_thoughts, may_be_a_thought, server_opens_thoughts
 
@@ -100,15 +99,14 @@ class _Runner:
     def __init__(self, backend: Backend, release: Release, run: Run, condition: Condition, progress: Progress) -> None:
         self.errors: dict[str, str] = {}
         self.unfinished: set[str] = set()
-        self._backend, self._release, self._run, self._condition = backend, release, run, condition
-        self._progress = progress
+        self._backend, self._run, self._condition, self._progress = backend, run, condition, progress
+        self._conversations = Conversations(release, condition)
         self._replies, self._failures, self._turns = (
             Journal(run.path(condition, name)) for name in (REPLIES, FAILURES, TURNS)
         )
         self._earlier_turns: dict[str, list[Record]] = defaultdict(list)
         for turn in journal.read(self._turns.path, "reply"):
             self._earlier_turns[turn["id"]].append(turn)
-        self._examples = read_examples(release, condition)
         self._has_answered = run.server is None or any(one["response"] for one in run.replies(condition).values())
         self._reading, self._recording = threading.Lock(), threading.Lock()
         self._done = self._failures_in_a_row = 0
@@ -135,13 +133,13 @@ class _Runner:
         if self._stop:
             raise self._stop
 
-    def _read(self, pending: set[str]) -> Iterator[Record]:
+    def _read(self, pending: set[str]) -> Iterator[Row]:
         # Rows that failed before go last, or a stretch of hopeless ones would stop every run at the same place.
         failed = pending & set(self._run.failures(self._condition))
         for ids in filter(None, (pending - failed, failed)):
-            yield from self._release.rows(self._condition.config, self._condition.split, COLUMNS, ids)
+            yield from self._conversations.rows(ids)
 
-    def _work(self, rows: Iterator[Record]) -> None:
+    def _work(self, rows: Iterator[Row]) -> None:
         batch: list[Conversation] = []
         try:
             while not self._stop:
@@ -153,13 +151,13 @@ class _Runner:
         except BaseException as error:
             self._stop = self._stop or error
 
-    def _next(self, rows: Iterator[Record]) -> Record | None:
+    def _next(self, rows: Iterator[Row]) -> Row | None:
         with self._reading:
             return next(rows, None)
 
-    def _start(self, row: Record) -> list[Conversation]:
+    def _start(self, row: Row) -> list[Conversation]:
         try:
-            conversation = Conversation(self._condition, row, self._examples[row["subset"]])
+            conversation = self._conversations.start(row)
             for turn in self._earlier_turns.pop(row["id"], ()):
                 if turn.get("content_hash") in (None, conversation.content_hash):
                     conversation.advance(Reply(**turn["reply"]))

@@ -10,11 +10,8 @@ from ...release.patterns import is_pattern, matching_configs
 from ...release.reader import Release
 from ...tasks.reading import sample_rank
 from ...tasks.registry import GROUPS
-from .condition import Condition
-from .journal import Record
 
-_MODALITIES = ("text", "semi", "peap")
-_EXAMPLE_COLUMNS = ("id", "prompt", "images", "answer", "target", "meta", "render")
+MODALITIES = ("text", "semi", "peap")
 
 
 def find_configs(release: Release, names: Sequence[str], split: str = "test") -> list[Config]:
@@ -46,7 +43,7 @@ def _with_modalities(release: Release, stem: str) -> list[Config]:
     """Return each modality's config of this name, or else its variants, with the text that has their prompts."""
     variants = [config for config in release.manifest.all_configs() if _has_stem(config, stem)]
     chosen = []
-    for modality in _MODALITIES:
+    for modality in MODALITIES:
         own = [config for config in variants if config.modality == modality]
         chosen += [config for config in own if config.name == f"{stem}_{modality}"] or own
     prompts = {config.prompt for config in chosen}
@@ -84,11 +81,3 @@ def choose_examples(
             f"{release.root}. If the task has a train split, add it with `pixelworld render --splits test,train`."
         )
     return ids[:count]
-
-
-def read_examples(release: Release, condition: Condition) -> dict[str, list[Record]]:
-    """Return each subset's examples, in order."""
-    wanted = {row_id for subset in condition.subsets.values() for row_id in subset.examples}
-    found = release.rows(condition.config, "train", _EXAMPLE_COLUMNS, wanted) if wanted else ()
-    rows = {row["id"]: row for row in found}
-    return {name: [rows[row_id] for row_id in subset.examples] for name, subset in condition.subsets.items()}

@@ -3,18 +3,22 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ...compression.read_page import READ_PAGE, page_text
 from ...release.messages import Message
 from ...scoring.extraction.statements import statements
 from ...scoring.thoughts import split_thoughts, visible
+from ...vision.profiles.text_tokens import estimate_text_tokens
 from ..backends.base import Reply, Request
 from .calls import last_call, mentions_calls, split_after_call, without_calls
-from .operations import SELECT_NAME, CallError, Workspace
-from .prompts import SCHEMAS, SYSTEM_PROMPT, guideline
+from .operations import SELECT_NAME, CallError, Region, Workspace
+from .prompts import READ_NAME, SCHEMAS, default_system_prompt, guideline
 
 MAX_CALLS, MAX_IMAGES, MAX_TOKENS = 4, 16, 12_088
 
 
 class ToolLoop:
+    """`page_texts` are those of the drawn pages among `images`. With any, the model is offered `read_page` too."""
+
     def __init__(
         self,
         prompt: str,
@@ -24,14 +28,17 @@ class ToolLoop:
         max_tokens: int,
         system_prompt: str | None,
         boxes: str | None = None,
+        page_texts: Sequence[str] = (),
     ) -> None:
         self._workspace = Workspace(images, frames, boxes)
-        self._max_tokens = max_tokens
+        self._max_tokens, self._page_texts = max_tokens, page_texts
+        schemas = (*SCHEMAS, READ_PAGE) if page_texts else SCHEMAS
         # A checkpoint's own prompt already declares the tools, and a server would add them a second time.
-        self._schemas = () if system_prompt and mentions_calls(system_prompt) else SCHEMAS
+        self._schemas = () if system_prompt and mentions_calls(system_prompt) else schemas
+        question = prompt + guideline(frames, len(page_texts))
         self._messages = [
-            Message("system", [system_prompt or SYSTEM_PROMPT]),
-            Message("user", [*(region.data for region in self._workspace.inputs), prompt + guideline(frames)]),
+            Message("system", [system_prompt or default_system_prompt(schemas)]),
+            Message("user", [*(region.data for region in self._workspace.inputs), question]),
         ]
         self._turns: list[dict[str, Any]] = []
 
@@ -63,27 +70,38 @@ class ToolLoop:
         return "tokens" if tokens > MAX_TOKENS and len(self._turns) > 1 else None
 
     def _call(self, turn: dict[str, Any], asked: str) -> str | None:
-        workspace = self._workspace
+        """Run the call and record it in `turn`. Return the limit that it would pass, if any."""
+        regions: list[Region] = []
         try:
             name, arguments = last_call(asked)
-            regions = workspace.run(name, arguments)
+            if name == READ_NAME and self._page_texts:
+                turn |= self._read(arguments.get("page"))
+            else:
+                regions = self._workspace.run(name, arguments)
+                if self._workspace.count + len(regions) > MAX_IMAGES:
+                    return "images"
+                turn |= self._show(regions, is_selection=name == SELECT_NAME)
         except CallError as error:
             turn.update(error=str(error), result=f"Execution error: {error}")
-            regions = []
-        else:
-            first, last = workspace.count + 1, workspace.count + len(regions)
-            if last > MAX_IMAGES:
-                return "images"
-            workspace.added += regions
-            what = "The frames you selected" if name == SELECT_NAME else "The enlarged region"
-            numbers = f"image {first}" if first == last else f"images {first} to {last}"
-            turn.update(
-                tool="select" if name == SELECT_NAME else "crop",
-                regions=[{"image": region.source, "box": list(region.box)} for region in regions],
-                result=f"{what} ({regions[0].size[0]}x{regions[0].size[1]} pixels), as {numbers}:",
-            )
         self._messages += [
             Message("assistant", [asked]),
             Message("user", [turn["result"], *(region.data for region in regions)]),
         ]
         return None
+
+    def _read(self, page: object) -> dict[str, Any]:
+        text = page_text(self._page_texts, page)
+        if text not in self._page_texts:
+            raise CallError(text)
+        return {"tool": READ_NAME, "result": text, "tokens": estimate_text_tokens(text)}
+
+    def _show(self, regions: Sequence[Region], is_selection: bool) -> dict[str, Any]:
+        first, last = self._workspace.count + 1, self._workspace.count + len(regions)
+        self._workspace.added += regions
+        what = "The frames you selected" if is_selection else "The enlarged region"
+        numbers = f"image {first}" if first == last else f"images {first} to {last}"
+        return {
+            "tool": "select" if is_selection else "crop",
+            "regions": [{"image": region.source, "box": list(region.box)} for region in regions],
+            "result": f"{what} ({regions[0].size[0]}x{regions[0].size[1]} pixels), as {numbers}:",
+        }

@@ -4,7 +4,10 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ...compression.read_page import READ_PAGE
 from .operations import CROP_NAMES, MAX_SELECTED, SELECT_NAME
+
+READ_NAME: str = READ_PAGE["function"]["name"]
 
 
 def _schema(name: str, description: str, **properties: dict[str, Any]) -> dict[str, Any]:
@@ -49,17 +52,20 @@ def declare_tools(schemas: Sequence[Mapping[str, Any]]) -> str:
     )
 
 
-SYSTEM_PROMPT = (
-    "You answer questions about images and videos. These tools let you look closer before you answer:\n"
-    f"{declare_tools(SCHEMAS)}\n"
-    "You have one call a reply, and four in all. A reply that does not end with a call is your final answer."
-)
+def default_system_prompt(schemas: Sequence[Mapping[str, Any]]) -> str:
+    return (
+        "You answer questions about images and videos. These tools let you look closer before you answer:\n"
+        f"{declare_tools(schemas)}\n"
+        "You have one call a reply, and four in all. A reply that does not end with a call is your final answer."
+    )
 
 
-def guideline(frames: int) -> str:
+def guideline(frames: int, pages: int) -> str:
     """Return what follows the question."""
     video = f"The video's frames are numbered 1 to {frames}, and `{SELECT_NAME}` shows those that you pick. "
+    text = f"The pages of text are numbered 1 to {pages}, and `{READ_NAME}` gives the exact text of one. "
     return (
-        f"\n\n{video if frames else ''}If a detail is too small to be sure of, enlarge it with `{CROP_NAMES[0]}`. "
+        f"\n\n{video if frames else ''}{text if pages else ''}"
+        f"If a detail is too small to be sure of, enlarge it with `{CROP_NAMES[0]}`. "
         "Work step by step. Give the final answer in the form asked for, or in \\boxed{} if none is."
     )

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -32,10 +33,10 @@ def test_one_command_gives_the_gap_and_its_uncertainty(evaluate, find, run):
     done = evaluate(adder(find, lambda row: number(row) < 6), "sums")
     assert done.returncode == 0, done.stderr
     assert done.stdout.startswith("48 requests to scripted\n")
-    [line] = [line for line in done.stdout.splitlines() if "sums: text -> peap" in line and "100.0" in line]
-    rows, text, peap, gap, low, _, high, lost, won, p, agree = line.split()[4:]
-    assert (rows, text, peap, gap, lost, won, p, agree) == ("24", "100.0", "75.0", "-25.0", "6", "0", "0.031", "75.0%")
-    assert -50 < float(low) < -25 < float(high) < 0
+    assert re.search(r"100.0 +75.0 +-25.0", done.stdout)
+    found = comparison(read_report(run), "modality", "sums_peap")["overall"]
+    assert [found[name] for name in ("rows", "gap", "lost", "won", "agreement")] == [24, -0.25, 6, 0, 0.75]
+    assert found["p"] == pytest.approx(2 / 2**6) and -0.5 < found["interval"][0] < -0.25 < found["interval"][1] < 0
     replies = read_lines(run / "sums_peap" / "replies.jsonl")
     assert len(replies) == 2 * SUMS
     assert all(one["seconds"] > 0 and (one["prompt_tokens"], one["completion_tokens"]) == (107, 2) for one in replies)
@@ -253,7 +254,7 @@ def test_an_absent_subset_is_stated_beside_the_score(evaluate, quiz, find, tmp_p
     manifest = json.loads(path.read_text())
     manifest["configs"]["sums_text"]["absent"] = ["prime/test"]
     path.write_text(json.dumps(manifest))
-    assert "100.0  without prime" in evaluate(adder(find), "sums_text", release=path.parent).stdout
+    assert "without prime" in evaluate(adder(find), "sums_text", release=path.parent).stdout
 
 
 def test_rows_without_gold_can_only_be_transcribed(evaluate, cli, tmp_path):
@@ -269,9 +270,7 @@ def test_rows_without_gold_can_only_be_transcribed(evaluate, cli, tmp_path):
 def test_a_reply_that_this_machine_failed_to_grade_fails_the_command(evaluate, find, monkeypatch):
     with monkeypatch.context() as patched:
         failed = Grade(None, None, detail="not scored: no memory", failed=True)
-        patched.setattr(
-            "pixelworld.evaluation.report.columns.grade_many", lambda fresh, run_code: [failed] * len(fresh)
-        )
+        patched.setattr("pixelworld.evaluation.report.grades.grade_many", lambda fresh, *options: [failed] * len(fresh))
         done = evaluate(adder(find), "sums_odd_text", "--limit", 2)
     assert done.returncode == 1 and "failed to grade 2" in done.stderr and "no memory" in done.stdout
     again = evaluate(adder(find), "sums_odd_text", "--limit", 2)
@@ -304,3 +303,26 @@ def test_a_dry_run_sends_and_writes_nothing_and_counts_what_is_left(evaluate, qu
     assert whole.prompt_cost == (whole.text_tokens + whole.image_tokens) * 2 / 1e6 and whole.reply_cost == 0.024
     evaluate(adder(find), "sums_peap", "--max-tokens", 50, model="gpt-4o")
     assert (dry().requests, dry().image_tokens) == (2 * SUMS, 0) and "smallest gap" in str(whole)
+
+
+def test_a_users_own_metric_gives_the_score(quiz, run):
+    with ModelServer(lambda call: "four") as server:
+        asking = {"model": "m", "base_url": server.url, "out": run, "limit": 2}
+        with pytest.raises(pixelworld.PixelWorldError, match="no_such_module"):
+            pixelworld.evaluate(quiz, "sums_odd_text", metric="no_such_module:metric", **asking)
+        assert server.calls == []
+        done = pixelworld.evaluate(quiz, "sums_odd_text", metric=lambda row, reply: len(reply) / 10, **asking)
+    assert done.report.scores == {"sums_text": pytest.approx(0.4)}
+
+
+def test_an_edited_report_in_the_run_stops_the_command_before_it_asks(evaluate, find, run):
+    evaluate(adder(find), "sums_odd_text", "--limit", 1)
+    (run / "report.md").write_text("My notes")
+    done = evaluate(adder(find), "sums_odd_text")
+    assert (done.returncode, done.calls, (run / "report.md").read_text()) == (2, [], "My notes")
+
+
+def test_mmlu_pro_is_asked_with_worked_examples(evaluate, tmp_path):
+    runs.render("mmlu_pro", tmp_path / "release", "--source=sample", "--splits=test,train", "--limit=1")
+    done = evaluate(lambda call: "A", "mmlu_pro_text", "--shots", 1, release=tmp_path / "release")
+    assert done.returncode == 0 and all(call.replies == 1 and "Answer:" in call.text(1) for call in done.calls)

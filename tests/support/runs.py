@@ -97,7 +97,7 @@ def tables(tmp_path_factory):
 @pytest.fixture
 def no_charts(monkeypatch):
     """They take most of a small report's time."""
-    monkeypatch.setattr("pixelworld.evaluation.report.files.charts", lambda summary: {})
+    monkeypatch.setattr("pixelworld.evaluation.report.api.draw_figures", lambda summary: [])
 
 
 @pytest.fixture

@@ -199,6 +199,6 @@ def test_a_prefill_is_continued_where_the_server_can(ask):
     [body] = ask.bodies
     assert body["messages"][-1] == {"role": "assistant", "content": "Answer:"}
     assert (body["continue_final_message"], body["add_generation_prompt"]) == (True, False)
-    assert ask("Answer: 4", begun).text == "Answer: 4" and "anew" in ask.notes[0]
+    assert ask("Answer: 4", begun).text == "Answer: 4" and ask.notes == []
     outcome = ask(failure(400, "Unknown parameter: 'add_generation_prompt'."), begun)
     assert type(outcome) is PixelWorldError and "Leave out --prefill" in str(outcome)

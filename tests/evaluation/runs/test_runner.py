@@ -4,15 +4,16 @@ import json
 
 import pytest
 
+import pixelworld
 from pixelworld.evaluation.backends.base import Reply
-from pixelworld.evaluation.report.columns import load_columns
-from pixelworld.evaluation.report.summary import summarise
 from pixelworld.evaluation.runs.plan import make_plan
 from pixelworld.evaluation.runs.runner import ask as ask_plan
 from pixelworld.evaluation.runs.settings import RunSettings
+from pixelworld.release.reader import Release
 from support import runs
 
-quiz = runs.quiz
+quiz, tables, no_charts = runs.quiz, runs.tables, runs.no_charts
+pytestmark = pytest.mark.usefixtures("no_charts")
 
 
 class Batching:
@@ -72,8 +73,28 @@ def test_fast_is_set_against_plain_and_against_text(quiz, tmp_path):
     answers = iter(["101"] * 9 + ["7"] * 3)
     pruned = Batching(lambda request: Reply(next(answers), 2, 40, 1), 4)
     run, _, _ = ask(quiz, pruned, "sums_odd_peap", tmp_path, fast=True)
-    found = {(one.base.config, one.other.config): one.overall for one in summarise(load_columns([run])).comparisons}
+    found = {(one.base.config, one.other.config): one.overall for one in pixelworld.report(run.root).comparisons}
     assert list(found) == [("sums_text", "sums_peap"), ("sums_text", "sums_peap+fast"), ("sums_peap", "sums_peap+fast")]
     fast = found["sums_peap", "sums_peap+fast"]
     assert (fast.gap, fast.agreement) == (0, 0.75)
     assert (fast.base_cost.seconds, fast.other_cost.seconds, fast.other_cost.prompt_tokens) == (48, 24, 480)
+
+
+def test_likelihoods_are_also_judged_by_character(tables, tmp_path):
+    rows = list(Release.open(tables).rows("lookup_text"))
+    golds = {row["prompt"]: row["answer"] for row in rows}
+
+    def answer(request):
+        """The longest option is the likeliest for each of its characters, and the gold the likeliest in all."""
+        gold, longest = golds[request.messages[0].text], max(request.options, key=len)
+        return Reply(
+            "", 1, log_likelihoods=[-1.0 if one == gold else -1.01 if one == longest else -9 for one in request.options]
+        )
+
+    _, replies, _ = ask(tables, Batching(answer, 1), "lookup_text", tmp_path, likelihood=True)
+    for row in rows:
+        is_longest = len(row["answer"]) == max(map(len, row["choices"]))
+        assert (replies[row["id"]]["response"], replies[row["id"]]["metrics"]) == (
+            f"Answer: {row['answer']}",
+            {"acc_norm": is_longest},
+        )

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from support import runs
-from support.model_server import completion, failure
+from support.model_server import completion, count_words, failure
 from support.runs import COLOURS, comparison, read_lines, read_report
 
 quiz, evaluate, no_charts = runs.quiz, runs.evaluate, runs.no_charts
@@ -45,7 +45,7 @@ def test_zooming_finds_the_dot(evaluate, call_tool, tmp_path):
     script = short_sighted(call_tool, ("zoom_in", {"bbox_2d": "there"}), ("crop_image_normalized", QUARTER))
     evaluate(script, "dots_semi")
     done = evaluate(script, "dots_semi", "--tools")
-    assert done.returncode == 0 and "Use of tools" in done.stdout
+    assert done.returncode == 0 and "Use of tools" in (tmp_path / "run" / "report.md").read_text()
     report = read_report(tmp_path / "run")
     gain = comparison(report, "tools", "dots_semi+tools")["overall"]
     assert (gain["base"], gain["other"]) == (0, 1)
@@ -94,3 +94,19 @@ def test_a_model_that_never_answers_is_stopped_and_counted(evaluate, tmp_path):
     assert len(done.calls) == 5 and done.calls[0].text(0) == "Write <tool_call>."
     [result] = read_report(tmp_path / "run")["results"]
     assert (result["overall"]["no_answer"], result["tools"]["stopped"]) == (1, {"calls": 1})
+
+
+def test_read_page_gives_a_drawn_pages_exact_text_and_its_tokens_count(evaluate, quiz, tmp_path):
+    def script(call):
+        if call.replies < 2:
+            return written("read_page", {"page": [2, 1][call.replies]})
+        return f"Answer: {runs.number({'text': call.text(-1)}) + 100}"
+
+    done = evaluate(script, "sums_odd_peap", "--tools", "--limit", 1)
+    [reply] = read_lines(tmp_path / "run" / "sums_peap+tools" / "replies.jsonl")
+    missed, read, _ = reply["turns"]
+    assert "numbered from 1 to 1" in missed["error"] and read["tool"] == "read_page" and read["tokens"] > 5
+    assert read["result"] == runs.rows_by_request(quiz, "sums_peap")(done.calls[0])["text"] == done.calls[-1].text(-1)
+    assert reply["prompt_tokens"] == sum(map(count_words, done.calls))
+    assert read_report(tmp_path / "run")["results"][0]["overall"]["score"] == 1
+    assert "read_page" not in json.dumps(evaluate(lambda call: "red", "dots", "--tools").calls[0].body)

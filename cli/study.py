@@ -1,0 +1,2 @@
+# FORWARD
+from ..evaluation.study.api import study  # noqa: F401

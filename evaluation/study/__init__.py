@@ -1,0 +1,1 @@
+"""Several models on several tasks, from one file."""

@@ -1,0 +1,113 @@
+"""`pixelworld.study`: render what is missing, ask every model, and write one report."""
+
+import json
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from ...build.api import render
+from ...commands import Count, GivenPath, UserPath, command, setting
+from ...errors import PixelWorldError, UsageError
+from ...files import claim, write_file
+from ...progress import Watched, log
+from ...release.manifest import Config
+from ..api import EvaluateSettings, evaluate
+from ..backends.local import ModelCache
+from ..backends.server import read_key
+from ..estimate import Estimate, describe
+from ..report.api import Report, report, report_outputs
+from ..report.grades import Grading
+from ..runs.folder import RUN_FILE, Run
+from .file import StudyFile
+
+STUDY_FILE = "study.json"
+FORMAT = {"format": "pixelworld-study", "format_version": 1}
+
+
+class StudySettings(Watched):
+    file: UserPath = setting("names the tasks and the models", metavar="STUDY.toml", kw_only=False)
+    out: UserPath = setting("the study's folder; an unfinished study is resumed", metavar="DIR")
+    limit: Count | None = setting("in place of the file's: rows of each subset", default=None, metavar="N")
+    source: GivenPath | None = setting("in place of the file's: the data", default=None, metavar="hub|sample|DIR")
+    dry_run: bool = setting("draw the pages, send nothing, and print what each model would cost", default=False)
+
+
+@dataclass(frozen=True)
+class Study:
+    out: Path
+    report: Report | None  # None in a dry run, and if no model has answered
+    estimates: list[Estimate]  # of a dry run
+    failures: list[str]  # one for each task that was not built, and for each model that has not answered every row
+
+    def check(self) -> None:
+        """Raise if a task or a model is missing from the report."""
+        if self.failures:
+            lines = ["the study is not whole. Mend the causes, and run the same command again:", *self.failures]
+            raise PixelWorldError("\n  ".join(lines))
+
+    def __str__(self) -> str:
+        return describe(self.estimates) if self.estimates else str(self.report or "")
+
+    def _repr_html_(self) -> str | None:
+        return self.report and self.report._repr_html_()
+
+
+@command(StudySettings)
+def study(settings: StudySettings) -> Study:
+    """Run the study that a TOML file describes, and write one report. Run again, it asks only what is missing.
+
+    A task or a model that fails does not stop the others: it is named in the result, whose `check()` raises.
+    """
+    out = settings.out
+    overrides = {"limit": settings.limit, "source": settings.source}
+    planned = StudyFile.read(settings.file, out, **{name: value for name, value in overrides.items() if value})
+    for model in planned.models if not settings.dry_run else ():
+        if model.base_url:
+            read_key(model.api_key_env)
+    with claim(out, "study", STUDY_FILE):
+        report_outputs(out)
+        write_file(out / STUDY_FILE, json.dumps(FORMAT))
+        configs, failures = _render(planned, settings)
+        estimates, cache = [], ModelCache()
+        for model in planned.models if configs else ():
+            own = {"cache": cache, "dry_run": settings.dry_run, "progress": settings.progress}
+            try:
+                done = evaluate(**model.keywords() | own | {"configs": _chosen(configs, model)})
+                estimates += [done.outcome] if isinstance(done.outcome, Estimate) else []
+                done.check()
+            except PixelWorldError as error:
+                failures.append(f"{model.name}: {error}")
+                log.warning(f"{model.name} is not finished, and the study goes on without it.")
+        runs = [] if settings.dry_run else [model.out for model in planned.models if _has_replies(model.out)]
+        grading = planned.models[0].keywords(Grading)
+        return Study(out, report(*runs, out=out, **grading) if runs else None, estimates, failures)
+
+
+def _render(planned: StudyFile, settings: StudySettings) -> tuple[list[Config], list[str]]:
+    """Return the configs to ask, and the causes of the tasks that could not be built."""
+    configs: list[Config] = []
+    failures: dict[str, str] = {}
+    for step in planned.renders:
+        built = render(**step.settings.keywords() | {"progress": settings.progress})
+        failures |= built.failures
+        for config in built.configs:
+            subsets = built.plan.options.subsets.get(config.task)
+            parts = [config.only(subset) for subset in subsets if subset in config.subsets] if subsets else [config]
+            configs += parts if config.modality in step.modalities else []
+    return configs, [f"{task}: {cause}" for task, cause in failures.items()]
+
+
+def _chosen(configs: list[Config], model: EvaluateSettings) -> list[str]:
+    """Return the names of the configs that the model's `configs` match, as patterns or as names of tasks."""
+    chosen = []
+    for pattern in model.configs:
+        matching = [one for one in configs if fnmatchcase(one.name, pattern) or one.name.startswith(f"{pattern}_")]
+        if not matching:
+            names = ", ".join(dict.fromkeys(one.name for one in configs))
+            raise UsageError(f"configs names {pattern!r}, which is none of the study's: {names}.")
+        chosen += [one.name for one in matching if model.split in one.splits] or [one.name for one in matching]
+    return chosen
+
+
+def _has_replies(folder: Path) -> bool:
+    return (folder / RUN_FILE).exists() and any(map((run := Run.open(folder)).was_asked, run.conditions.values()))
