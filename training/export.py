@@ -24,15 +24,16 @@ from ..tables import Table, file_size
 from ..vision.profiles.lookup import load_profile
 from ..vision.profiles.profile import ModelProfile
 from .objectives import image_sizes
-from .plan import VALIDATION, Pick, Plan, planned
+from .plan import VALIDATION, Plan
 from .settings import TrainingSettings
+from .spool import Pick, temporary_spool
 from .usage import INSTRUCTIONS, Contents, side_files, split_folder
 
 RECORD = "export.json"
 FORMAT = {"format": "pixelworld-export", "format_version": 2}
 FILE_BYTES = 500 << 20
 DEFAULT_MODEL = "qwen2.5-vl"  # whose image tokens are counted
-_TEMPLATE_TOKENS = 64  # that a chat template adds to a turn, at most
+_TURN_TOKENS = 64  # that a chat template adds to a turn, at most
 
 
 class ExportSettings(TrainingSettings, Watched):
@@ -74,7 +75,8 @@ class Tally:
     @classmethod
     def of(cls, picks: Iterable[Pick], model: ModelProfile) -> "Tally":
         tally = cls()
-        for config, source, _, example, _ in picks:
+        for pick in picks:
+            config, source, example = pick.config, pick.source, pick.example
             sizes = image_sizes(source.columns)
             tokens = model.tokens([sizes[page] for page in example.pages])
             share_of_row = len(example.pages) / len(sizes) if sizes else 1
@@ -85,7 +87,7 @@ class Tally:
             tally.chats += len(example.request) > 1
             tally.programs += "row" in example.truth and json.loads(source.columns["meta"])["metric"] in CODE_METRICS
             # No text has more tokens than bytes.
-            text = sum(len(message.text.encode()) + _TEMPLATE_TOKENS for message in example.request)
+            text = sum(len(message.text.encode()) + _TURN_TOKENS for message in example.request)
             tally.longest_prompt = max(tally.longest_prompt, tokens + 2 * len(example.pages) + text)
         return tally
 
@@ -95,14 +97,15 @@ def export(settings: ExportSettings) -> Export:
     """Write a training set from one config or a mixture of several, in a trainer's format."""
     out, main = settings.out, settings.split
     outputs = Outputs(out, "export", EVERYTHING, functools.partial(_is_of_format_1, out))
-    with outputs.rewriting(), planned(settings) as plan:
+    with outputs.rewriting(), temporary_spool() as spool:
+        plan = Plan(settings, spool)
         model = settings.model or load_profile(DEFAULT_MODEL)
-        tallies = {split: Tally.of(plan.picks(split), model) for split in plan.splits}
+        tallies = {split: Tally.of(spool.picks(split), model) for split in plan.splits}
         log.info(f"{_costs(tallies, model)}\n")
 
         has_images = any(tally.rows_with_images for tally in tallies.values())
         schema = settings.trainer.schema(has_images)
-        plan.fetch_images()
+        spool.fetch_images(plan.release)
         paths = {
             split: _write_split(_row_groups(plan, split, tally.rows.total(), settings), schema, split, outputs)
             for split, tally in tallies.items()
@@ -135,26 +138,23 @@ def export(settings: ExportSettings) -> Export:
 
 
 def _costs(tallies: dict[str, Tally], model: ModelProfile) -> Table:
-    lines = [
-        (split, config, rows, tally.image_tokens[config], tally.size[config])
+    costs = {
+        (split, config): (rows, tally.image_tokens[config], tally.size[config])
         for split, tally in tallies.items()
-        for config, rows in tally.rows.items()
-    ]
-    if len(lines) > 1:
-        lines.append(
-            ("all", "", sum(one[2] for one in lines), sum(one[3] for one in lines), sum(one[4] for one in lines))
-        )
-    cells = [
-        [split, config, f"{rows:,}", f"{tokens:,}", file_size(size)] for split, config, rows, tokens, size in lines
-    ]
+        for config, rows in sorted(tally.rows.items())
+    }
+    if len(costs) > 1:
+        rows, tokens, size = map(sum, zip(*costs.values(), strict=True))
+        costs["all", ""] = rows, tokens, size
+    cells = [[*names, f"{rows:,}", f"{tokens:,}", file_size(size)] for names, (rows, tokens, size) in costs.items()]
     return Table(["split", "config", "rows", f"image tokens ({model.name})", "size (about)"], cells, words=(0, 1))
 
 
 def _row_groups(plan: Plan, split: str, total: int, settings: ExportSettings) -> Iterator[list[Row]]:
     group: list[Row] = []
     size = 0
-    for index, pick in enumerate(plan.picks(split)):
-        group.append(settings.trainer.record(pick.example, pick.config, index, plan.images(pick.source)))
+    for index, pick in enumerate(plan.spool.picks(split)):
+        group.append(settings.trainer.record(pick.example, pick.config, index, plan.spool.images(pick.source)))
         size += len(pick.source.columns["text"]) + sum(len(image["bytes"]) for image in group[-1]["images"])
         if len(group) >= GROUP_IMAGE_ROWS or size >= GROUP_BYTES or index + 1 == total:
             yield group
@@ -186,7 +186,7 @@ def _largest_image(plan: Plan) -> int:
         for split in config.splits
         for row in plan.release.rows(name, split, ["render"])
     )
-    chosen = (pick.source.columns for split in plan.splits for pick in plan.picks(split))  # some were drawn again
+    chosen = (pick.source.columns for split in plan.splits for pick in plan.spool.picks(split))  # some were drawn again
     return max((width * height for row in chain(stored, chosen) for width, height in image_sizes(row)), default=0)
 
 

@@ -14,8 +14,9 @@ from ..release.reader import Release
 from ..release.schema import Row
 from ..renderers.style import Style, load_style
 from .objectives import LeftOut
-from .plan import VALIDATION, Pick, examples_of, planned
+from .plan import VALIDATION, Plan, examples_of
 from .settings import TrainingSettings
+from .spool import Pick, temporary_spool
 from .transform import EpochTransform
 
 if TYPE_CHECKING:
@@ -75,15 +76,16 @@ def mixture(settings: MixtureSettings) -> Mixture:
     """Return the training set that `export` would write with the same arguments, as data sets that draw their pages."""
     from datasets import Dataset
 
-    with planned(settings) as plan:
-        has_images = any(pick.example.pages for split in plan.splits for pick in plan.picks(split))
+    with temporary_spool() as spool:
+        plan = Plan(settings, spool)
+        has_images = any(pick.example.pages for split in plan.splits for pick in spool.picks(split))
         transforms = {split: MixtureTransform(plan.release, settings, has_images) for split in plan.splits}
         splits = {}
         for split, transform in transforms.items():
             # What a row is drawn from waits in `images`, which a trainer keeps when it removes unused columns.
             rows = [
                 {"id": pick.example.id, "config": pick.config, "images": pickle.dumps(pick)}
-                for pick in plan.picks(split)
+                for pick in spool.picks(split)
             ]
             splits[split] = Dataset.from_list(rows, split=split).with_transform(transform)
     main = settings.split

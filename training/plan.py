@@ -1,24 +1,17 @@
 """Chooses a training set's rows, and their order, before any image is read.
 
 No question is in both a test split of the release and the training set, or in both its train and validation splits.
-All rows wait in a temporary SQLite file, which sorts them on disk and is gone when the process ends.
 """
 
-import json
-import pickle
-import sqlite3
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import combinations
-from typing import NamedTuple
 
-from ..errors import PixelWorldError, UsageError
+from ..errors import UsageError
 from ..release.manifest import Config
 from ..release.questions import QuestionSet, row_questions
 from ..release.reader import Release
-from ..release.sampling import unit_name
 from ..release.schema import Row
 from ..tasks.reading import sample_rank
 from .distillation import RunTargets
@@ -26,43 +19,9 @@ from .locating import locate
 from .objectives import LeftOut, TrainingExample, imitate, refuse_thoughtless_target, solve, transcribe
 from .settings import TrainingSettings
 from .sources import SourceRow, read_rows
+from .spool import Pick, Spool
 
 VALIDATION = "validation"
-
-_TABLES = """
-    PRAGMA journal_mode = OFF;
-    CREATE TABLE candidates (config, subset, unit, row);
-    CREATE TABLE picks (split, place, shard, id, pick);
-    CREATE TABLE images (shard, id, images, UNIQUE (shard, id));
-    CREATE INDEX picks_by_shard ON picks (shard, id);
-"""
-# Each subset is a hash sample, and the subsets take turns.
-_SPREAD = """
-    SELECT rowid FROM candidates WHERE config = :config
-    ORDER BY row_number() OVER (PARTITION BY subset ORDER BY sample_rank(unit, :seed), rowid), subset
-"""
-
-
-class Pick(NamedTuple):
-    """One row of a training set."""
-
-    config: str  # as the user named it
-    source: SourceRow
-    number: int  # of the example, among those that the source row gives
-    example: TrainingExample
-    position: int  # of the source row, among all that were read
-
-
-@contextmanager
-def planned(settings: TrainingSettings) -> Iterator["Plan"]:
-    """Yield the plan of a training set, which lasts as long as the block."""
-    try:
-        with closing(sqlite3.connect("")) as database:
-            yield Plan(settings, database)
-    except sqlite3.OperationalError as error:
-        raise PixelWorldError(
-            f"the rows could not be sorted in a temporary file ({error}). Set TMPDIR to a folder with room for them."
-        ) from error
 
 
 def examples_of(row: Row, release: Release, settings: TrainingSettings) -> list[TrainingExample]:
@@ -87,10 +46,10 @@ def examples_of(row: Row, release: Release, settings: TrainingSettings) -> list[
 
 
 class Plan:
-    """The rows of each split. `left_out` counts, by config and reason, the rows that were passed over."""
+    """Puts each split's rows into the spool. `left_out` counts those that it passed over, by config and reason."""
 
-    def __init__(self, settings: TrainingSettings, database: sqlite3.Connection) -> None:
-        self.settings, self.release = settings, Release.open(settings.release).checked()
+    def __init__(self, settings: TrainingSettings, spool: Spool) -> None:
+        self.settings, self.spool, self.release = settings, spool, Release.open(settings.release).checked()
         self.configs = {name: self.release.config(name) for name in settings.config}
         _check_configs(list(self.configs.values()), settings)
         self.splits = [settings.split, VALIDATION] if settings.validation else [settings.split]
@@ -99,9 +58,6 @@ class Plan:
         self._weighted = any(settings.config.values())
         tasks = dict.fromkeys(config.task for config in self.configs.values())
         self._targets = RunTargets(settings.targets_from, tasks, settings) if settings.targets_from else None
-        self._database = database
-        database.executescript(_TABLES)
-        database.create_function("sample_rank", 2, lambda name, seed: sample_rank(name, int(seed)))
 
         self._read_candidates()
         self._held_units: set[str] = set()
@@ -111,30 +67,6 @@ class Plan:
             self._hold_out()
         wanted = min(filter(None, (settings.rows, settings.limit)), default=None)
         self._choose(settings.split, wanted, exact=bool(settings.rows))
-
-    def picks(self, split: str) -> Iterator[Pick]:
-        """Yield the split's rows in their final order."""
-        for (rowid,) in self._database.execute(
-            "SELECT rowid FROM picks WHERE split = ? ORDER BY place, rowid", [split]
-        ):
-            yield pickle.loads(self._database.execute("SELECT pick FROM picks WHERE rowid = ?", [rowid]).fetchone()[0])
-
-    def fetch_images(self) -> None:
-        """Copy the images of the chosen rows from the release, reading each shard once."""
-        for shard in self.release.manifest.shards():
-            if ids := {
-                name for (name,) in self._database.execute("SELECT id FROM picks WHERE shard = ?", [shard.path])
-            }:
-                rows = self.release.shard_rows(shard, ["id", "images"], ids)
-                copies = ((shard.path, row["id"], pickle.dumps(row["images"])) for row in rows)
-                self._database.executemany("INSERT INTO images VALUES (?, ?, ?)", copies)
-
-    def images(self, source: SourceRow) -> list[Row]:
-        """Return a chosen row's images, after `fetch_images`."""
-        if "images" in source.columns:
-            return list(source.columns["images"])
-        query, key = "SELECT images FROM images WHERE shard = ? AND id = ?", [source.shard.path, source.columns["id"]]
-        return list(pickle.loads(self._database.execute(query, key).fetchone()[0]))
 
     def total_left_out(self) -> dict[str, int]:
         return dict(sum(self.left_out.values(), Counter[str]()))
@@ -160,8 +92,7 @@ class Plan:
                 if test and test.holds_row(row):
                     self._leave_out(name, row, LeftOut("with a question that is in the test split"))
                 else:
-                    values = [name, row["subset"], _unit(row), pickle.dumps(source)]
-                    self._database.execute("INSERT INTO candidates VALUES (?, ?, ?, ?)", values)
+                    self.spool.add_candidate(name, source)
 
     def _choose(self, split: str, wanted: int | None, exact: bool) -> None:
         """Take rows from the configs in turn, each time from the one that is furthest behind its share."""
@@ -177,8 +108,7 @@ class Plan:
             if pick := next(offers[name], None):
                 taken[name] += 1
                 place = sample_rank(f"{pick.position}/{pick.number}", settings.seed) if shuffled else pick.position
-                values = [split, place, pick.source.shard.path, pick.source.columns["id"], pickle.dumps(pick)]
-                self._database.execute("INSERT INTO picks VALUES (?, ?, ?, ?, ?)", values)
+                self.spool.add_pick(split, place, pick)
             elif not taken[name] or (exact and self._weighted):
                 share = max(taken[name] + 1, round((wanted or 0) * weights[name] / sum(weights.values())))
                 raise self._too_few(split, {name: taken[name]}, share if exact else None)
@@ -194,24 +124,18 @@ class Plan:
         # Configs of one task share their validation questions, which costs the fewest rows. They train on others.
         tasks = [config.task for config in self.configs.values()]
         earlier = 0 if split == VALIDATION else tasks[: list(self.configs).index(name)].count(self.configs[name].task)
-        for (position,) in self._database.execute(_SPREAD, {"config": name, "seed": str(self.settings.seed + earlier)}):
-            unit, stored = self._database.execute(
-                "SELECT unit, row FROM candidates WHERE rowid = ?", [position]
-            ).fetchone()
+        for position, source in self.spool.candidates(name, self.settings.seed + earlier):
             if split == VALIDATION:
-                self._database.execute("DELETE FROM candidates WHERE rowid = ?", [position])
-            source = pickle.loads(stored)
+                self.spool.remove_candidate(position)
             try:
-                if unit in self._held_units or (
-                    self._held_questions and self._held_questions.holds_row(source.columns)
-                ):
+                if self._is_held_out(source):
                     raise LeftOut("with a question that is in the validation split")
                 source = self._prepared(source)
                 examples = examples_of(source.columns, self.release, self.settings)
             except LeftOut as cause:
                 self._leave_out(name, source.columns, cause)
             else:
-                yield from (Pick(name, source, number, example, position) for number, example in enumerate(examples))
+                yield from (Pick(name, source, position, number, example) for number, example in enumerate(examples))
 
     def _prepared(self, source: SourceRow) -> SourceRow:
         """Return the row with the prompt and the target that are sound to train on."""
@@ -225,9 +149,14 @@ class Plan:
         return source
 
     def _hold_out(self) -> None:
-        rows = [pick.source.columns for pick in self.picks(VALIDATION)]
-        self._held_units = set(map(_unit, rows))
-        self._held_questions = QuestionSet(question for row in rows for question in row_questions(row))
+        sources = [pick.source for pick in self.spool.picks(VALIDATION)]
+        self._held_units = {source.unit for source in sources}
+        self._held_questions = QuestionSet(question for source in sources for question in row_questions(source.columns))
+
+    def _is_held_out(self, source: SourceRow) -> bool:
+        if not self._held_units:
+            return False
+        return source.unit in self._held_units or self._held_questions.holds_row(source.columns)
 
     def _leave_out(self, name: str, row: Row, cause: LeftOut) -> None:
         self.left_out[name][cause.reason] += 1
@@ -236,7 +165,7 @@ class Plan:
     def _too_few(self, split: str, taken: dict[str, int], wanted: int | None) -> UsageError:
         stored = sum(self.configs[name].count(self.settings.split) for name in taken)
         left_out = sum((self.left_out[name] for name in taken), Counter[str]())
-        held = sum(pick.config in taken for pick in self.picks(VALIDATION)) if split != VALIDATION else 0
+        held = sum(pick.config in taken for pick in self.spool.picks(VALIDATION)) if split != VALIDATION else 0
         uses = [f"{held:,} are in the validation split"] * bool(held)
         uses += [f"{count:,} {reason}" for reason, count in left_out.items()]
         remedies = [self._first_left_out[reason][1] for reason in left_out]
@@ -251,10 +180,6 @@ class Plan:
         )
 
 
-def _unit(row: Row) -> str:
-    return unit_name(row["id"], row["subset"], json.loads(row["meta"]))
-
-
 def _check_configs(configs: list[Config], settings: TrainingSettings) -> None:
     for config in configs:
         if settings.split == "train" and "train" not in config.splits:
@@ -266,8 +191,7 @@ def _check_configs(configs: list[Config], settings: TrainingSettings) -> None:
             raise UsageError(f"--objective {settings.objective} needs pages, and {config.name} has none. Use peap.")
     if settings.text_share and all(config.modality == "text" for config in configs):
         raise UsageError(f"--text-share needs pages, and {configs[0].name} has none. Use peap.")
-    for one, other in combinations(configs, 2):
-        if {shard.path for shard in one.shards(settings.split)} & {
-            shard.path for shard in other.shards(settings.split)
-        }:
-            raise UsageError(f"{one.name} and {other.name} hold the same rows. Name subsets that do not overlap.")
+    shards = {config.name: {shard.path for shard in config.shards(settings.split)} for config in configs}
+    for one, other in combinations(shards, 2):
+        if shards[one] & shards[other]:
+            raise UsageError(f"{one} and {other} hold the same rows. Name subsets that do not overlap.")

@@ -9,6 +9,7 @@ from ..release.manifest import Config, Shard
 from ..release.messages import row_legend, with_legend
 from ..release.reader import Release
 from ..release.redraw import describe_blocks, describe_settings, stored_blocks, style_of_row
+from ..release.sampling import unit_name
 from ..release.schema import COLUMNS, Row
 from ..renderers.blocks import Code, Text
 from ..renderers.rendering import render
@@ -26,6 +27,11 @@ class SourceRow:
     columns: Row
     config: str
     shard: Shard
+
+    @property
+    def unit(self) -> str:
+        """The name of what is sampled as a whole, which is the same in every modality and style."""
+        return unit_name(self.columns["id"], self.columns["subset"], json.loads(self.columns["meta"]))
 
     def images(self, release: Release) -> list[Row]:
         if "images" in self.columns:

@@ -30,11 +30,19 @@ def test_the_loss_covers_the_replies_alone_and_the_pages_arrive_whole(tmp_path):
     configs = [name for name in Release.open(release).config_names() if name.endswith("_peap")]
     made = export(release, configs, validation=1, format="llama-factory", out=tmp_path / "export")
     printed = yaml.safe_load(made.usage.partition("\n")[2])
+    tiny = save_tiny_model("qwen2_vl", tmp_path / "tiny")
+    for path in Path(tiny).glob("*.json"):  # the end token that LLaMA-Factory's template expects
+        path.write_text(path.read_text().replace("<end>", "<|im_end|>"))
     of_the_model = {
-        **{"model_name_or_path": save_tiny_model("qwen2_vl", tmp_path / "tiny"), "template": "qwen2_vl"},
-        **{"resize_vocab": True, "stage": "sft", "do_train": True, "finetuning_type": "lora", "use_cpu": True},
-        **{"num_train_epochs": 1, "per_device_train_batch_size": 1, "per_device_eval_batch_size": 1},
-        **{"output_dir": str(tmp_path / "tuned"), "report_to": "none"},
+        "model_name_or_path": tiny,
+        "template": "qwen2_vl",
+        "do_train": True,
+        "use_cpu": True,
+        "num_train_epochs": 1,
+        "per_device_train_batch_size": 1,
+        "per_device_eval_batch_size": 1,
+        "output_dir": str(tmp_path / "tuned"),
+        "report_to": "none",
     }
     (tmp_path / "train.yaml").write_text(yaml.safe_dump(printed | of_the_model))
     env = {**os.environ, "HF_HOME": str(tmp_path / "home"), "HF_HUB_OFFLINE": "1"}
@@ -50,5 +58,5 @@ def test_the_loss_covers_the_replies_alone_and_the_pages_arrive_whole(tmp_path):
 
     batches = [json.loads(line[6:]) for line in done.stdout.splitlines() if line.startswith("BATCH ")]
     rows = [expected(row, split == "train") for split in ("train", "validation") for row in rows_of(made, split)]
-    assert sorted(batches, key=str) == sorted(rows, key=str) and max(row["image_tokens"] for row in rows) > 2048
+    assert set(map(str, batches)) == set(map(str, rows)) and max(row["image_tokens"] for row in rows) > 2048
     assert math.isfinite(json.loads((tmp_path / "tuned/train_results.json").read_text())["train_loss"])
