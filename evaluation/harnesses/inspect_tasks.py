@@ -3,6 +3,7 @@
 # Inspect is an extra, so the type check does not see its decorators.
 # mypy: disable-error-code="untyped-decorator"
 
+from collections import Counter
 from typing import Any
 
 from anyio import to_thread
@@ -14,11 +15,11 @@ from inspect_ai.solver import Generate, Solver, TaskState, generate, solver
 
 from ...errors import UsageError
 from ...release.reader import Release
+from ...release.sampling import sampled_ids
 from ...scoring.grading import COLUMNS
 from ...vision.data_uri import stored_image_uri
 from ..config_scores import SPLIT, caveats, versions
-from ..runs.plan import MAX_TOKENS
-from ..runs.sample import choose
+from ..runs.condition import MAX_TOKENS
 from .records import first_rows, graded, totals, why_unscorable
 
 # Inspect hides a row that has no value from the metric, which must see it in order to leave out its like.
@@ -29,7 +30,7 @@ _NOT_SCORED = "not scored"
 def benchmark(
     config: str, release: str = "pixelworld", limit: int | None = None, seed: int = 0, run_code: bool = False
 ) -> Task:
-    """One config. `limit` and `seed` take the rows that `pixelworld evaluate` takes."""
+    """Return one config as a task. `limit` and `seed` take the rows that `pixelworld evaluate` takes."""
     opened = Release.open(release).checked()
     chosen = opened.config(config)
     if limit is not None and (not isinstance(limit, int) or limit < 1):
@@ -38,7 +39,7 @@ def benchmark(
         raise UsageError(f"run_code={run_code!r} is neither true nor false.")
     if reason := why_unscorable(first_rows(opened, chosen), run_code, "-T run_code=true"):
         raise UsageError(f"{config} cannot be scored: {reason}.")
-    ids = choose(opened.rows(config, SPLIT, ["id", "subset", "meta"]), limit, seed)
+    ids = sampled_ids(opened.rows(config, SPLIT, ["id", "subset", "meta"]), limit, seed)
     samples = [
         Sample(row.pop("prompt"), id=row["id"], target=row["answers"], metadata={**row, "shard": number})
         for number, shard in enumerate(chosen.shards(SPLIT))
@@ -59,7 +60,7 @@ def benchmark(
 
 @solver
 def attach_images(release: str, config: str) -> Solver:
-    """Reads a row's images only when its turn comes: those of a whole config can outgrow the memory."""
+    """Read a row's images only when its turn comes: those of a whole config can outgrow the memory."""
     opened = Release.open(release)
     shards = opened.config(config).shards(SPLIT)
 
@@ -75,10 +76,13 @@ def attach_images(release: str, config: str) -> Solver:
     return solve
 
 
-@metric
+@metric(scores="unreduced")  # Inspect's reducer would keep the first epoch's marks alone
 def measures(average: str = "rows") -> Metric:
     def compute(scores: list[SampleScore]) -> dict[str, float]:
-        records = [one.score.metadata for one in scores if one.score.metadata]
+        records, epochs = [], Counter[str]()
+        for record in filter(None, (one.score.metadata for one in scores)):
+            epochs[record["id"]] += 1
+            records.append(record | {key: f"{record[key]}/{epochs[record['id']]}" for key in ("id", "group")})
         failed = len(scores) - len(records)
         return totals(records, average) | ({"failed_requests": failed} if failed else {})
 
@@ -92,7 +96,8 @@ def grade(run_code: bool = False) -> Scorer:
         reason = state.output.stop_reason if state.output.choices else "unknown"
         if reason == "content_filter" or (reason in ("unknown", "model_length") and not state.output.completion):
             return Score(value=_NOT_SCORED, explanation=f"the request failed (stop reason {reason})")
-        record = await to_thread.run_sync(graded, state.metadata, state.output.completion, run_code)
+        cut_off = None if reason == "unknown" else reason in ("max_tokens", "model_length")
+        record = await to_thread.run_sync(graded, state.metadata, state.output.completion, run_code, cut_off)
         result = record["grade"]
         value = _NOT_SCORED if result["score"] is None else result["score"]
         return Score(value=value, answer=result["extracted"], explanation=result["detail"] or None, metadata=record)

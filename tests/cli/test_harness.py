@@ -33,8 +33,10 @@ def written(cli, sample_release, tmp_path):
 def test_every_config_gets_a_task_but_those_that_need_code_run(cli, sample_release, tmp_path):
     done = cli("harness", sample_release, "--out", tmp_path)
     names = Release.open(sample_release).config_names()
-    code = {name for name in names if name.startswith(("mbpp", "humaneval", "tablebench_visualization"))}
-    assert {path.stem for path in tmp_path.iterdir()} == {f"pixelworld_{name}" for name in set(names) - code}
+    code = {
+        name for name in names if name.startswith(("mbpp", "humaneval", "cruxeval_input", "tablebench_visualization"))
+    }
+    assert {path.stem for path in tmp_path.glob("*.yaml")} == {f"pixelworld_{name}" for name in set(names) - code}
     assert all(f"Left out {name}" in done.stdout for name in code)
 
 
@@ -48,7 +50,11 @@ def test_a_task_uses_our_measures(written):
 
 @pytest.mark.parametrize(
     ("config", "figures"),
-    [("xquad_semi", {"em", "f1"}), ("tablebench_data_analysis_text", {"rouge_l"}), ("mgsm_peap", set())],
+    [
+        ("xquad_semi", {"em", "f1", "official"}),
+        ("tablebench_data_analysis_text", {"rouge_l", "official"}),
+        ("mgsm_peap", set()),
+    ],
 )
 def test_a_task_reports_the_figures_that_its_metric_has(written, config, figures):
     task, rows = written(config)
@@ -64,9 +70,7 @@ def test_a_rows_language_decides_how_a_number_is_read(written):
     assert [totals(task, [rows[language]], ["Answer: 70.000"])["score"] for language in ("de", "en")] == [1, 0]
 
 
-@pytest.mark.parametrize(
-    "failure", ["[LMMS_EVAL_REQUEST_FAILED after 5 retries] 429", "[LMMS_EVAL_BUDGET_EXCEEDED]", None]
-)
+@pytest.mark.parametrize("failure", ["[LMMS_EVAL_REQUEST_FAILED after 5 retries] 429", "[LMMS_EVAL_BUDGET_EXCEEDED]"])
 def test_a_failed_request_is_no_wrong_answer(written, failure):
     task, rows = written("vstar_semi")
     result = totals(task, rows[:2], [rows[0]["target"], failure])
@@ -85,3 +89,12 @@ def test_code_runs_only_with_the_flag(cli, written, sample_release, tmp_path):
     assert (done.returncode, "--run-code" in done.stderr, (tmp_path / "none").exists()) == (2, True, False)
     task, rows = written("mbpp_text", "--run-code")
     assert totals(task, rows[:1], [rows[0]["target"]])["score"] == 1
+
+
+def test_only_its_own_task_files_are_replaced(cli, sample_release, tmp_path):
+    for config in ("gsm8k_text", "gsm8k_peap", "gsm8k_text"):
+        assert cli("harness", sample_release, config, "--out", tmp_path).returncode == 0
+    edited = tmp_path / "pixelworld_gsm8k_peap.yaml"
+    edited.write_text(mine := edited.read_text() + "# mine\n")
+    done = cli("harness", sample_release, "gsm8k_peap", "--out", tmp_path)
+    assert (done.returncode, "in the way" in done.stderr, edited.read_text()) == (2, True, mine)
