@@ -1,10 +1,9 @@
-"""From graded rows to the scores of subsets and tasks, on a scale of 0 to 1, and their bootstrap.
+"""From graded rows to the scores of subsets and tasks, on a scale of 0 to 1.
 
 Every measure is a function of how often each row is counted, so one matrix product scores many resamples.
 """
 
 import json
-import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -22,7 +21,6 @@ Floats = NDArray[np.float64]
 # Takes the counts of each row, as (resamples, rows). Gives named figures, each (resamples,); "score" is among them.
 Figures = Callable[[Floats], dict[str, Floats]]
 
-_COUNTS_AT_ONCE = 2_000_000
 _MOST_SIMILAR = 5.0
 
 
@@ -37,7 +35,7 @@ class Mark:
     gold: str = ""
     labels: tuple[str, ...] = ()
     positive: str = ""
-    group: str = ""  # rows that are resampled together
+    group: str = ""  # rows that are one question, as MultiRC's candidates are
     source_split: str = ""
     runs_code: bool = False
 
@@ -82,8 +80,8 @@ class Sheet:
         for one in self.marks:
             parts[one.subset, one.source_split].append(one)
         self._parts: dict[str, list[_Part]] = {}
-        for (subset, source_split), members in parts.items():
-            self._parts.setdefault(subset, []).append(_Part(f"{subset}/{source_split}", members))
+        for (subset, _), members in parts.items():
+            self._parts.setdefault(subset, []).append(_Part(sorted(members, key=lambda one: one.id)))
 
     @property
     def subsets(self) -> list[str]:
@@ -108,14 +106,6 @@ class Sheet:
     def unanswered(self, subset: str | None = None) -> int:
         return sum(one.grade.extracted is None for one in self.of(subset))
 
-    def bootstrap(self, resamples: int = 1000, seed: int = 0) -> dict[str | None, Floats]:
-        """The score of each resample, by subset, and under None for the task.
-
-        Sheets with the same ids and seed draw the same rows, so their difference is the paired bootstrap.
-        """
-        combined = self._combine(lambda part: {"score": part.bootstrap(resamples, seed)})
-        return {subset: figures["score"] for subset, figures in combined.items()}
-
     def resampled(self, counts: Floats) -> dict[str | None, Floats]:
         """Return each resample's score, by subset and under None for the task. `counts` is (resamples, marks)."""
         place = {one.id: index for index, one in enumerate(self.marks)}
@@ -135,42 +125,18 @@ class Sheet:
         return combined
 
 
-def paired(first: Sheet, second: Sheet) -> tuple[Sheet, Sheet]:
-    """Return both sheets, cut to the rows that both have scored."""
-    ids = {one.id for one in first.marks} & {one.id for one in second.marks}
-    return first.only(ids), second.only(ids)
-
-
 class _Part:
     """The rows of one subset and source split."""
 
-    def __init__(self, name: str, marks: Sequence[Mark]) -> None:
-        marks = sorted(marks, key=lambda one: one.id)
-        self.name = name
+    def __init__(self, marks: Sequence[Mark]) -> None:
         self.ids = [one.id for one in marks]
         self.rows = len(marks)
-        self.groups = _groups(marks)
         self.figures: Figures = _MEASURES[marks[0].measure](marks)
-
-    def bootstrap(self, resamples: int, seed: int) -> Floats:
-        random = np.random.default_rng([abs(seed), zlib.crc32(self.name.encode())])
-        groups = int(self.groups.max()) + 1
-        step = max(1, _COUNTS_AT_ONCE // self.rows)
-        scores = []
-        for start in range(0, resamples, step):
-            draws = random.integers(groups, size=(min(step, resamples - start), groups))
-            counts = np.stack([np.bincount(draw, minlength=groups) for draw in draws])
-            scores.append(self.figures(counts[:, self.groups].astype(float))["score"])
-        return np.concatenate(scores)
 
 
 def _average(figures: Sequence[Mapping[str, Floats]], weights: Sequence[int]) -> dict[str, Floats]:
     shared = [name for name in figures[0] if all(name in other for other in figures)]
     return {name: np.average([one[name] for one in figures], axis=0, weights=weights) for name in shared}
-
-
-def _groups(marks: Sequence[Mark]) -> NDArray[np.intp]:
-    return np.unique([one.group or one.id for one in marks], return_inverse=True)[1]
 
 
 def _column(values: Iterable[Any]) -> Floats:
@@ -218,7 +184,7 @@ def _says(one: Mark, label: str) -> bool:
 
 def _multirc(marks: Sequence[Mark]) -> Figures:
     binary = _accuracy_f1(marks)
-    groups = _groups(marks)
+    groups = np.unique([one.group or one.id for one in marks], return_inverse=True)[1]
     weight = 1 / np.bincount(groups)[groups]  # a question counts once, however many candidates it has
     whole = np.bincount(groups, _column(one.grade.score != 1 for one in marks))[groups] == 0
 

@@ -16,7 +16,7 @@ from .extraction.formulas import read_formula
 from .extraction.labels import read_label
 from .extraction.numbers import number_of, read_number, read_rating, same_number
 from .extraction.phrases import read_entity, read_phrase, without_reason
-from .extraction.programs import closed, read_completion, read_expression, read_plot, read_solution
+from .extraction.programs import closed, literal, read_completion, read_expression, read_plot, read_solution
 from .extraction.rules import Extraction
 from .extraction.wording import abstains, refuses
 from .maths.equivalence import Comparison
@@ -183,15 +183,16 @@ def _python(case: Case) -> Grade:
 
 def _python_output(case: Case) -> Grade:
     """Compare Python literals, so that nothing is run."""
-    try:
-        value = ast.literal_eval(read_expression(case.reply) or "")
-    except (ValueError, TypeError, SyntaxError, RecursionError):
-        return Grade(None, 0.0, rule="no answer")
-    return Grade(repr(value), float(value == ast.literal_eval(case.answer)), rule="expression")
+    said, gold = literal(read_expression(case.reply)), literal(case.answer)
+    if not gold:
+        raise UsageError(f"the gold {case.answer!r:.60} is no Python literal. Give its row another metric.")
+    return Grade(repr(said[0]), float(said == gold), rule="expression") if said else Grade(None, 0.0, rule="no answer")
 
 
 def _python_input(case: Case) -> Grade:
     """Let the reply make only the arguments, which the tests give to their own copy of `f`."""
+    if not {"code", "output"} <= case.meta.keys():
+        raise UsageError('a row with the metric "python_input" needs "code" and "output" in its meta. Add them.')
     said = read_expression(case.reply, call="f")
     call = ast.unparse(said) if said else None
     steps = [case.meta["code"], "def f(*args, **keywords): return args, keywords", f"made = {call}"]

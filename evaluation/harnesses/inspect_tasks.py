@@ -18,8 +18,8 @@ from ...release.reader import Release
 from ...release.sampling import sampled_ids
 from ...scoring.grading import COLUMNS
 from ...vision.data_uri import stored_image_uri
-from ..config_scores import SPLIT, caveats, versions
 from ..runs.condition import MAX_TOKENS
+from ..score import SPLIT, caveats, versions
 from .records import first_rows, graded, totals, why_unscorable
 
 # Inspect hides a row that has no value from the metric, which must see it in order to leave out its like.

@@ -13,8 +13,8 @@ from ...files import Outputs
 from ...release.manifest import counted
 from ...release.reader import Config, Release
 from ...scoring.grading import Row
-from ..config_scores import SPLIT, caveats, versions
 from ..runs.condition import MAX_TOKENS
+from ..score import SPLIT, caveats, versions
 from . import lmms_hooks
 from .records import first_rows, graded, totals, why_unscorable
 

@@ -9,7 +9,7 @@ from ...release.reader import Config, Release
 from ...scoring.grading import CODE_METRICS, COLUMNS, Grade, Row, grade, read_meta
 from ...scoring.measures import Mark, Sheet, mark
 from ...scoring.thoughts import opened_by_vote, vote_on_opening
-from ..config_scores import SPLIT
+from ..score import SPLIT
 
 Record = Mapping[str, Any]
 

@@ -82,6 +82,14 @@ def read_expression(text: str, call: str = "") -> ast.expr | None:
     return None
 
 
+def literal(source: ast.expr | str | None) -> list[object]:
+    """Return a list of the one value that a Python literal has, or an empty list if it is no literal."""
+    try:
+        return [ast.literal_eval(source or "")]
+    except (ValueError, TypeError, SyntaxError, RecursionError):
+        return []
+
+
 def read_plot(text: str) -> str | None:
     """Return the last block that plots; where that does not stand alone, with the steps before it."""
     blocks = [block for block in _blocks(text) if parse(block)] or _blocks(text)

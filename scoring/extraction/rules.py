@@ -47,7 +47,7 @@ _ASKS_FOR_WRONG = re.compile(r"\b(?:incorrect|wrong|false|not|except|untrue|erro
 
 
 class Reader:
-    """Reads one kind of answer. A subclass fills in the methods that the rules for its `kind` call."""
+    """Reads one kind of answer. A subclass fills in those of the empty methods that the rules for its `kind` call."""
 
     kind = ""
     verbatim: Sequence[str] = ()  # answers that a whole reply may be to the letter, though they look like markup
@@ -68,31 +68,24 @@ class Reader:
 
     def stated(self, statement: Statement) -> str | None:
         """Read what is stated as the answer."""
-        return None
 
     def whole(self, text: str) -> str | None:
         """Read a reply that is an answer as a whole."""
-        return None
 
     def announced(self, text: str) -> str | None:
         """Read an answer that this kind's own words announce, as in "the best option is C"."""
-        return None
 
     def listed(self, lines: Sequence[str]) -> str | None:
         """Read a reply that ends by going through the options."""
-        return None
 
     def alone(self, line: str) -> str | None:
         """Read a line that is an answer and no sentence."""
-        return None
 
     def verdict(self, sentence: str, text: str) -> str | None:
         """Read an opening sentence that gives the answer, which the rest of the text then describes."""
-        return None
 
     def within(self, sentence: str) -> str | None:
         """Read the one answer that a sentence arrives at."""
-        return None
 
     def alternative(self, piece: str, doubted: bool) -> str | None:
         """Read what follows "or", or with `doubted` a word such as "maybe", as a second answer."""

@@ -38,3 +38,12 @@ def test_every_humaneval_solution_passes_whole_or_as_a_body(shared_data):
     replies = [*((row, row["target"]) for row in rows), *zip(rows, bodies, strict=True)]
     assert not any(f"def {read_meta(row)['entry_point']}(" in body for row, body in zip(rows, bodies, strict=True))
     assert [result.score for result in grade_many(replies, run_code=True)] == [1] * 2 * 164
+
+
+def test_published_humaneval_programs_keep_their_verdicts(shared_data):
+    rows = source_rows(open_source(shared_data / "hub"), TASKS["humaneval"], "direct")
+    by_number = {row["id"].rpartition("/")[2]: row for row in rows}
+    records = [record for record, _ in published(shared_data, "humaneval")]
+    replies = ((by_number[one["source_id"].removeprefix("HumanEval/")], one["response"]) for one in records)
+    scores = [result.score for result in grade_many(replies, run_code=True)]
+    assert scores == [one["extra"]["pixelworld_score"] for one in records]

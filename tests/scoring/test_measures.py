@@ -5,7 +5,7 @@ from sklearn.metrics import accuracy_score, f1_score, matthews_corrcoef
 
 from pixelworld import grade
 from pixelworld.scoring.grading import Grade
-from pixelworld.scoring.measures import Mark, Sheet, mark, paired
+from pixelworld.scoring.measures import Mark, Sheet, mark
 from support.published import row
 
 TWO, THREE = ("no", "yes"), ("entailment", "contradiction", "neutral")
@@ -62,7 +62,7 @@ class TestEveryMeasure:
         assert sheet(measure, gold, gold).score() == pytest.approx(1)
         silent = sheet(measure, gold, [""] * len(gold))
         assert (silent.score(), silent.unanswered()) == (0, len(gold))
-        assert not silent.bootstrap(20)[None].any()
+        assert not silent.resampled(np.ones((2, len(gold))))[None].any()
 
     def test_withholding_an_answer_never_helps(self, measure):
         gold, said = draw(measure, 2, rows=24)
@@ -93,17 +93,6 @@ def test_code_rows_are_left_out_together():
     assert (mixed.score(), mixed.score("code"), len(mixed.unscored)) == (1, None, 2)
 
 
-def test_the_bootstrap_has_the_spread_of_the_mean():
-    scores = Sheet(marks("a", [0, 1] * 200)).bootstrap(2000)[None]
-    assert (scores.mean(), scores.std()) == pytest.approx((0.5, 0.025), rel=0.06)
-
-
-def test_paired_sheets_draw_the_same_rows_in_any_order():
-    rows = marks("a", [0, 1, 1, 0, 1, 0, 0])
-    first, second = paired(Sheet(rows), Sheet(rows[:0:-1]))
-    assert np.array_equal(first.bootstrap(50)["a"], second.bootstrap(50)["a"])
-    assert not np.array_equal(first.bootstrap(50)["a"], first.bootstrap(50, seed=1)["a"])
-
-
-def test_a_group_is_resampled_whole():
-    assert set(Sheet(marks("a", [0, 1, 1, 0], group="one question")).bootstrap(50)[None]) == {0.5}
+def test_a_resample_counts_each_row_as_often_as_it_is_drawn():
+    scores = Sheet(marks("b", [1, 0]) + marks("a", [0])).resampled(np.array([[3.0, 1, 4]]))
+    assert (scores["b"], scores["a"]) == ([0.75], [0])

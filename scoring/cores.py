@@ -1,2 +1,0 @@
-# FORWARD
-from .host import available_cores  # noqa: F401
