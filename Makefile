@@ -12,8 +12,8 @@ UV_INSTALL := $(BIN)/uv pip install --quiet
 SOURCES := errors.py commands.py progress.py tables.py files.py vision renderers scoring tasks release build \
 	convert compression evaluation training cli
 
-.PHONY: help install demo render-all test test-all test-extras test-llamafactory test-lowest lint style package-tree imports typecheck \
-	wheel-check bench findings fine-tune
+.PHONY: help install demo render-all test test-all test-extras test-llamafactory test-llama test-lowest lint style \
+	package-tree imports typecheck wheel-check bench study findings fine-tune
 
 help:
 	@echo "make demo        render the built-in sample and its gallery; needs no network after the install"
@@ -22,8 +22,10 @@ help:
 	@echo "make test-all    those, and the tests of the extras; installs several GB"
 	@echo "make test-lowest the core tests on the oldest versions that pyproject.toml allows"
 	@echo "make test-llamafactory  a few real training steps of LLaMA-Factory on an export"
+	@echo "make test-llama  a study against llama.cpp's server, and the guards [LLAMA_SERVER=PROGRAM GGUF=FILE MMPROJ=FILE]"
 	@echo "make lint        ruff, the import rules and mypy"
 	@echo "make bench       speed, memory, masks and OCR errors on real rows [BENCH='speed scaling']"
+	@echo "make study       a small study of two models on the CPU"
 	@echo "make findings    run SmolVLM-500M for docs/findings.md; a few hours of one core [SOURCE=hub|DIR]"
 	@echo "make fine-tune   fine-tune SmolVLM-256M for docs/fine-tuning.md; about 40 minutes of one core"
 
@@ -47,6 +49,10 @@ test-extras: .venv-all/.installed .venv-datasets3/.installed .venv-datasets4/.in
 
 test-llamafactory: .venv-llamafactory/.installed
 	.venv-all/bin/pytest -q tests/extras/test_llama_factory.py
+
+test-llama: .venv-all/.installed
+	LLAMA_SERVER="$(LLAMA_SERVER)" GGUF="$(GGUF)" MMPROJ="$(MMPROJ)" \
+		.venv-all/bin/pytest -q -s tests/extras/runs/test_llama_server.py
 
 test-lowest: .venv-lowest/.installed
 	.venv-lowest/bin/pytest -q -n auto --maxprocesses 4 --dist worksteal --ignore tests/extras $(ARGS)
@@ -77,8 +83,17 @@ bench: .venv-all/.installed
 		.venv-all/bin/python -m bench.$$name $$([ $$name = speed ] && echo $(if $(BASELINE),--baseline $(BASELINE))) || exit; \
 	done
 
+study: .venv-all/.installed
+	.venv-all/bin/pixelworld study docs/examples/studies/small.toml --out runs/study
+
+SWEEP := .venv-all/bin/pixelworld sweep lookup_small --modality semi --style docs/examples/findings/card.toml --limit 100 \
+	--model HuggingFaceTB/SmolVLM-500M-Instruct --processor size.longest_edge=512 --dtype bfloat16 --prefill --max-tokens 12
+
 findings: .venv-all/.installed
-	PATH="$(CURDIR)/.venv-all/bin:$$PATH" SOURCE="$(SOURCE)" sh docs/examples/findings/run.sh runs/findings
+	.venv-all/bin/pixelworld study docs/examples/findings/study.toml --source "$(SOURCE)" --out runs/findings
+	$(SWEEP) --vary font_size=6,10,16,28 --out runs/findings-size
+	$(SWEEP) --set font_size=16 --set noises=grain --vary grain_sigma=0,20,60,100 --out runs/findings-noise
+	.venv-all/bin/python -m bench.pruning runs/findings/release bfloat16
 
 fine-tune: .venv-all/.installed
 	PATH="$(CURDIR)/.venv-all/bin:$$PATH" sh docs/examples/reading/run.sh runs/fine-tune

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from pixelworld.evaluation.api import ModelCache, evaluate
     from pixelworld.evaluation.recall import recall
     from pixelworld.evaluation.report.api import report
+    from pixelworld.evaluation.study.api import study
     from pixelworld.evaluation.sweep.api import sweep
     from pixelworld.release.redraw import word_boxes
     from pixelworld.renderers.blocks import Code, Picture, Table, Text
@@ -66,6 +67,7 @@ __all__ = [
     "render_table",
     "render_text",
     "report",
+    "study",
     "sweep",
     "variance_mask",
     "word_boxes",
@@ -82,6 +84,7 @@ _HOMES = {
     "evaluation.api": ("ModelCache", "evaluate"),
     "evaluation.recall": ("recall",),
     "evaluation.report.api": ("report",),
+    "evaluation.study.api": ("study",),
     "evaluation.sweep.api": ("sweep",),
     "release.redraw": ("word_boxes",),
     "renderers.rendering": ("render_table", "render_text"),

@@ -1,2 +1,0 @@
-# FORWARD
-from ..evaluation.study.api import study  # noqa: F401
