@@ -1,5 +1,7 @@
 """MMLU: questions with four options, from 57 subjects."""
 
+from dataclasses import replace
+
 from ...renderers.blocks import Text
 from .. import prompts
 from ..base import Context, Example, Part, Record, Task, Upstream
@@ -70,6 +72,9 @@ SUBJECTS = {
     "virology": 166,
     "world_religions": 171,
 }
+# Upstream's five examples of these subjects repeat test questions, which a build leaves out. So that five shots remain,
+# their validation rows are added.
+VALIDATION_ROWS = {"clinical_knowledge": 29, "college_medicine": 22, "high_school_computer_science": 9}
 
 
 def convert(record: Record, context: Context) -> Example:
@@ -86,27 +91,28 @@ def convert(record: Record, context: Context) -> Example:
     )
 
 
+def _parts(subject: str) -> list[Part]:
+    test = Part(
+        files=["all/test-*.parquet"],
+        subset=subject,
+        columns=["question", "choices", "answer"],
+        where={"subject": subject},
+        expected=SUBJECTS[subject],
+    )
+    splits = ["dev", "validation"] if subject in VALIDATION_ROWS else ["dev"]
+    files, rows = [f"all/{split}-*.parquet" for split in splits], 5 + VALIDATION_ROWS.get(subject, 0)
+    return [test, replace(test, files=files, split="train", source_split="+".join(splits), expected=rows)]
+
+
 TASK = Task(
     name="mmlu",
     title="MMLU",
     upstream=Upstream(
         repo="cais/mmlu", revision="c30699e8356da336a370243923dbaf21066bb9fe", licence="MIT", citation=CITATION
     ),
-    parts=[
-        Part(
-            files=[f"all/{source_split}-*.parquet"],
-            subset=subject,
-            split=split,
-            source_split=source_split,
-            columns=["question", "choices", "answer"],
-            where={"subject": subject},
-            expected=rows,
-        )
-        for subject, test_rows in SUBJECTS.items()
-        for split, source_split, rows in (("test", "test", test_rows), ("train", "dev", 5))
-    ],
+    parts=[part for subject in SUBJECTS for part in _parts(subject)],
     convert=convert,
     prompt_length=560,
     notes="Every question weighs the same. `train` is upstream's dev split: the five examples a subject of the usual "
-    "few-shot prompt.",
+    "few-shot prompt. Three subjects, whose examples repeat test questions, have their validation rows too.",
 )

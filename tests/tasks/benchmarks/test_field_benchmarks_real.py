@@ -25,11 +25,15 @@ def responses(shared_data, name):
         return list(map(json.loads, file))
 
 
-def test_mmlu_has_upstreams_rows_in_every_subject(shared_data):
-    for split, total in {"test": 14_042, "train": 285}.items():
-        counts = Counter(subset for subset, _ in examples(shared_data, "mmlu", split))
-        assert counts == {part.subset: part.expected for part in TASKS["mmlu"].parts if part.split == split}
-        assert counts.total() == total
+def test_mmlu_has_upstreams_rows_and_five_examples_a_subject_that_are_no_test_questions(shared_data):
+    test, train = (examples(shared_data, "mmlu", split) for split in ("test", "train"))
+    assert len(test) == 14_042
+    for split, found in {"test": test, "train": train}.items():
+        expected = {part.subset: part.expected for part in TASKS["mmlu"].parts if part.split == split}
+        assert Counter(subset for subset, _ in found) == expected
+    asked = {example.question.lower() for example in test.values()}
+    usable = Counter(subset for (subset, _), example in train.items() if example.question.lower() not in asked)
+    assert (len(usable), min(usable.values())) == (57, 5)
 
 
 def test_mmlu_pros_examples_reason_only_when_asked_to(shared_data):
