@@ -119,6 +119,7 @@ def export(settings: ExportSettings) -> Export:
             has_images=has_images,
             largest_image=_largest_image(plan),
             longest_prompt=max(tally.longest_prompt for tally in tallies.values()),
+            model=model.name,
             has_code=any(tally.programs for tally in tallies.values()),
         )
         for name, text in side_files(settings.format, contents).items():

@@ -23,6 +23,7 @@ class Contents:
     has_images: bool
     largest_image: int  # in pixels
     longest_prompt: int  # in tokens, at most
+    model: str  # the family whose image tokens that counts
     has_code: bool  # rewarding a reply means running it
 
 
@@ -127,7 +128,8 @@ def _verl(contents: Contents) -> list[str]:
         "+reward.custom_reward_function.reward_kwargs.model=${actor_rollout_ref.model.path}",
         *["+reward.custom_reward_function.reward_kwargs.run_code=True"] * contents.has_code,
     ]
-    return ["Give verl:", *(f"  {shlex.quote(one)}" for one in settings), "An older verl lacks the group `reward.`."]
+    quoted = (f"  {shlex.quote(one)}" for one in settings)
+    return ["Give verl (an older one lacks the group `reward.`, so leave that out):", *quoted, _on_limits(contents)]
 
 
 def _easyr1(contents: Contents) -> list[str]:
@@ -150,8 +152,15 @@ def _easyr1(contents: Contents) -> list[str]:
         "      reward_function_kwargs:",
         "        model: ${worker.actor.model.model_path}",
         *["        run_code: true"] * contents.has_code,
-        "Both splits share these limits, so with files from two exports, give the larger of each.",
+        _on_limits(contents),
     ]
+
+
+def _on_limits(contents: Contents) -> str:
+    return (
+        f"The length counts the image tokens of {contents.model}; --model names another family. Both splits share "
+        "the limits, so with files from two exports, give the larger of each."
+    )
 
 
 INSTRUCTIONS: dict[TrainerName, Callable[[Contents], list[str]]] = {
