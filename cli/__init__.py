@@ -1,1 +1,1 @@
-"""Argument parsing and printing."""
+"""Flags and printing."""

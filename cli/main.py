@@ -4,13 +4,11 @@ A result may have a `check()`, which raises if the work is not whole, or an `exi
 """
 
 import argparse
-import importlib
-import importlib.util
 import io
 import os
+import pkgutil
 import sys
 from collections.abc import Sequence
-from typing import Any
 
 import pixelworld
 
@@ -35,6 +33,17 @@ COMMANDS = {
     "harness": "write a task folder for lmms-eval",
 }
 
+# The functions of the commands that are not public names.
+_HOMES = {
+    "list": "cli.list:list_tasks",
+    "verify": "release.verify:verify",
+    "gallery": "release.gallery:gallery",
+    "publish": "release.publish:publish",
+    "score": "evaluation.score:score",
+    "attention": "evaluation.attention.api:attention",
+    "harness": "evaluation.harnesses.lmms_tasks:harness",
+}
+
 
 def run(argv: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(prog="pixelworld", description="Benchmarks as paired text and pixels.")
@@ -49,15 +58,9 @@ def run(argv: Sequence[str]) -> int:
     from .flags import parse_flags
     from .terminal import Terminal
 
-    name, flags = argv[0], commands.choices[argv[0]]
-    own = importlib.util.find_spec(f".{name}", __package__)
-    home: Any = importlib.import_module(f".{name}", __package__) if own else pixelworld
-    if hasattr(home, "add_arguments"):
-        home.add_arguments(flags)
-        with Terminal():
-            return int(home.run(flags.parse_args(argv[1:])))
-    function = getattr(home, name, None) or getattr(home, f"{name}_tasks")
-    keywords = parse_flags(flags, function.settings, argv[1:])
+    name = argv[0]
+    function = pkgutil.resolve_name(f"pixelworld.{_HOMES[name]}") if name in _HOMES else getattr(pixelworld, name)
+    keywords = parse_flags(commands.choices[name], function.settings, argv[1:])
     with Terminal() as terminal:
         if hasattr(function.settings, "progress"):
             keywords["progress"] = terminal.show_progress

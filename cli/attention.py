@@ -1,2 +1,0 @@
-# FORWARD
-from ..evaluation.attention.api import attention  # noqa: F401

@@ -1,2 +1,0 @@
-# FORWARD
-from ..release.gallery import gallery  # noqa: F401

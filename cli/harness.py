@@ -1,2 +1,0 @@
-# FORWARD
-from ..evaluation.harnesses.lmms_tasks import harness  # noqa: F401

@@ -1,2 +1,0 @@
-# FORWARD
-from ..release.publish import publish  # noqa: F401

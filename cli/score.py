@@ -1,2 +1,0 @@
-# FORWARD
-from ..evaluation.score import score  # noqa: F401

@@ -1,2 +1,0 @@
-# FORWARD
-from ..release.verify import verify  # noqa: F401
