@@ -50,7 +50,7 @@ def test_zooming_finds_the_dot(evaluate, call_tool, tmp_path):
     gain = comparison(report, "tools", "dots_semi+tools")["overall"]
     assert (gain["base"], gain["other"]) == (0, 1)
     use = {"rows_with_calls": 3, "calls": 6, "crops": 3, "selections": 0, "failed_calls": 3, "stopped": {}}
-    assert report["results"][1]["tools"] == use
+    assert report["results"][1]["tools"] == use | {"pages_read": 0}
     for reply in read_lines(tmp_path / "run" / "dots_semi+tools" / "replies.jsonl"):
         failed, cropped, answered = reply["turns"]
         assert "four numbers" in failed["error"] and answered["text"] == reply["response"]
