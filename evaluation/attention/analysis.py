@@ -9,7 +9,7 @@ from ...release.messages import Message
 from ...release.reader import Release
 from ...release.redraw import draw_again, stored_blocks
 from ...renderers.blocks import Picture
-from ...renderers.document import Rendering
+from ...renderers.rendering import Rendering
 from ...renderers.style import Style
 from ..backends.base import Request
 from .measures import Grid, Weights, blank_shares, on_boxes, on_spans, rank_correlation, word_spans

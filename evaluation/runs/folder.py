@@ -14,8 +14,6 @@ from .condition import Condition, Subset
 from .journal import Record
 from .thoughts import with_old_thoughts
 
-Arm = Condition  # FORWARD
-
 RUN_FILE = "run.json"
 FORMAT = "pixelworld-run"
 FORMAT_VERSION = 3
@@ -43,10 +41,6 @@ class Run:
     package_version: str | None = None
     scorer_version: int | None = None
     redactor: Redactor = field(default_factory=Redactor, repr=False)  # of the credentials that formats 1 and 2 stored
-
-    @property
-    def arms(self) -> dict[str, Condition]:  # FORWARD
-        return self.conditions
 
     @property
     def label(self) -> str:

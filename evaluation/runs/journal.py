@@ -8,8 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ...files import write_file
-
 Record = dict[str, Any]
 
 
@@ -50,7 +48,3 @@ class Journal:
                 if file.read(1) != b"\n":
                     file.write(b"\n")  # or this record would share the fate of the torn one before it
             file.write(json.dumps(record).encode() + b"\n")
-
-
-def replace(path: Path, lines: Any) -> None:  # FORWARD
-    write_file(path, "".join(f"{line}\n" for line in lines))

@@ -63,8 +63,9 @@ def _ask_with_each_limit(backend: Backend, plan: Plan, work: Work, progress: Pro
     for limit in work.limits:
         replies = run.replies(work.condition)
         ids = [row_id for row_id in work.to_ask(replies, limit) if row_id not in errors]
-        is_raised = limit != work.limits[0]
-        if ids and is_raised:
+        if not ids:
+            continue
+        if is_raised := limit != work.limits[0]:
             log.info(f"{work.condition.name}: asking {len(ids):,} cut-off replies again, with up to {limit:,} tokens")
         runner = _Runner(backend, plan.release, run, replace(work.condition, max_tokens=limit), progress)
         try:

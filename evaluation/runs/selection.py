@@ -6,8 +6,7 @@ from dataclasses import replace
 from ...errors import UsageError
 from ...progress import log
 from ...release.manifest import Config, config_name
-from ...release.patterns import is_pattern, matching_configs
-from ...release.reader import Release
+from ...release.reader import Release, is_pattern, matching_configs
 from ...tasks.reading import sample_rank
 from ...tasks.registry import GROUPS
 

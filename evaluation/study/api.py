@@ -1,7 +1,7 @@
 """`pixelworld.study`: render what is missing, ask every model, and write one report."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -49,7 +49,7 @@ class Study:
         return describe(self.estimates) if self.estimates else str(self.report or "")
 
     def _repr_html_(self) -> str | None:
-        return self.report and self.report._repr_html_()
+        return self.report._repr_html_() if self.report else None
 
 
 @command(StudySettings)
@@ -70,9 +70,9 @@ def study(settings: StudySettings) -> Study:
         configs, failures = _render(planned, settings)
         estimates, cache = [], ModelCache()
         for model in planned.models if configs else ():
-            own = {"cache": cache, "dry_run": settings.dry_run, "progress": settings.progress}
             try:
-                done = evaluate(**model.keywords() | own | {"configs": _chosen(configs, model)})
+                own = replace(model, configs=_chosen(configs, model), cache=cache, dry_run=settings.dry_run)
+                done = evaluate(**replace(own, progress=settings.progress).keywords())
                 estimates += [done.outcome] if isinstance(done.outcome, Estimate) else []
                 done.check()
             except PixelWorldError as error:
@@ -88,7 +88,7 @@ def _render(planned: StudyFile, settings: StudySettings) -> tuple[list[Config], 
     configs: list[Config] = []
     failures: dict[str, str] = {}
     for step in planned.renders:
-        built = render(**step.settings.keywords() | {"progress": settings.progress})
+        built = render(**replace(step.settings, progress=settings.progress).keywords())
         failures |= built.failures
         for config in built.configs:
             subsets = built.plan.options.subsets.get(config.task)
