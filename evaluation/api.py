@@ -67,7 +67,7 @@ def evaluate(settings: EvaluateSettings) -> Evaluation:
         if settings.dry_run:
             check_claim(out, "run", RUN_FILE)
             plan = make_plan(settings)
-            return Evaluation(out, plan.conditions, 0, [], notes, estimate(plan, settings, settings))
+            return Evaluation(out, plan.conditions, 0, [], notes, estimate(plan, settings))
         with claim(out, "run", RUN_FILE):
             report_outputs(out)  # refuses now, and not after the asking, if a report would replace a user's file
             plan = make_plan(settings, repair=True)
@@ -75,7 +75,7 @@ def evaluate(settings: EvaluateSettings) -> Evaluation:
             # A model that cannot be loaded leaves the folder as it was, and a finished run loads none.
             backend = open_backend(settings) if plan.requests else None
             plan.save()
-            errors = ask(backend, plan, settings.progress) if backend else []
+            errors = ask(backend, plan) if backend else []
         unscored = f"These rows have no gold answers. `pixelworld export --targets-from {out}` takes their replies."
         outcome = report(out, **settings.keywords(Grading)) if plan.has_golds else unscored
         return Evaluation(out, plan.conditions, plan.requests, errors, notes, outcome)

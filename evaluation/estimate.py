@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..tables import NOTHING, Table
-from ..vision.profiles.cost import image_tokens
+from ..vision.profiles.cost import marker_tokens, page_sizes
 from ..vision.profiles.lookup import load_profile
-from ..vision.profiles.text_tokens import estimate_text_tokens
 from .report.statistics import detectable_gap
 from .runs.conversation import Conversations
 from .runs.plan import Plan
-from .runs.settings import Asking, Prices
+from .runs.settings import Prices
 from .runs.suitability import with_processor
 
 _ASSUMED_FAMILY = "qwen2.5-vl"
@@ -34,16 +33,19 @@ class Estimate:
         return describe([self])
 
 
-def estimate(plan: Plan, settings: Asking, prices: Prices) -> Estimate:
+def estimate(plan: Plan, prices: Prices) -> Estimate:
     """Count the tokens of the requests that the plan would send."""
+    settings = plan.settings
     family = with_processor(settings.family or load_profile(_ASSUMED_FAMILY), settings.processor)
     text = images = replies = 0
     for work in plan.work:
-        conversations = Conversations(plan.release, work.condition)
+        conversations = Conversations(plan, work.condition)
         for row in conversations.rows(work.pending):
             request = conversations.start(row).request()
-            text += estimate_text_tokens(request.text)
-            images += image_tokens(request.images, family) if request.images else 0
+            text += settings.count_tokens(request.text)
+            sizes = page_sizes(request.images)
+            images += family.tokens(sizes)
+            text += marker_tokens(sizes, family)
             replies += 0 if request.options else request.max_tokens
     notes = []
     if images and not settings.family:

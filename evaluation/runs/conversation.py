@@ -3,20 +3,21 @@
 import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, Protocol
 
 from ...errors import UsageError
 from ...release.messages import Message, row_legend, row_messages, tools_as_text, with_legend
-from ...release.reader import Release
 from ...release.redraw import draw_again
 from ...renderers.style import Style
 from ...scoring.thoughts import visible
 from ...tasks.prompts import TRANSCRIBE
 from ..backends.base import Reply, Request
-from ..tools.loop import ToolLoop
+from ..tools.loop import Page, ToolLoop
 from ..tools.prompts import declare_tools
 from .condition import ANSWER, Condition
 from .journal import Record
+from .plan import Plan
 from .resuming import content_hash
 from .suitability import options
 
@@ -106,10 +107,10 @@ class Conversation:
 class Conversations:
     """Reads a condition's rows, and starts the conversation about each."""
 
-    def __init__(self, release: Release, condition: Condition) -> None:
-        self._release, self._condition = release, condition
+    def __init__(self, plan: Plan, condition: Condition) -> None:
+        self._release, self._count_tokens, self._condition = plan.release, plan.settings.count_tokens, condition
         wanted = {row_id for subset in condition.subsets.values() for row_id in subset.examples}
-        solved = release.rows(condition.config, "train", _COLUMNS, wanted) if wanted else ()
+        solved = plan.release.rows(condition.config, "train", _COLUMNS, wanted) if wanted else ()
         self._solved = {row["id"]: row for row in solved}
 
     def rows(self, ids: Collection[str]) -> Iterator[Row]:
@@ -118,10 +119,10 @@ class Conversations:
     def start(self, row: Row) -> Conversation:
         condition = self._condition
         examples = [self._solved[row_id] for row_id in condition.subsets[row["subset"]].examples]
-        page_texts = self._page_texts(row) if condition.read_page else []
-        return Conversation(row, _script(condition, row, examples, page_texts), condition.max_tokens)
+        pages = self._pages(row) if condition.read_page else []
+        return Conversation(row, _script(condition, row, examples, pages), condition.max_tokens)
 
-    def _page_texts(self, row: Row) -> list[str]:
+    def _pages(self, row: Row) -> list[Page]:
         """Return the text on each drawn page, which takes drawing the row again."""
         config, record = self._release.config(self._condition.config), json.loads(row["render"])
         if config.style is None or not any(record.get("drawn", ())):
@@ -132,7 +133,8 @@ class Conversations:
                 f"this installation draws {row['id']} differently from the release, so read_page would give the wrong "
                 "text. Render the release again, or install the versions in its manifest."
             )
-        return [text for text, drawn in zip(rendering.page_texts, record["drawn"], strict=True) if drawn]
+        texts = compress(rendering.page_texts, record["drawn"])
+        return [Page(text, self._count_tokens(text)) for text in texts]
 
 
 def _cost(replies: Sequence[Reply]) -> Record:
@@ -163,7 +165,7 @@ def _total(counts: list[int | None]) -> int | None:
     return None if None in counts else sum(filter(None, counts))
 
 
-def _script(condition: Condition, row: Row, examples: Sequence[Row], page_texts: Sequence[str]) -> Script:
+def _script(condition: Condition, row: Row, examples: Sequence[Row], pages: Sequence[Page]) -> Script:
     images = _images(row)
     if condition.tools and images:
         meta = json.loads(row["meta"])
@@ -174,7 +176,7 @@ def _script(condition: Condition, row: Row, examples: Sequence[Row], page_texts:
             max_tokens=condition.max_tokens,
             system_prompt=condition.system_prompt,
             boxes=condition.boxes,
-            page_texts=page_texts,
+            pages=pages,
         )
     if condition.transcribe_first and images:
         return _TranscribeFirst(condition, row)

@@ -52,6 +52,7 @@ class Work:
 
 @dataclass(frozen=True)
 class Plan:
+    settings: RunSettings
     release: Release
     run: Run
     work: list[Work]
@@ -127,7 +128,7 @@ def make_plan(settings: RunSettings, repair: bool = False) -> Plan:
             "--image-prompt replaces the line that goes beside the pages of a peap config, and none is named. "
             "In text and semi configs that text is the question itself."
         )
-    return Plan(release, run, work, skipped)
+    return Plan(settings, release, run, work, skipped)
 
 
 def _work(release: Release, config: Config, settings: RunSettings, run: Run) -> Work | None:

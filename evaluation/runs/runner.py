@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, replace
 
 from ...errors import PixelWorldError, UsageError
-from ...progress import Progress, log
-from ...release.reader import Release
+from ...progress import log
 from ..backends.base import Backend, Reply, RequestError
 from ..backends.local import LocalBackend
 from ..backends.prompt_check import PromptLostError
@@ -43,12 +42,12 @@ def open_backend(settings: Asking) -> Backend:
     )
 
 
-def ask(backend: Backend, plan: Plan, progress: Progress) -> list[str]:
+def ask(backend: Backend, plan: Plan) -> list[str]:
     """Ask all that the plan holds, and return the errors of the rows that failed."""
     errors: list[str] = []
     for work in plan.work:
         try:
-            errors += _ask_with_each_limit(backend, plan, work, progress) if work.pending else []
+            errors += _ask_with_each_limit(backend, plan, work) if work.pending else []
         except PixelWorldError as error:
             kept = " The replies so far are kept, and the same command goes on from them."
             kind = UsageError if isinstance(error, UsageError) else PixelWorldError
@@ -58,7 +57,7 @@ def ask(backend: Backend, plan: Plan, progress: Progress) -> list[str]:
     return errors
 
 
-def _ask_with_each_limit(backend: Backend, plan: Plan, work: Work, progress: Progress) -> list[str]:
+def _ask_with_each_limit(backend: Backend, plan: Plan, work: Work) -> list[str]:
     run, errors = plan.run, dict[str, str]()
     for limit in work.limits:
         replies = run.replies(work.condition)
@@ -67,7 +66,7 @@ def _ask_with_each_limit(backend: Backend, plan: Plan, work: Work, progress: Pro
             continue
         if is_raised := limit != work.limits[0]:
             log.info(f"{work.condition.name}: asking {len(ids):,} cut-off replies again, with up to {limit:,} tokens")
-        runner = _Runner(backend, plan.release, run, replace(work.condition, max_tokens=limit), progress)
+        runner = _Runner(backend, plan, replace(work.condition, max_tokens=limit))
         try:
             runner.ask(ids, gives_up=not is_raised)
         finally:
@@ -97,11 +96,12 @@ def _settle_thoughts(run: Run) -> None:
 class _Runner:
     """Asks rows of one condition, in batches or in threads as the back end likes."""
 
-    def __init__(self, backend: Backend, release: Release, run: Run, condition: Condition, progress: Progress) -> None:
+    def __init__(self, backend: Backend, plan: Plan, condition: Condition) -> None:
+        run = plan.run
         self.errors: dict[str, str] = {}
         self.unfinished: set[str] = set()
-        self._backend, self._run, self._condition, self._progress = backend, run, condition, progress
-        self._conversations = Conversations(release, condition)
+        self._backend, self._run, self._condition, self._progress = backend, run, condition, plan.settings.progress
+        self._conversations = Conversations(plan, condition)
         self._replies, self._failures, self._turns = (
             Journal(run.path(condition, name)) for name in (REPLIES, FAILURES, TURNS)
         )

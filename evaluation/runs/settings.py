@@ -31,6 +31,7 @@ from ...errors import UsageError
 from ...progress import Watched
 from ...vision.profiles.lookup import Model, find_profile, load_profile
 from ...vision.profiles.profile import ModelProfile
+from ...vision.profiles.text_tokens import TokenCounter, token_counter
 from ..backends.local import ModelCache
 from ..backends.server import KEY_VARIABLE, server_address
 from .condition import ANSWER, MAX_TOKENS, MAX_TOKENS_WITH_TOOLS
@@ -221,6 +222,14 @@ class Asking(Ways, ServerOptions, LocalOptions):
     def box_system(self) -> str | None:
         """The units of a box: as given, else the habit of the model's family; None if that is unknown."""
         return self.boxes or (self.family.boxes.removesuffix("_yx") if self.family else None) or None
+
+    def count_tokens(self, text: str) -> int:
+        """Return a text's tokens by the model's tokenizer if that is at hand, and else an estimate that errs high."""
+        return self._token_counter.most(text)
+
+    @cached_property
+    def _token_counter(self) -> TokenCounter:
+        return token_counter(self.family or ModelProfile(name="unknown"), self.model)
 
     @cached_property
     def system_text(self) -> str | None:

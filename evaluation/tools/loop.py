@@ -1,13 +1,12 @@
 """One row's conversation with tools. It asks no model itself, so that a runner can batch many of them."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...compression.read_page import READ_PAGE, page_text
 from ...release.messages import Message
 from ...scoring.extraction.statements import statements
 from ...scoring.thoughts import split_thoughts, visible
-from ...vision.profiles.text_tokens import estimate_text_tokens
 from ..backends.base import Reply, Request
 from .calls import last_call, mentions_calls, split_after_call, without_calls
 from .operations import SELECT_NAME, CallError, Region, Workspace
@@ -16,8 +15,13 @@ from .prompts import READ_NAME, SCHEMAS, default_system_prompt, guideline
 MAX_CALLS, MAX_IMAGES, MAX_TOKENS = 4, 16, 12_088
 
 
+class Page(NamedTuple):
+    text: str
+    tokens: int  # of the text
+
+
 class ToolLoop:
-    """`page_texts` are those of the drawn pages among `images`. With any, the model is offered `read_page` too."""
+    """`pages` are the drawn ones among `images`. With any, the model is offered `read_page` too."""
 
     def __init__(
         self,
@@ -28,14 +32,14 @@ class ToolLoop:
         max_tokens: int,
         system_prompt: str | None,
         boxes: str | None = None,
-        page_texts: Sequence[str] = (),
+        pages: Sequence[Page] = (),
     ) -> None:
         self._workspace = Workspace(images, frames, boxes)
-        self._max_tokens, self._page_texts = max_tokens, page_texts
-        schemas = (*SCHEMAS, READ_PAGE) if page_texts else SCHEMAS
+        self._max_tokens, self._pages = max_tokens, pages
+        schemas = (*SCHEMAS, READ_PAGE) if pages else SCHEMAS
         # A checkpoint's own prompt already declares the tools, and a server would add them a second time.
         self._schemas = () if system_prompt and mentions_calls(system_prompt) else schemas
-        question = prompt + guideline(frames, len(page_texts))
+        question = prompt + guideline(frames, len(pages))
         self._messages = [
             Message("system", [system_prompt or default_system_prompt(schemas)]),
             Message("user", [*(region.data for region in self._workspace.inputs), question]),
@@ -74,7 +78,7 @@ class ToolLoop:
         regions: list[Region] = []
         try:
             name, arguments = last_call(asked)
-            if name == READ_NAME and self._page_texts:
+            if name == READ_NAME and self._pages:
                 turn |= self._read(arguments.get("page"))
             else:
                 regions = self._workspace.run(name, arguments)
@@ -90,10 +94,10 @@ class ToolLoop:
         return None
 
     def _read(self, page: object) -> dict[str, Any]:
-        text = page_text(self._page_texts, page)
-        if text not in self._page_texts:
+        text = page_text([one.text for one in self._pages], page)
+        if (tokens := dict(self._pages).get(text)) is None:
             raise CallError(text)
-        return {"tool": READ_NAME, "result": text, "tokens": estimate_text_tokens(text)}
+        return {"tool": READ_NAME, "result": text, "tokens": tokens}
 
     def _show(self, regions: Sequence[Region], is_selection: bool) -> dict[str, Any]:
         first, last = self._workspace.count + 1, self._workspace.count + len(regions)

@@ -30,7 +30,7 @@ class Batching:
 def ask(release, backend, config, out, **settings):
     plan = make_plan(RunSettings(release, config, model="local", out=out, **settings))
     plan.save()
-    errors = ask_plan(backend, plan, lambda *counts: None)
+    errors = ask_plan(backend, plan)
     return plan.run, plan.run.replies(plan.work[0].condition), errors
 
 

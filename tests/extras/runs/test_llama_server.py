@@ -75,7 +75,7 @@ def test_without_a_projector_the_run_stops(cli, tmp_path):
 
 def test_a_context_that_is_too_small_gives_no_answers(cli, tmp_path):
     with serving("--mmproj", MMPROJ, "--ctx-size", "256") as url:
-        done = ask(cli, tmp_path, url, "needle_500", "needle_text")
+        done = ask(cli, tmp_path, url, "needle_2k", "needle_text")
     assert done.returncode == 1 and "context size" in done.stderr
 
 
