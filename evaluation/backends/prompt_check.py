@@ -13,13 +13,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from ...errors import PixelWorldError
 from ...release.messages import Message
-from .base import Request, TransientError
+from .base import Reply, Request, TransientError
 
 PROBE_TOKENS = 16  # of a probe's reply: the least that every API takes
+READING_PROBE = "Which number is this? Give only its digits."
 
 _CUT = (
     "the server cuts long prompts or drops their first pages: it counted {counted:,} tokens, and no more when words "
@@ -52,14 +53,14 @@ class _Size(NamedTuple):
 
 
 class _NoCountError(Exception):
-    """A probe failed, or came back without a count."""
+    """A probe failed, or the server's counts say nothing about the prompt."""
 
 
 class PromptCheck:
-    """`count` sends a request and returns the server's count of its prompt, or None."""
+    """`send` sends a probe and returns its reply, or None if it failed."""
 
-    def __init__(self, count: Callable[[Request], int | None]) -> None:
-        self._send = count
+    def __init__(self, send: Callable[[Request], Reply | None]) -> None:
+        self._send = send
         self._lock = threading.Lock()
         self._whole = [_Size(0, _SHORT, _SHORT)]
         self._uncheckable: list[_Size] = []
@@ -114,9 +115,8 @@ class PromptCheck:
     def _confirm(self, request: Request, counted: int) -> None:
         """Raise if the server loses a part of the prompt, which it counts at `counted` when nothing is cached."""
         if fault := self._find_fault(request, counted, _FEW_WORDS):
-            greeting = Request([Message.user("Hello.")], PROBE_TOKENS)
-            if self._count(_padded(greeting, _FEW_WORDS)) <= self._count(_padded(greeting, 0)) + _FEW_WORDS // 4:
-                raise _NoCountError  # its counts are made up
+            if self._makes_counts_up() or (fault == _DROPPED and self._reads_uncounted_images()):
+                raise _NoCountError
             self._fault = f"{fault.format(counted=counted)}. Its replies to such prompts were not kept."
             raise PromptLostError(self._fault)
 
@@ -131,9 +131,25 @@ class PromptCheck:
                 return _DROPPED
         return None
 
+    def _makes_counts_up(self) -> bool:
+        greeting = Request([Message.user("Hello.")], PROBE_TOKENS)
+        return self._count(_padded(greeting, _FEW_WORDS)) <= self._count(_padded(greeting, 0)) + _FEW_WORDS // 4
+
+    def _reads_uncounted_images(self) -> bool:
+        """Return whether the model reads a number from an image that the server does not count, as some proxies do."""
+        number, picture, file = _random_number(), Image.new("RGB", (448, 448), "white"), io.BytesIO()
+        ImageDraw.Draw(picture).text((40, 170), number, fill="black", font_size=96)
+        picture.save(file, "PNG")
+        question = Request([Message.user(READING_PROBE, [file.getvalue()])], 2048)  # with room to think
+        reply = self._send(question)
+        if reply is None or number not in reply.text.replace(",", ""):
+            return False
+        return (reply.prompt_tokens or 0) <= self._count(_padded(_without_image(question, 0), 0)) + _FEW_WORDS // 4
+
     def _count(self, probe: Request) -> int:
-        if counted := self._send(replace(probe, max_tokens=PROBE_TOKENS)):
-            return counted
+        reply = self._send(replace(probe, max_tokens=PROBE_TOKENS))
+        if reply and reply.prompt_tokens:
+            return reply.prompt_tokens
         raise _NoCountError
 
 
@@ -141,9 +157,13 @@ def _padded(request: Request, words: int) -> Request:
     """Put words where a server starts to cut. A random number comes first, so that no cache holds the prompt."""
     messages = list(request.messages)
     first = next(index for index, message in enumerate(messages) if message.role != "system")
-    padding = f"{random.SystemRandom().randrange(10**5, 10**6)}{' word' * words}"
+    padding = f"{_random_number()}{' word' * words}"
     messages[first] = replace(messages[first], parts=[padding, *messages[first].parts])
     return replace(request, messages=messages)
+
+
+def _random_number() -> str:
+    return str(random.SystemRandom().randrange(10**5, 10**6))
 
 
 def _without_image(request: Request, index: int) -> Request:

@@ -104,15 +104,15 @@ class ServerBackend:
         self._create = client.chat.completions.with_streaming_response.create
         self._redactor.guard_logs()
         self._refused: set[str] = set()
-        self._prompts = PromptCheck(self._count)
+        self._prompts = PromptCheck(self._send_probe)
         self._reached = False
 
     def generate(self, requests: Sequence[Request]) -> list[Reply]:
         return [self._ask_patiently(request, self._retries, check=True) for request in requests]
 
-    def _count(self, probe: Request) -> int | None:
+    def _send_probe(self, probe: Request) -> Reply | None:
         try:
-            return self._ask_patiently(probe, min(self._retries, 2), check=False).prompt_tokens
+            return self._ask_patiently(probe, min(self._retries, 2), check=False)
         except PixelWorldError:
             return None
 

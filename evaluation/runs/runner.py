@@ -66,9 +66,9 @@ def _ask_with_each_limit(backend: Backend, plan: Plan, work: Work) -> list[str]:
             continue
         if is_raised := limit != work.limits[0]:
             log.info(f"{work.condition.name}: asking {len(ids):,} cut-off replies again, with up to {limit:,} tokens")
-        runner = _Runner(backend, plan, replace(work.condition, max_tokens=limit))
+        runner = _Runner(backend, plan, replace(work.condition, max_tokens=limit), ids, gives_up=not is_raised)
         try:
-            runner.ask(ids, gives_up=not is_raised)
+            runner.ask()
         finally:
             run.forget(work.condition, TURNS, run.replies(work.condition).keys() - runner.unfinished)
             if not replies.keys().isdisjoint(ids):
@@ -94,12 +94,17 @@ def _settle_thoughts(run: Run) -> None:
 
 
 class _Runner:
-    """Asks rows of one condition, in batches or in threads as the back end likes."""
+    """Asks rows of one condition, in batches or in threads as the back end likes.
 
-    def __init__(self, backend: Backend, plan: Plan, condition: Condition) -> None:
+    If it `gives_up`, it stops after many failures in a row.
+    """
+
+    def __init__(
+        self, backend: Backend, plan: Plan, condition: Condition, ids: Collection[str], gives_up: bool
+    ) -> None:
         run = plan.run
         self.errors: dict[str, str] = {}
-        self.unfinished: set[str] = set()
+        self.unfinished, self._total, self._gives_up = set(ids), len(ids), gives_up
         self._backend, self._run, self._condition, self._progress = backend, run, condition, plan.settings.progress
         self._conversations = Conversations(plan, condition)
         self._replies, self._failures, self._turns = (
@@ -113,10 +118,9 @@ class _Runner:
         self._done = self._failures_in_a_row = 0
         self._stop: BaseException | None = None
 
-    def ask(self, ids: Collection[str], gives_up: bool) -> None:
+    def ask(self) -> None:
         """Ask the rows. What makes going on pointless is raised after the requests under way have been saved."""
-        self.unfinished, self._total, self._gives_up = set(ids), len(ids), gives_up
-        rows = self._read(set(ids))
+        rows = self._read(set(self.unfinished))
         if self._backend.concurrency == 1:
             self._work(rows)
         else:

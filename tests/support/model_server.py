@@ -18,6 +18,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from PIL import Image
 
+from pixelworld.evaluation.backends.prompt_check import READING_PROBE
+
 TOKENS_PER_IMAGE = 100
 
 
@@ -47,7 +49,7 @@ class Call:
     @property
     def is_probe(self):
         first = next(turn for turn, message in enumerate(self.body["messages"]) if message["role"] != "system")
-        return bool(re.match(r"\d{6}( word)*(\n|$)", self.text(first)))
+        return bool(re.match(r"\d{6}( word)*(\n|$)", self.text(first))) or self.text() == READING_PROBE
 
     @property
     def replies(self):

@@ -8,8 +8,9 @@ from operator import eq
 
 import pytest
 
+from pixelworld.evaluation.backends import prompt_check
 from pixelworld.evaluation.backends import server as server_module
-from pixelworld.evaluation.backends.base import Request
+from pixelworld.evaluation.backends.base import Reply, Request
 from pixelworld.evaluation.backends.prompt_check import PromptCheck
 from pixelworld.release.messages import Message
 from pixelworld.release.reader import Release
@@ -159,7 +160,7 @@ def test_no_family_raises_an_alarm(family):
 
     for sizes in [[(512, 32)], [(512, 256)], [(1024, 768), (1024, 64)], [(800, 3000)], [(512, 512)] * 3]:
         request = Request([Message.user("Read.", [*map(blank_page, sizes)])], 9)
-        assert PromptCheck(count).passes(request, count(request))
+        assert PromptCheck(lambda probe: Reply("", 0, count(probe))).passes(request, count(request))
 
 
 @cache
@@ -200,6 +201,18 @@ def test_missing_or_made_up_counts_are_recorded_as_unchecked(evaluate, tmp_path,
     done = evaluate(lambda call: "1", "sums_odd_peap", count=lambda call: counted)
     assert done.returncode == 0 and len(done.probes) <= 5
     assert [reply["prompt_checked"] for reply in stored(tmp_path / "run")] == [False] * runs.SUMS
+
+
+@pytest.mark.parametrize(("count", "status"), [(for_each_image(0), 0), (for_each_image(256, slice(1)), 1)])
+def test_a_server_that_reads_images_passes_as_unchecked_only_if_it_counts_none(
+    evaluate, tmp_path, monkeypatch, count, status
+):
+    monkeypatch.setattr(prompt_check, "_random_number", lambda: "314159")
+    done = evaluate(
+        lambda call: "red", "clips", count=lambda call: completion("It is 314159.", prompt_tokens=count(call))
+    )
+    assert done.returncode == status
+    assert [reply["prompt_checked"] for reply in stored(tmp_path / "run")] == ([] if status else [False] * 3)
 
 
 def test_probes_are_few(evaluate):
