@@ -114,11 +114,11 @@ def distort(page: Pixels, warp: Warp, size: int, style: Style, label: str) -> No
 def _scanned(plane: Pixels, paper: int, size: int, strength: float, label: str) -> Pixels:
     height, width = plane.shape
     specks = _random(width * height * round(strength * 100) // (100 * _PIXELS_A_SPECK) * 6, f"{label}\0specks")
-    clear, reach = abs(plane.astype(np.int16) - paper) < 48, size // 2
+    clear = abs(plane.astype(np.int16) - paper) < 48
     for x, y, look in specks.view("<u2").reshape(-1, 3).tolist():
         x, y = x * width >> 16, y * height >> 16
         # A speck beside a digit would be read as a decimal point.
-        if clear[max(y - reach, 0) : y + reach, max(x - reach, 0) : x + reach].all():
+        if clear[max(y - size // 2, 0) : y + size // 2, max(x - size, 0) : x + size].all():
             plane[y : y + 1 + look % 2, x : x + 1 + look // 2 % 2] = abs(paper - 70 - (look >> 9))
     blurred = np.asarray(Image.fromarray(plane).filter(ImageFilter.GaussianBlur(_BLUR * size * strength)))
     noise = _random(width * height, f"{label}\0sensor").reshape(height, width).astype(np.int16) - 128

@@ -70,7 +70,7 @@ class NativeTable:
         self.rule = max(1, geometry.size // 30)
         self.pad_x, self.pad_y = geometry.size * 3 // 10 + 1, max(1, geometry.size // 8)
         texts = set(itertools.chain(*(levels or cells[:1]), *self.rows))
-        self._measured = {cell: _measure(cell, set_cell) for cell in texts}
+        self._measured = {cell: _measure(cell, geometry, set_cell) for cell in texts}
         self._rules: dict[tuple[int, int], NDArray[np.uint8]] = {}
         self.columns = self._column_widths()
         self.edges = [0]
@@ -152,9 +152,10 @@ class NativeTable:
         cells = []
         for span in spans:
             room, measured = self.geometry.units(self._inner_width(span)), self._measured[span.text]
-            fits = measured.lines and measured.width <= room
-            lines = measured.lines if fits else self._set_cell(span.text, room)
-            cells.append([line_strip(line, self.geometry) for line in lines])
+            if measured.strips and measured.width <= room:
+                cells.append(measured.strips)
+            else:
+                cells.append([line_strip(line, self.geometry) for line in self._set_cell(span.text, room)])
         return cells
 
     def _band(self, spans: Sequence[Span], cells: list[list[Strip]], top: int, centred: bool = False) -> Strip:
@@ -194,17 +195,17 @@ class NativeTable:
 class _Measured(NamedTuple):
     width: int  # of the cell's longest line, unwrapped
     word: int  # of its longest word
-    lines: list[Line]  # unwrapped; empty where they would change in a narrower column that they fit
+    strips: list[Strip]  # unwrapped; empty where they would change in a narrower column that they fit
 
 
-def _measure(cell: str, set_cell: CellSetter) -> _Measured:
+def _measure(cell: str, geometry: PageGeometry, set_cell: CellSetter) -> _Measured:
     lines, widest, word = set_cell(cell, _UNWRAPPED), 0, 0
     for line in lines:
         if line.runs:
             # A right-to-left line is set against the far end of the room.
             widest = max(widest, line.width - (min(line.xs) if line.width >= _UNWRAPPED else 0))
             word = max(word, *[run.advance for run, _ in word_runs(line)])
-    return _Measured(widest, word, lines if cell.isascii() else [])
+    return _Measured(widest, word, [line_strip(line, geometry) for line in lines] if cell.isascii() else [])
 
 
 def _fitting(lines: list[Strip], room: int) -> int:

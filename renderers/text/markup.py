@@ -14,7 +14,7 @@ import regex
 
 Emphasis = Literal["", "bold", "italic", "code"]
 
-_BODY = r"(?:\\.|(?!\n\s*\n|```)[^\\$])"
+_BODY = r"(?:\\.|(?!\n\s*\n|\n\(?[A-Z][.)] |```)[^\\$])"  # it ends before a blank line, an option or a fence
 _FORMULA = regex.compile(
     rf"\$\$(?P<display>{_BODY}{{1,2000}}+)\$\$"
     r"|\\\[(?P<display>(?:\\.|[^\\`]){1,2000}?)\\\]"
@@ -93,7 +93,7 @@ def _is_mathematics(body: str, before: str, after: str) -> bool:
     if _AMOUNT.match(body) and (after.isdigit() or before.isupper()):  # "$5 to $9", "US$5"
         return False
     if _TEX.search(body):
-        return not (_AMOUNT.match(body) and body[-1].isspace() and _PROSE_WORD.search(body))
+        return not (_AMOUNT.match(body) and _PROSE_WORD.search(re.sub(r"\{[^{}]*\}", "", body)))
     if before == "$":
         return False
     if before.isdigit() or after.isdigit():  # "5$, 10$", but "3$x$" and "$-$4"

@@ -29,7 +29,7 @@ _LONGEST_CLUSTER = 64
 _ORDINARY = re.compile("[!-~\xa1-\xac\xae-\u024f\u2010-\u2027\u20ac]+")
 _HAND_LETTER = regex.compile(r"([!-~।])(?![\p{M}\ufe0f])")
 # The faces in which these look least like other characters.
-_HAND_STAND_INS = dict.fromkeys("125ISZ", "caveat") | {"|": "dejavu-sans", "।": "noto-devanagari"}
+_HAND_STAND_INS = dict.fromkeys("125ISZ", "caveat") | {"J": "kalam", "|": "dejavu-sans", "।": "noto-devanagari"}
 _HAND_TRACKING, _HAND_SPACE = EM // 40, EM * 2 // 5
 
 
@@ -241,7 +241,8 @@ class HandShaper(Shaper):
         run = self._dotted_zero() if text == "0" else _shaped(face, text, False, None)
         # Slanted ink passes the letter's advance, and would touch the next letter.
         run.advance = (run.advance + run.right) // 2 + _HAND_TRACKING
-        return run
+        # Caveat's digits stand far from the left, and would seem to start a new word.
+        return joined_runs(text, [Run("", -EM // 16), run]) if text in "0125" else run
 
     def _dotted_zero(self) -> Run:
         variant = self.face.variant

@@ -31,6 +31,8 @@ def counts(text):
         "Tea costs $5 and cake $7.50, or $12.50 in all.",
         "From $5-$9, $3/$4, US$5 and A$7, 5$ and 10$, $ 5 + $ 3, or $5, which is 10$.",
         "It costs $5.\nHe pays $x.",
+        "A. $\\pi r\nB. $\\pi",
+        "Send $225 at 31\\textcent an ounce, or pay$ now",
         "Rated $$ or $$$ by most",
         "echo $HOME/$USER $a.$b",
         "价格是$5，另一个是$8。",

@@ -56,14 +56,15 @@ class TestEveryStyle:
 
     def test_page_texts_add_up_to_the_text(self, style):
         chance = random.Random(style)
-        pieces = ["w", "**a b**", "$x^2$", "\n", "\r\n", "\n  in", "\x1b[31mm", "中文", "9" * 50, "\n\n# Head\n"]
+        pieces = ["Q", "**a b**", "$x^2$", "\n", "\r\n", "\n  in", "\x1b[31mm", "中文", "9" * 50, "\n\n# Head\n"]
         text = " ".join(chance.choices(pieces, k=80))
         small = load_style(style, ["ansi=strip", "width=140", "padding=4", "height=56", "max_height=140"])
         for language in (None, "text"):
             rendering = render_text(text, style=small, language=language)
             assert len(rendering.page_texts) == len(rendering.sizes) > 1 and "".join(rendering.page_texts) == text
             for page, shown in enumerate(rendering.page_texts):
-                assert sum(word.text.count("w") for word in rendering.words if word.page == page) == shown.count("word")
+                drawn = "".join(word.text for word in rendering.words if word.page == page)
+                assert drawn.count("Q") == shown.count("Q")
 
 
 def test_a_tables_page_gives_its_rows_under_their_header():
