@@ -15,13 +15,13 @@ from ...files import Outputs
 from ...progress import log
 from ...release.reader import Release
 from ...scoring.sandbox.runner import missing_guards
-from ...tables import csv_file, latex_file, markdown, printable
+from ...tables import Table, csv_file, latex_file, markdown, printable
 from ...vision.data_uri import data_uri
 from ..runs.folder import Run
 from . import overview
 from .comparisons import Comparison
 from .details import details, readings
-from .examples import clipped, galleries
+from .examples import Gallery, clipped, galleries
 from .figures import CAPTIONS, SUFFIXES, draw_figures
 from .graded import Graded, grade_runs
 from .grades import Grading
@@ -158,7 +158,7 @@ def _files(whole: Summary, graded: Sequence[Graded]) -> Iterator[tuple[str, str 
     yield PAGE, page
     yield "summary.csv", csv_file(summary_records(whole), ["model"])
     yield "summary.tex", latex_file([overview.paper_table(summary) if first.rows else readings(summary)], said)
-    yield "report.md", "\n\n".join([*opening, *(part.markdown() for part in (*tables, *shown))]) + "\n"
+    yield "report.md", "\n\n".join([*opening, *map(Table.markdown, tables), *map(Gallery.markdown, shown)]) + "\n"
     yield "report.json", json.dumps(FORMAT | asdict(whole), indent=1) + "\n"
     yield "report.csv", csv_file(score_records(whole))
     yield "comparisons.csv", csv_file(comparison_records(whole), COMPARED)

@@ -21,18 +21,21 @@ def find_clusters(rows: Mapping[str, Row]) -> dict[str, str]:
 
 def _guessed(rows: Mapping[str, Row]) -> dict[str, str]:
     """Older rows name no cluster, but equal pixels show one, and so does an equal table or longest paragraph."""
-    candidates = {row_id: _material(row) for row_id, row in rows.items()}
-    holders = Counter(part for parts in candidates.values() for part in set(parts))
+    parts = {row_id: _parts(row) for row_id, row in rows.items()}
+    sizes = Counter(row["subset"] for row in rows.values())
+    in_subset = Counter((rows[row_id]["subset"], part) for row_id, own in parts.items() for part in set(own))
+    anywhere = Counter(part for own in parts.values() for part in set(own))
     clusters = {}
-    for row_id, (pixels, *texts) in candidates.items():
-        # What every row holds is the task's instruction.
-        text = next((part for part in texts if holders[part] < len(rows)), "")
-        if found := [part for part in (pixels, text) if part and 1 < holders[part] < len(rows)]:
-            clusters[row_id] = found[0]
+    for row_id, (pixels, *texts) in parts.items():
+        subset = rows[row_id]["subset"]
+        # What every row of a subset holds is its instruction.
+        text = next((part for part in texts if in_subset[subset, part] < sizes[subset]), "")
+        if shared := [part for part in (pixels, text) if part and anywhere[part] > 1]:
+            clusters[row_id] = shared[0]
     return clusters
 
 
-def _material(row: Row) -> list[str]:
+def _parts(row: Row) -> list[str]:
     """Return the hash of the row's pixels, then its tables, then its long lines from the longest."""
     lines = [line for line in row["text"].splitlines() if len(line) >= _SHORTEST_PASSAGE]
-    return [str(row.get("pixel_hash") or ""), *_TABLE.findall(row["text"]), *sorted(lines, key=len, reverse=True)]
+    return [row.get("pixel_hash") or "", *_TABLE.findall(row["text"]), *sorted(lines, key=len, reverse=True)]

@@ -1,6 +1,7 @@
 """Grades a run's replies, and keeps the grades beside them, so that one scorer grades nothing twice."""
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
@@ -46,14 +47,15 @@ class Grading(Settings):
 
 def grade_replies(folder: Path, answered: Answered, grading: Grading) -> tuple[dict[str, Grade], int]:
     """Return the grades by id, and how many are verdicts on programs that another version of the scorer ran."""
-    programs, built_in, own = [], [], []
-    for pair in answered:
-        # A user's metric has no version, so its grades are never kept.
-        metric = None if grading.metric else read_meta(pair[0]).get("metric")
-        (programs if metric in CODE_METRICS else built_in if metric in METRICS else own).append(pair)
-    verdicts, old_verdicts = _verdicts(folder / CODE_GRADES, programs, grading.run_code)
-    fresh = zip(own, grade_many(own, grading.run_code, grading.metric), strict=True)
-    return verdicts | _cached(folder / GRADES, built_in) | {row["id"]: one for (row, _), one in fresh}, old_verdicts
+    kinds = defaultdict(list)
+    for row, response in answered:
+        metric = None if grading.metric else read_meta(row).get("metric")
+        kinds["code" if metric in CODE_METRICS else "built in" if metric in METRICS else "own"].append((row, response))
+    grades, old_verdicts = _verdicts(folder / CODE_GRADES, kinds["code"], grading.run_code)
+    grades |= _cached(folder / GRADES, kinds["built in"])
+    # A user's metric has no version, so its grades are never kept.
+    own = zip(kinds["own"], grade_many(kinds["own"], grading.run_code, grading.metric), strict=True)
+    return grades | {row["id"]: grade for (row, _), grade in own}, old_verdicts
 
 
 def _cached(path: Path, answered: Answered) -> dict[str, Grade]:

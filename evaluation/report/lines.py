@@ -68,7 +68,7 @@ def line(summary: Summary, result: Result, subset: str | None = None) -> Line:
     side, own = Side(result.model, result.config), _estimate(result, subset)
     text, pixels = (own, Estimate()) if result.modality == "text" else (Estimate(), own)
     comparison = next((one for one in summary.comparisons if (one.kind, one.other) == ("modality", side)), None)
-    gap = comparison and (comparison.subsets.get(subset) if subset else comparison.overall)
+    gap = (comparison.subsets.get(subset) if subset else comparison.overall) if comparison else None
     caveats = [*result.caveats]
     if comparison and gap:
         base = summary.result(comparison.base)

@@ -37,7 +37,8 @@ def score_intervals(sheet: Sheet, clusters: Clusters) -> Intervals:
 def paired_intervals(base: Sheet, other: Sheet, clusters: Clusters) -> tuple[Intervals, Intervals, Intervals]:
     """Return the intervals of `base`, of `other`, and of `other` minus `base`. Both hold the same ids, in order."""
     (first, second), before, after = _bootstrap([base, other], clusters), scores(base), scores(other)
-    gaps, gap_draws = ({name: new[name] - old[name] for name in old} for old, new in ((before, after), (first, second)))
+    gaps = {name: after[name] - before[name] for name in before}
+    gap_draws = {name: second[name] - first[name] for name in before}
     lowest = _lowest_score(base)
     return (
         _intervals(base, clusters, before, first, (lowest, 1)),
@@ -92,7 +93,7 @@ def _bootstrap(sheets: Sequence[Sheet], clusters: Clusters) -> list[dict[str | N
     for start in range(0, RESAMPLES, step):
         draws = random.integers(len(names), size=(min(step, RESAMPLES - start), len(names)))
         # The trace of weight lets a subset that a resample misses keep its score.
-        counts = np.stack([np.bincount(draw, minlength=len(names)) for draw in draws])[:, cluster_of] + 1e-12
+        counts: Floats = np.stack([np.bincount(draw, minlength=len(names)) for draw in draws])[:, cluster_of] + 1e-12
         batches.append([sheet.resampled(counts) for sheet in sheets])
     by_sheet = zip(*batches, strict=True)
     return [{name: np.concatenate([batch[name] for batch in own]) for name in own[0]} for own in by_sheet]

@@ -13,6 +13,7 @@ from ...build.settings import Drawing, Phrasing, Sourcing, TaskName, Working
 from ...commands import Converted, Count, GivenPairs, UserPath, command, setting
 from ...errors import UsageError
 from ...files import claim
+from ...progress import Watched
 from ...release.manifest import slug
 from ...renderers.style import Style
 from ...tables import printable
@@ -126,7 +127,7 @@ def sweep(settings: SweepSettings) -> Sweep:
 
         configs = filter(None, [drawn[-1].text, *(one.config for one in drawn)])
         names = [part.name for config in configs for part in [*map(config.only, subsets)] or [config]]
-        asking = settings.keywords(Asking) | settings.keywords(Grading) | {"progress": settings.progress}
+        asking = settings.keywords(Asking) | settings.keywords(Grading) | settings.keywords(Watched)
         done = evaluate(root / folder.RELEASE, names, out=root / folder.RUN, seed=settings.seed, **asking)
 
         outcome = judge(

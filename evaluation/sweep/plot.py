@@ -4,11 +4,12 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ...tables import printable
-from ..report.figures import COLOURS, MARKERS, chart_style, footnote, saved, short
+from ..report.figures import footnote
 from ..report.labels import points
+from ..report.plots import Dot, Look, draw_series, lay_out, plot_style, saved, series_look, short
 from .grid import label
 from .outcome import Outcome, Point, same_cost
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 SUFFIXES = ("png", "svg", "pdf")
 _GREY, _INK = "#666666", "#1c1c1c"
+_RING: Look = {"markersize": 15, "markerfacecolor": "none", "markeredgecolor": _INK, "markeredgewidth": 1.8}
 # Where a point's name may go, in the order tried: typographic points to the right, and up.
 _PLACES = [(side * 8, up) for up in (7, -7, 18, -18) for side in (1, -1)]
 
@@ -30,7 +32,7 @@ def plot(outcome: Outcome) -> dict[str, bytes]:
 
     key, series = _series(outcome.points)
     flat = same_cost(outcome.points) and len(outcome.points) > 1
-    with chart_style({"font.size": 10.5}):
+    with plot_style({"font.size": 10.5, "lines.linewidth": 1.3, "lines.markersize": 6}):
         figure = Figure(figsize=(9, 5), layout=ConstrainedLayoutEngine(h_pad=0.1, w_pad=0.1))
         if _crowded(series):
             by_value, by_cost = figure.subplots(1, 2, sharey=True, width_ratios=(3, 1) if flat else (1, 1))
@@ -45,9 +47,7 @@ def plot(outcome: Outcome) -> dict[str, bytes]:
         columns = len(names) if sum(len(name) + 8 for name in names) < 125 else 110 // (max(map(len, names)) + 8)
         figure.legend(handles, names, loc="outside lower center", ncols=max(1, columns), fontsize=9.5)
         figure.suptitle(_title(outcome), fontweight="bold", fontsize=12)
-        footnote(figure, [caveat for one in outcome.all_points for caveat in one.caveats], 130)
-        figure.draw_without_rendering()
-        figure.set_layout_engine("none")
+        lay_out(figure)
         if not flat:
             _name_points(by_cost, key, outcome.points)
         return {suffix: saved(figure, suffix) for suffix in SUFFIXES}
@@ -73,7 +73,8 @@ def _title(outcome: Outcome) -> str:
     rows = f"{counts[0]:,}" + (f" to {counts[-1]:,}" if len(counts) > 1 else "")
     model = outcome.model.rstrip("/").rpartition("/")[2]
     title = f"{model} on {outcome.task} ({outcome.modality}{outcome.mode}, {rows} rows)"
-    return textwrap.fill(printable(title), 85)
+    note = footnote([caveat for one in outcome.all_points for caveat in one.caveats])
+    return "\n".join([*textwrap.wrap(printable(title), 85), *textwrap.wrap(note, 85)])
 
 
 def _by_value(axes: "Axes", outcome: Outcome, key: str, series: Series) -> None:
@@ -121,28 +122,16 @@ def _by_cost(axes: "Axes", outcome: Outcome, series: Series, flat: bool) -> None
 
 
 def _draw(axes: "Axes", outcome: Outcome, series: Series, places: Mapping[str, float], joined: bool) -> None:
-    axes.grid(axis="y", color="#ececec")
-    axes.set_axisbelow(True)
-    for index, (name, line) in enumerate(series.items()):
-        colour, marker = COLOURS[index % len(COLOURS)], MARKERS[index % len(MARKERS)]
-        scored = sorted((one for one in line if one.score is not None), key=lambda one: places[one.config])
-        for one in scored:
-            if one.interval:
-                ends = [100 * end for end in one.interval]
-                axes.plot([places[one.config]] * 2, ends, color=colour, linewidth=1.3, marker="_", markersize=5)
-        where = [places[one.config] for one in scored], [100 * (one.score or 0.0) for one in scored]
-        look: dict[str, Any] = {"color": colour, "marker": marker, "linestyle": "-" if joined else "none"}
-        axes.plot(*where, label=short(name, 48) or f"pixels ({outcome.modality})", **look)
+    axes.grid(axis="y")
+    for number, (name, line) in enumerate(series.items()):
+        look = series_look(number)
+        dots = [Dot(one.score, one.interval, look, places[one.config]) for one in line if one.score is not None]
+        draw_series(axes, dots, joined)
+        axes.plot([], [], linestyle="none", label=short(name, 48) or f"pixels ({outcome.modality})", **look)
     _levels(axes, outcome)
     if chosen := outcome.cheapest:
-        ring: dict[str, Any] = {
-            "markersize": 15,
-            "markerfacecolor": "none",
-            "markeredgecolor": "#d55e00",
-            "markeredgewidth": 1.8,
-        }
         name = f"chosen: {short(chosen.label, 48)}"
-        axes.plot(places[chosen.config], 100 * (chosen.score or 0.0), "o", label=name, **ring)
+        axes.plot(places[chosen.config], 100 * (chosen.score or 0.0), "o", label=name, **_RING)
 
 
 def _levels(axes: "Axes", outcome: Outcome) -> None:

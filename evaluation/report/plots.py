@@ -1,0 +1,169 @@
+"""Two kinds of plot, each as wide as one column of a paper. Shapes tell series apart, so they read in grey too."""
+
+import io
+import warnings
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from ...tables import printable
+from .statistics import Interval
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart, without their pale yellow.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#777777")
+LINE = 0.14  # inches, of a line of type
+
+_MARKERS = "osD^vP<X>"
+_WIDTH, _PANEL, _MARGINS = 3.3, 1.15, 0.6  # inches
+_STYLE = {
+    "font.size": 7,
+    "axes.titlesize": "medium",
+    "axes.axisbelow": True,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "grid.color": "#e6e6e6",
+    "legend.frameon": False,
+    "lines.linewidth": 0.8,
+    "lines.markersize": 4,
+    "text.parse_math": False,  # a name stays text
+    "svg.fonttype": "none",
+    "svg.hashsalt": "pixelworld",
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+}
+
+Look = Mapping[str, Any]  # matplotlib's keywords for a marker
+
+
+@dataclass(frozen=True)
+class Dot:
+    """A score or a gap, out of 1."""
+
+    value: float
+    interval: Interval | None
+    look: Look
+    place: float = 0.0  # along the other axis; in a dot plot, how far it is moved off its line
+
+
+@contextmanager
+def plot_style(changes: Mapping[str, Any] | None = None) -> Iterator[None]:
+    """Draw in our style, whatever the user's own matplotlib settings are."""
+    from matplotlib import style
+
+    with style.context(["default", {**_STYLE, **(changes or {})}]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # a browser draws an SVG's letters with its own fonts
+        yield
+
+
+def series_look(number: int) -> Look:
+    return {"color": COLOURS[number % len(COLOURS)], "marker": _MARKERS[number % len(_MARKERS)]}
+
+
+def dot_plot(groups: Mapping[str, Mapping[str, Sequence[Dot]]], label: str, legend: Mapping[str, Look]) -> "Figure":
+    """Return a line of dots for each task and model. With several models, they are listed under each task."""
+    models = short_names({model for by_model in groups.values() for model in by_model})
+    listed: list[tuple[str, Sequence[Dot]]] = []
+    for task, by_model in groups.items():
+        if len(models) > 1:
+            listed += [(short(task, 40), ()), *((models[model], dots) for model, dots in by_model.items())]
+        else:
+            listed += ((short(task, 30), dots) for dots in by_model.values())
+    every = [dot for _, dots in listed for dot in dots]
+    figure = _figure(LINE * len(listed) * (1 + max(dot.place for dot in every)), legend, every)
+    axes = figure.subplots()
+    heading: Look = {"weight": "bold", "va": "center", "bbox": {"facecolor": "white", "linewidth": 0, "pad": 0.5}}
+    for line, (name, dots) in enumerate(listed):
+        if not dots:
+            axes.text(0.01, line + 0.1, name, transform=axes.get_yaxis_transform(), **heading)
+        for dot in dots:
+            if dot.interval:
+                axes.plot([100 * end for end in dot.interval], [line + dot.place] * 2, color=dot.look["color"])
+            axes.plot(100 * dot.value, line + dot.place, **dot.look)
+    ticks = {line: name for line, (name, dots) in enumerate(listed) if dots}
+    axes.set_yticks([*ticks], [*ticks.values()])
+    axes.set_ylim(len(listed) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x")
+    axes.spines["left"].set_visible(False)
+    axes.axvline(0, color="black", linewidth=0.6)
+    axes.set_xlabel(label, loc="right")
+    return figure
+
+
+def panel_plot(
+    panels: Mapping[str, Sequence[Sequence[Dot]]], across: str, up: str, legend: Mapping[str, Look]
+) -> "Figure":
+    """Return a small panel for each title, two abreast. The dots of each of its series are joined."""
+    columns = min(2, len(panels))
+    rows = -(-len(panels) // columns)
+    every = [dot for own in panels.values() for series in own for dot in series]
+    figure = _figure(_PANEL * (rows if columns > 1 else 1.5), legend, every)
+    for number, (title, own) in enumerate(panels.items(), 1):
+        axes = figure.add_subplot(rows, columns, number)
+        axes.set_title(short(title, 50 // columns), fontweight="bold")
+        axes.grid(axis="y")
+        axes.locator_params(nbins=4)
+        if number > len(panels) - columns:
+            axes.set_xlabel(across)
+        for series in own:
+            draw_series(axes, series)
+    figure.supylabel(up, fontsize="medium")
+    return figure
+
+
+def draw_series(axes: "Axes", dots: Sequence[Dot], joined: bool = True) -> None:
+    """Draw dots at their places, with upright intervals."""
+    if joined and dots:
+        places, values = zip(*sorted((dot.place, 100 * dot.value) for dot in dots), strict=True)
+        axes.plot(places, values, color=dots[0].look["color"], zorder=1)
+    for dot in dots:
+        if dot.interval:
+            axes.plot([dot.place] * 2, [100 * end for end in dot.interval], color=dot.look["color"])
+        axes.plot(dot.place, 100 * dot.value, **dot.look)
+
+
+def lay_out(figure: "Figure") -> None:
+    """Fix the figure's layout. That is most of the work, and need not be done again for each file."""
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    figure.set_layout_engine(None)
+
+
+def saved(figure: "Figure", suffix: str) -> bytes:
+    """Return the figure as a file. It holds no date, so the same figure gives the same bytes."""
+    file, dates = io.BytesIO(), {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+    figure.savefig(file, format=suffix, dpi=160, metadata=dates.get(suffix))
+    return file.getvalue()
+
+
+def short(text: str, width: int = 24) -> str:
+    """Return a name that fits. The end of a path says more than its start."""
+    text = " ".join(printable(text).split())
+    return text if len(text) <= width else f"…{text[1 - width :]}"
+
+
+def short_names(names: Collection[str]) -> dict[str, str]:
+    """Return each name without its maker and cut to fit, unless that makes two alike."""
+    bare = {name: short(name.rstrip("/").rpartition("/")[2]) for name in names}
+    return bare if len(set(bare.values())) == len(bare) else {name: short(name, 40) for name in names}
+
+
+def _figure(height: float, legend: Mapping[str, Look], dots: Sequence[Dot]) -> "Figure":
+    """Return an empty figure, with the legend of those markers that the dots use."""
+    from matplotlib.figure import Figure
+    from matplotlib.lines import Line2D
+
+    markers = {dot.look["marker"] for dot in dots}
+    names = short_names([name for name, look in legend.items() if look["marker"] in markers])
+    columns = max(1, min(len(names), 60 // (max(map(len, names.values())) + 5)))
+    height += _MARGINS + LINE * ((len(names) - 1) // columns)
+    figure = Figure(figsize=(_WIDTH, height), layout="constrained")
+    handles = [Line2D([], [], linestyle="none", **legend[name]) for name in names]
+    spacing: Look = {"ncols": columns, "handletextpad": 0.1, "columnspacing": 0.8}
+    figure.legend(handles, names.values(), loc="outside upper center", **spacing)
+    return figure
