@@ -42,6 +42,7 @@ def test_a_report_with_hostile_names_compiles_and_fits_its_pages(write, tmp_path
 
 def test_every_latin_letter_and_sign_compiles(tmp_path):
     letters = [chr(code) for code in (*range(0x250), *range(0x300, 0x370), *range(0x2000, 0x2070))]
-    rows = [[f"{letter}a", f"a{letter}{letter}"] for letter in letters]
-    (tmp_path / "table.tex").write_text(latex_file([Table(["first", "second"], rows, "".join(letters))], letters))
+    batches = ["".join(letters[start : start + 40]) for start in range(0, len(letters), 40)]
+    tables = [Table(["first", "second"], [[f"{one}a", f"a{one}{one}"] for one in batch], batch) for batch in batches]
+    (tmp_path / "table.tex").write_text(latex_file(tables, letters))
     compiled(tmp_path, "table")
