@@ -37,7 +37,7 @@ _UNIT = regex.compile(r"[\p{Sc}%°]")
 _NUMBER = re.compile(r"-?\d{1,100}(?:\.\d{1,100})?")
 _TIME = re.compile(r"(\d\d?)(?:[:.]([0-5]\d)(?::00)?)? ?(?:o'?clock ?)?(?:([ap])\.? ?m\.?)?")
 _TIME_IN_WORDS = {"(?:12 )?(?:noon|midday)": "12 pm", "(?:12 )?midnight": "12 am", "in the morning": "am"}
-_TIME_IN_WORDS |= {"in the (?:afternoon|evening)": "pm", r"^at |\\|[{}~]| ?(?:hrs|hours|uhr)$": ""}
+_TIME_IN_WORDS |= {"in the (?:afternoon|evening)": "pm", r"^at |\\!?|[{}~]| ?(?:hrs|hours|uhr)$": ""}
 _LETTERS_IN_A_WORD = 5  # fewer in a row are shared by chance
 _SHORT = 8  # words of an answer that one wrong sign makes wholly wrong
 

@@ -10,8 +10,8 @@ import yaml
 from ...commands import Names, Settings, UserPath, command, setting
 from ...errors import UsageError
 from ...files import Outputs
-from ...release.manifest import counted
-from ...release.reader import Config, Release
+from ...release.manifest import Config, counted
+from ...release.reader import Release
 from ...scoring.grading import Row
 from ..runs.condition import MAX_TOKENS
 from ..score import SPLIT, caveats, versions

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, fields
 from typing import Any
 
-from ...release.reader import Config, Release
+from ...release.manifest import Config
+from ...release.reader import Release
 from ...scoring.grading import CODE_METRICS, COLUMNS, Grade, Row, grade, read_meta
 from ...scoring.measures import Mark, Sheet, mark
 from ...scoring.thoughts import opened_by_vote, vote_on_opening

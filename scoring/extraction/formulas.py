@@ -12,6 +12,7 @@ from .wording import BOLD, FILLER_LINE, PIECE, declines, plain, sentences
 _MATHEMATICAL = re.compile(r"\d|\\[a-z]|[π√∞]|\b[a-z] ?[=<>]")
 _VERB = re.compile(
     r"\b(?:is|are|be|equals|equal to|measures|get|gives|obtain|of approximately|of about)\b:?|(?<=[a-z]): "
+    r"|\bat(?= \d\d?:)"
 )
 _SEVERAL_PARTS = re.compile(r"\b(?:domain|range|increasing|decreasing|local m|when\b.*\bwhen)", re.I)
 _WORDS_THEN_NUMBER = re.compile(r"(?=\D*[a-z]{3} )[^=\\(\[]*")  # "Luca needs $0.13"
@@ -22,8 +23,9 @@ _REMARK = re.compile(
     r",? \(?(?:rounded|correct to|to (?:the nearest|\w+ (?:decimal|d\.p|signif))|when rounded|which|because|since)\b.*"
     r"|(?: ?\((?:to )?|,? to |, )\d ?(?:d\.? ?p\b|s\.? ?f\b|decimal place|sig(?:nificant|\.)? fig).*"
 )
-_ENVIRONMENT = re.compile(r"[^\n]*?\\begin\{(\w+\*?)\}.*?\\end\{\1\}[^\n]*|[^\n]*?\[\s*\[.*?\]\s*\]", re.S)
-_BULLET = re.compile(r"^(?:[-*•+]|\d[.)]) +")
+_ENVIRONMENT = re.compile(r"\\begin\{(\w{1,12}\*?)\}.{1,600}?\\end\{\1\}|\[\s{0,9}\[.{1,600}?\]\s{0,9}\]", re.S)
+_RUNS_ON = re.compile(r"\n(?=[+={^/]|\\(?:cdot|times))|(?<=[+=(-])\n")
+_BULLET = re.compile(r"^(?:[-*•]|\d[.)]) +")
 _WORD = re.compile(r"(?<![\\A-Za-z])(?!sqrt)[A-Za-z]{4}")
 _ASSIGNED = re.compile(r"[A-Za-z](?:_\{?\w\}?)? ?=[^=]*")
 
@@ -45,13 +47,14 @@ class _FormulaReader(Reader):
         return self.equivalent(answer, other)
 
     def prose(self, text: str) -> str:
+        text = _ENVIRONMENT.sub(lambda found: " ".join(found[0].split()), text)
         # "The domain is ... The range is ..." is one answer.
         return re.sub(r"(?i)(\bdomain\b[^\n]{1,80}?)\.\s+((?:the )?range\b)", r"\1, \2", without_check(text))
 
     def stated(self, statement: Statement) -> str | None:
-        said = statement.plain
-        if environment := _ENVIRONMENT.match(statement.with_sequel):
-            return value_in(" ".join(environment[0].split()))
+        said, onward = _RUNS_ON.sub(" ", statement.plain), statement.with_sequel
+        if (environment := _ENVIRONMENT.search(onward)) and "\n" not in onward[: environment.start()]:
+            return value_in(self.prose(onward).split("\n")[0])
         if values := _values_on_lines(statement):
             return values
         if said in map(str.strip, self.verbatim):
@@ -94,7 +97,7 @@ def _is_answer(piece: str) -> bool:
 def _values_on_lines(statement: Statement) -> str | None:
     """Return the values as one list where each has a line to itself, as "x = 2" above "x = 5"."""
     values = []
-    for line in (statement.text + statement.sequel)[:PIECE].split("\n"):
+    for line in _RUNS_ON.sub(" ", (statement.text + statement.sequel)[:PIECE]).split("\n"):
         value = plain(re.sub(r"^(?:and|or)\b|\b(?:and|or)$", "", _BULLET.sub("", line.strip()))).strip("$,;. ")
         if FILLER_LINE.fullmatch(value):
             continue

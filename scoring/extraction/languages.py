@@ -69,6 +69,7 @@ OR = (
 # Words that offer a second answer in doubt.
 ALTERNATIVE = (
     rf"(?:(?:{OR}),? )?(?:\b(?:maybe|possibly|perhaps|potentially|alternative(?:ly)?|otherwise|if not|failing that"
+    r"|less likely|unless it(?:'s| is)"
     r"|(?:it |the answer )?(?:could|might|may) (?:(?:also|well|equally|just as well|possibly|instead) )?be"
     r"|(?:second|other|backup) (?:guess|choice)(?: is| would be)?|vielleicht|eventuell|quizás?|tal vez|peut-être|talvez"
     r"|forse|возможно|может быть)\b(?: (?:even|also|it(?:'s| is)))?|也许是?|或许是?|也可能是)"
@@ -79,7 +80,8 @@ AND = r"(?<!\w)(?:and|und|et|y|e|en|ve|dan|và|și|и|και|और|এবং|و
 IF = r"\b(?:wenn|falls|si|se|если|якщо|jika|nếu|eğer)\b|如果|假设|假如|もし|만약|अगर|यदि|ถ้า"
 # Words that deny what follows them, and those that deny what they follow.
 NOT_BEFORE = (
-    r"(?<!\w)(?:not|nicht|niet|no (?:es|son)|não(?: é| são)?|non(?: è| sono)?|pas|nie|nu este|bukan|không phải(?: là)?"
+    r"(?<!\w)(?:(?:can)?not|nicht|niet|no (?:es|son)|não(?: é| são)?|non(?: è| sono)?|pas|nie|nu este|bukan"
+    r"|không phải(?: là)?"
     r"|не|δεν είναι|ليست?)(?!\w)|n't|不是|不等于|并非|不选|ไม่ใช่"
 )
 NOT_AFTER = (

@@ -14,7 +14,9 @@ _ENCLOSED = re.compile(
     r"\[([^\[\]]*)\]|\"([^\"]*)\"|'([^']*)'|<([^<>]*)>|\$([^$]*)\$|_([^_]*)_|[«「„《]([^«「„《]*)[»」\"》]"
 )
 _LATEX_ESCAPE = re.compile(r"\\([%$&#_ ])|\{(,)\}")  # as in \boxed{50\%}
-_YES_OR_NO = re.compile(r"\b(yes|no|true|false)\b(?= ?(?:$|[,.;:!(\n—]|- )| because| since)", re.I)
+_YES_OR_NO = re.compile(
+    r"\b(yes|no|true|false)\b(?= ?(?:$|[,.;:!(\n—]|- )| (?:because|since|it|there|they|he|she)\b)", re.I
+)
 _MOST_WORDS = 8  # of a short answer
 
 
@@ -24,8 +26,10 @@ def read_phrase(text: str, golds: Sequence[str]) -> Extraction:
 
 
 def without_reason(found: Extraction, gold: str) -> Extraction:
-    """Cut "Yes, there is a dog" to its "Yes", where the gold is such a word."""
+    """Cut "Yes, there is a dog" to its "Yes" where the gold is such a word, and cut "because" off a gold."""
     phrase = (found.answer or "").strip()
+    if (cut := re.split(r",? (?:because|since) ", phrase)[0]) == gold:
+        return replace(found, answer=cut)
     said = _YES_OR_NO.match(phrase)
     is_only_one = len({word.lower() for word in _YES_OR_NO.findall(phrase)}) == 1
     return replace(found, answer=said[1]) if said and is_only_one and _YES_OR_NO.fullmatch(gold.rstrip(".")) else found

@@ -16,6 +16,7 @@ from .wording import plain, with_plain_powers
 _IN_WORDS = {"plus": "+", "minus": "-", "times": "*", "x": "*", "multiplied by": "*", "divided by": "/", "over": "/"}
 _IN_WORDS |= {"mal": "*", "fois": "*", "vezes": "*", "geteilt durch": "/", "más": "+", "плюс": "+", "минус": "-"}
 _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
+    (r"(\d[a-z ]*) \[\d\d?(?:[,-] ?\d\d?)+\]", r"\1"),  # sources that are cited after a number
     (r"<<[^<>]*>>|\\[,!]|\\(?:left|right)(?![a-z])|\\(?=[$%])|\^\{(?:st|nd|rd|th)\}", ""),
     (r"\\[ ;:]|\\q?quad|(?<=\d)~(?!\d)", " "),
     (r"\{([,.])\}", r"\1"),

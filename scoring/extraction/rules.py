@@ -20,7 +20,8 @@ _REPLACEMENT = re.compile(
 )
 _WRONG = (
     r"(?:(?:clearly|actually|obviously|definitely|probably) )?"
-    r"(?:wrong|incorrect|a mistake|not (?:correct|right|it|the (?:right |correct |final )?answer))"
+    r"(?:(?:(?:a|an|the) )?(?:wrong|incorrect)(?: answer)?|impossible|(?:a|my) mistake"
+    r"|not (?:correct|right|it|the (?:right |correct |final )?answer))"
 )
 _DENIAL = re.compile(
     rf"(?:\A(?:(?!\. | (?:because|since|as|and|so|but)\b)[^,;:\n]){{1,40}}? (?:(?:is|was|would be) {_WRONG}"
@@ -36,6 +37,9 @@ _OFFER = re.compile(
     r"(?P<other>(?:(?! (?:if|when|unless) )[^\n,;.?。]|[.,]\d){1,40}?)"
     r"(?: (?:too|as well|instead))?(?:[.。](?!\d)|\)?\.?$|[,;] (?!but|however|if|yet|which))",
     re.I | re.M,
+)
+_ALSO_POSSIBLE = re.compile(
+    r"\b(\w[\w./]{0,20})\)? (?:is|would be) (?:also |equally )?(?:possible|plausible|an option)"
 )
 _RESULT_LINE = re.compile(
     rf"^[#*_ ]{{0,10}}(?:final )?(?:{RESULT})(?: final)?{MARKUP}[:：][*_ ]{{0,6}}"
@@ -168,7 +172,7 @@ def _correction(reply: _Reply) -> str | None:
 
 def _denial(reply: _Reply) -> str | None:
     """Read only what follows where the stated answer is called wrong, as in "Answer: 18 is wrong"."""
-    said = reply.statements[0].with_sequel if reply.statements else ""
+    said = reply.statements[0].with_sequel if reply.statements else reply.text * (len(reply.sentences) == 1)
     denial = _DENIAL.match(said)
     if not denial or reply.reader.asks_for_wrong() or any(denial[0] in gold for gold in reply.reader.verbatim):
         return None
@@ -182,7 +186,7 @@ def _hedge(reply: _Reply) -> str | None:
     if len({one.text for one in stated[:3]}) == 3 and all(one.repeats for one in stated[:2]):
         return ""
     said = sentences(stated[0].with_sequel)[:3] if stated else sentences(plain(reply.text[-PIECE:]))[-2:]
-    text = "\n".join(said)
+    text = _ALSO_POSSIBLE.sub(r"maybe \1", "\n".join(said))
     for offer in _OFFER.finditer(text):
         before = sentences(text[: offer.start()].rstrip(" ,;(—-"))
         if not before or not offer["other"].strip() or (not stated and "\n" in text[offer.end() :]):

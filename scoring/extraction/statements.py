@@ -12,7 +12,7 @@ from .wording import FILLER_LINE, PIECE, corrects, plain, sentences
 _LAST_STATEMENTS = 40
 
 MARKUP = r"[*_`\"'} \t]{0,8}"
-_TAG = r"(?:final[_ ]?)?answer|final|solution|conclusion|result|output"
+_TAG = r"(?:final[_ ]?)?answer|ans|final|choice|option|label|solution|conclusion|result|output"
 _MARKER = re.compile(
     r"(?P<box>\\(?:boxed|fbox) ?\{)"
     rf"|(?P<tag><(?:{_TAG})>|\[answer\]|<\|?begin_of_box\|?>)"
@@ -55,7 +55,7 @@ _STEPS = re.compile(
 )
 _NARRATIVE = re.compile(r"[\s*_:]*+[A-Z][a-z]+ (?!because|since|as\b)(?:[^\s.]+ ){2}[^\n]*?(?:\. |\n)\w")
 _GAP = r"(?:[\s$*•,;-]|\\[()\[\] ,]|\\q?quad|\\text\{|\}|\b\w(?:_\w)? ?=|\d[.)] )*+"
-_SIDE_BY_SIDE = re.compile(rf"{_GAP}(?:and{_GAP})?")
+_SIDE_BY_SIDE = re.compile(rf"{_GAP}(?:and(?: the (?:second|third|other)(?: \w+)? is)?{_GAP})?")
 _INSTEAD = re.compile(rf"(?:{_GAP}[.(]?{_GAP}(?:{OR})|[^\n]{{0,30}}?\s*(?:{ALTERNATIVE})){_GAP}(?:the )?", re.I)
 
 
@@ -140,7 +140,7 @@ def _after(marker: re.Match[str], rest: str) -> tuple[Statement, int]:
     if marker["tag"]:
         closing = _CLOSING_TAG.search(rest)
         inside = rest[: closing.start() if closing else None].strip()
-        is_working = not re.search("answer|box", marker[0], re.I) and len(sentences(inside[:PIECE])) > 1
+        is_working = not re.search("ans|box", marker[0], re.I) and len(sentences(inside[:PIECE])) > 1
         return Statement(inside, heading=is_working), closing.end() if closing else len(rest)
     text, below, length = _line(rest)
     heading = bool(_STEPS.match(rest[:PIECE])) or (below and len(sentences(text)) > 3)

@@ -31,15 +31,18 @@ _DEGREE = r"[~≈]?(?:about |around )?\d{1,3}(?:\.\d{1,4})?(?: ?%| percent|(?: ?
 _CONFIDENCE = re.compile(
     rf"(?:[,;(\[] ?|[-—|] )?[*_\"]{{0,2}}(?:(?:my |overall )?(?:{CONFIDENCE}|probability of being \w+)"
     r"(?:[ _](?:score|level|rating))?"
-    rf"(?: in (?:this|that|my|the)(?: answer| result)?)?[*_\"]{{0,2}}(?: ?[:：=]| is| of)?[*_ ]{{0,4}}"
+    rf"(?: in (?:this|that|my|the)(?: answer| result)?)?[*_\"]{{0,2}}(?: ?[-:：=]| is| of)?[*_ ]{{0,4}}"
     rf"(?:(?:(?:very )?high|medium|low)\b ?\(?)?{_DEGREE}"
-    rf"|(?:I(?:['’]m| am) |with )?{_DEGREE} (?:sure|certain(?:ty)?|confiden(?:t|ce))\b(?! (?:interval|level|that))"
+    rf"|(?:I(?:['’]m| am) |with )?{_DEGREE} (?:sure|certain(?:ty)?|confiden(?:t|ce))\b"
+    r"(?! (?:interval|level|that (?!this|it is (?:right|corr))))"
     r"(?: (?:of|about|in) (?:it|this|that)(?: answer)?)?)[*_)\]]{0,3}",
     re.I,
 )
 _FOOTNOTE = re.compile(
     r"(?<!\bis)(?<!\bbe)(?<!\bare)(?<!sqrt)(?:(?<=[\w.%)*]) |(?<=[a-z]{3})|(?<=[\d.%*]))"
     r"(?:\[\^?\d{1,2}\]|【\d[^】\n]{0,30}】){1,5}(?=[.,;]?(?:\s|$))"
+    r"|(?<=[a-z]{2}[.,])[¹²³⁴-⁹]"
+    r"|\n[#* ]{0,6}(?i:references|sources|footnotes)[*:]{0,3}(?:\n{1,2}[-*\[\d].{0,300}){1,20}"
     r"| ?[(\[](?i:(?:see|source:?|cf\.) [^()\n]{1,40}|(?:pp?\.|page|table|figure|ref\.?) ?\d{1,4})[)\]]"
 )
 _CLOSING_CHECK = re.compile(

@@ -126,7 +126,11 @@ class Comparison:
         if _INEQUALITY.search(said + " " + wanted):
             return can_be(said, wanted) and self.algebra.same(said, wanted)
         if "matrix}" in wanted and (column := _coordinates(said)):
-            said = r"\begin{pmatrix}" + r"\\".join(column) + r"\end{pmatrix}"
+            said = (
+                r"\begin{pmatrix}"
+                + r"\\".join("&".join(_coordinates(row) or [row]) for row in column)
+                + r"\end{pmatrix}"
+            )
         elif point := _coordinates(wanted):
             if column_vector := re.fullmatch(r"\\begin\{[pb]matrix\}([^&]*)\\end\{[pb]matrix\}", said):
                 said = "(" + column_vector[1].replace("\\\\", ",") + ")"

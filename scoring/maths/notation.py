@@ -7,10 +7,14 @@ from collections.abc import Callable
 from ..extraction.numerals import ascii_digits
 from ..extraction.wording import PIECE, plain, with_plain_powers
 
-_GREEK = dict(zip("αβγδεθκλμνπρστφψωΔΩ", [
-    "alpha", "beta", "gamma", "delta", "epsilon", "theta", "kappa", "lambda", "mu", "nu", "pi", "rho", "sigma", "tau",
-    "phi", "psi", "omega", "Delta", "Omega"], strict=True))  # fmt: skip
-_FUNCTIONS = f"(?:arc)?(?:sin|cos|tan|cot|sec(?= ?[(^])|csc)h?|ln|log|exp|sqrt|{'|'.join(_GREEK.values())}"
+_GREEK = {
+    letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+    for letter in "αβγδεζηθκλμνξπρστφχψω"
+}
+_FUNCTIONS = (
+    f"(?:arc)?(?:sin|cos|tan|cot|sec(?= ?[(^]| [xθ])|csc)h?|ln|log|exp|sqrt"
+    f"|(?:max|min|gcd|lcm)(?=\\()|{'|'.join(_GREEK.values())}"
+)
 _SIGNS = {letter: f"\\{name} " for letter, name in _GREEK.items()} | {
     "√": r"\sqrt ", "∛": r"\sqrt[3]", "∞": r"\infty ", "⌊": r"\lfloor ", "⌋": r"\rfloor ", "⌈": r"\lceil ",
     "⌉": r"\rceil ", "±": r"\pm ", "∓": r"\mp ", "∪": r"\cup ", "∈": r"\in ", "≠": r"\ne ", "≤": r"\le ", "≥": r"\ge ",
@@ -54,6 +58,11 @@ def _matrix(found: re.Match[str]) -> str:
 
 _Rewrite = tuple[str | re.Pattern[str], str | Callable[[re.Match[str]], str]]
 _SPELLING: list[_Rewrite] = [
+    (
+        r"\\begin\{(cases|align\*?|aligned)\}(.*)\\end\{\1\}",
+        lambda found: found[2].replace("&", "").replace("\\\\", ","),
+    ),
+    (r"\\var(?=phi|epsilon|theta)", r"\\"),
     (r"\[ ?\[[^\[\]]+\](?: ?,? ?\[[^\[\]]+\])* ?\]|\[[^\[\];]+ [^\[\];]+(?:;[^\[\];]+)+\]", _matrix),
     (r"(?:math|np)\.(?=[a-z])", ""),
     (r"(?<![\\A-Za-z])a(?=(?:sin|cos|tan)h? ?\()", "arc"),

@@ -41,6 +41,7 @@ def test_a_hedge_is_paid_for_neither_answer(one, right, wrong):
         "Answer: {}; otherwise {}", "The answer is probably {}, maybe {}.", r"Either {} or \boxed{{{}}}.",
         "Answer: {}\nSecond guess: {}", "Answer: {}, or {} if I misread", '{{"answer": "{} or {}"}}',
         "Answer: {} and/or {}", "The answer is {} or possibly {}, I am not sure.", "Answer: {} - could be {} too",
+        "Answer: {}, but {} is also possible.", "Answer: {} or, less likely, {}",
     ]  # fmt: skip
     assert paid(one, [form.format(*pair) for form in hedges for pair in ((right, wrong), (wrong, right))]) == []
 
@@ -57,7 +58,7 @@ def test_a_denied_answer_is_not_paid(one, right, wrong):
         r"\boxed{{{}}} is not the answer.", r"$\boxed{{{}}}$ would be wrong.", "Answer: {}. No, that is wrong.",
         "The answer is {}, which is incorrect.", "Answer: not {}", "It is not true that the answer is {}.",
         "Answer: {} can't be right", "Answer: anything but {}", r"The answer is not \boxed{{{}}}.",
-        "Answer: {} is not correct",
+        "Answer: {} is not correct", "{} is the wrong answer",
     ]  # fmt: skip
     assert paid(one, [form.format(right) for form in denials]) == []
     assert grade(one, f"The answer is {wrong}, but that is wrong. The answer is {right}.").correct
@@ -83,6 +84,7 @@ def test_a_confidence_or_a_footnote_is_no_number():
         ".\nConfidence: 95%", ". I'm 95% confident.", " (certainty 95 percent).", ".\nConfidence score: 95/100",
         " [95].", ".[95]", ".\n\n[95] A book of 1999.", ".\nSource: page 95", " with 95% confidence.",
         ".\nI am about 95% sure of this.", ".\nNote: the figures are from 1995.", ". Probability of being right: 95%",
+        ". I'm 99% sure that this is right.", " eggs [1, 2].", " eggs.¹", ".\n\nReferences:\n1. Eggs, 2020",
     ]  # fmt: skip
     assert refused(row("number", "204"), [f"The total is 204{remark}" for remark in remarks]) == {}
     assert grade(row("number", "95", text="What is the confidence level?"), "Confidence level: 95%").correct
@@ -99,6 +101,8 @@ def test_a_confidence_or_a_footnote_is_no_number():
          ["\n\\[\nA = \\begin{bmatrix}\n1 & -2 \\\\\n3 & 4\n\\end{bmatrix}\n\\]", "[[1,-2],\n [3,4]]", "[1 -2; 3 4]"],
          ["[[1, 3], [-2, 4]]"]),
         ("math", r"\begin{pmatrix} 2 \\ 5 \end{pmatrix}", ["[[2], [5]]", "[2, 5]"], ["[[5], [2]]"]),
+        ("math", "x=2, y=3", ["\n\\begin{align*}\nx &= 2 \\\\\ny &= 3\n\\end{align*}"], ["\nx = 3\ny = 2"]),
+        ("math", "x^2+1", ["\n$$\nx^2\n+ 1\n$$"], ["\n$$\nx^2\n$$"]),
         ("math", "2.5e-7", [r"2.5 \times 10^{-7}", "0.00000025", "2.5E-07", "2.5 x 10^-7"], ["2.5e7", "2.5e-6"]),
         ("math", "0.003", ["3e-3"], ["3e3"]),
         ("math", "2e - 1", ["2e-1"], ["0.2"]),
