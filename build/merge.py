@@ -45,7 +45,7 @@ def merge_task(
 
 
 def record_missing(held: Manifest, reasons: Mapping[str, str]) -> Manifest:
-    """A task that failed this time, and is still there from an earlier build, is not missing."""
+    """Return the manifest with the failed tasks. One that is still there from an earlier build is not missing."""
     return replace(
         held, missing={**held.missing, **{name: why for name, why in reasons.items() if name not in held.tasks}}
     )
@@ -62,7 +62,7 @@ def outdated(release: Release, built: Config) -> Iterator[str]:
 
 
 def _with_kept_splits(config: Config, old: Config | None, declared: set[str]) -> Config:
-    """Splits of a user's own data arrive in separate builds."""
+    """Return the config with the held splits that its task does not declare: a user's arrive in separate builds."""
     kept = [section for section in old.sections if section.split not in declared] if old else []
     sections = sorted((*config.sections, *kept), key=lambda section: SPLITS.index(section.split))
     return replace(config, sections=tuple(sections))
@@ -80,7 +80,7 @@ def _with_kept_questions(
 
 
 def _place_text(held: Manifest, text: Config, variant: str) -> list[Config]:
-    """Styles share a text config while they hold the same rows. One that holds other rows gets its own."""
+    """Return the text configs to store. Styles share one while they hold the same rows, and else get their own."""
     shared = held.configs.get(text.name)
     unpaired = [
         config
@@ -109,10 +109,9 @@ def _holds_other_rows(release: Release, config: Config, built: Config) -> bool:
             return True
         if theirs.source_digest != new.source_digest:  # other bytes may hold the same questions
             old_rows, new_rows = _questions(release, theirs), _questions(release, new)
-            lost = (new.limit is None and old_rows.keys() - new_rows) or (
-                theirs.limit is None and new_rows.keys() - old_rows
-            )
-            if lost or any(old_rows[row_id] != new_rows[row_id] for row_id in old_rows.keys() & new_rows):
+            lost = new.limit is None and old_rows.keys() - new_rows
+            gained = theirs.limit is None and new_rows.keys() - old_rows
+            if lost or gained or any(old_rows[row_id] != new_rows[row_id] for row_id in old_rows.keys() & new_rows):
                 return True
     return False
 

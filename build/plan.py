@@ -192,7 +192,7 @@ def widest_limit(limits: Mapping[Modality, Limits], place: Place) -> int | None:
 
 
 def _add_estimates(plan: TaskPlan, options: Options, held: Manifest, sample: bool) -> list[Row]:
-    """Returns the `render` records of the rows that were drawn for it."""
+    """Add rows and sizes to the plan, and return the `render` records of the rows that were drawn for that."""
     task, records = plan.task, []
     names = [config_name(task.name, None, options.variant(task, modality), modality) for modality in task.modalities]
     configs = [held.configs[name] for name in names if name in held.configs]
@@ -207,14 +207,14 @@ def _add_estimates(plan: TaskPlan, options: Options, held: Manifest, sample: boo
 
 
 def _own_configs(task: Task, options: Options, held: Manifest) -> list[Config]:
-    """What this build replaces. A text config is among them only if nothing is drawn, since styles may share it."""
+    """Return what this build replaces. That has a text config only if nothing is drawn, since styles may share it."""
     drawn: list[Modality] = [modality for modality in task.modalities if modality != "text"] or ["text"]
     names = [config_name(task.name, None, options.variant(task, modality), modality) for modality in drawn]
     return [held.configs[name] for name in names if name in held.configs]
 
 
 def _limits(task: Task, modality: Modality, options: Options, held: Manifest, own: Sequence[Config]) -> Limits:
-    """What is asked for, and what the config holds already: a config has one seed, style and source."""
+    """Return what is asked for, and what the config holds already: a config has one seed, style and source."""
     limits: dict[Place, int | None] = {}
     for config in own:
         _check_kept_splits(task, config, options)
@@ -232,7 +232,7 @@ def _limits(task: Task, modality: Modality, options: Options, held: Manifest, ow
 
 
 def _held_limits(task: Task, config: Config) -> dict[Place, int | None]:
-    """A subset that the source lacked is tried again, with the limit of the others."""
+    """Return each held part's limit. A subset that the source lacked is tried again, with that of the others."""
     return {
         (part.subset, part.split): (own if part.split in own.splits else config).limit(part.split)
         for part in task.parts
@@ -242,7 +242,7 @@ def _held_limits(task: Task, config: Config) -> dict[Place, int | None]:
 
 
 def _check_kept_splits(task: Task, config: Config, options: Options) -> None:
-    """A held split that the task does not declare came from another file, and cannot be drawn again from here."""
+    """Refuse a new look if a held split came from another file, since that cannot be drawn again from here."""
     kept = set(config.splits) - {part.split for part in task.parts}
     if (
         kept
@@ -256,7 +256,7 @@ def _check_kept_splits(task: Task, config: Config, options: Options) -> None:
 
 
 def _check_names(tasks: Sequence[Task], options: Options, held: Manifest) -> None:
-    """Underscores join the parts of a config's name, so two different configs can spell the same one."""
+    """Refuse two different configs that spell one name, as they can since underscores join its parts."""
     owners = {config.name: (config.task, config.subset, config.variant) for config in held.all_configs()}
     for task in tasks:
         if options.page_style.variant in (*PROMPTS, *(slug(part.subset) for part in task.parts)):

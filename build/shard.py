@@ -123,7 +123,7 @@ def _rare_collections() -> Iterator[None]:
 
 
 def row_groups(job: Job, tally: Tally) -> Iterator[pa.Table]:
-    """The job's rows, in tables of bounded size. They are counted in `tally`, which must be new."""
+    """Yield the job's rows, in tables of bounded size. They are counted in `tally`, which must be new."""
     rows: list[Row] = []
     size, most = 0, GROUP_TEXT_ROWS
     for batch in _batches(job, _kept_entries(job, tally)):
@@ -160,7 +160,7 @@ def _kept_entries(job: Job, tally: Tally) -> Iterator[Entry]:
 
 
 def _pictures_of_other_modalities(job: Job, entry: Entry) -> list[Block]:
-    """Every modality must leave out the same rows. The pictures that this one shows are decoded as it draws them."""
+    """Return the pictures that this modality does not decode by drawing them. All must leave out the same rows."""
     views = [entry.example.blocks, *(view.blocks for view in entry.example.views.values())]
     pictures = [block for blocks in views for block in blocks if isinstance(block, Picture)]
     shown = entry.example.view(job.maker.modality).blocks if pictures else ()
@@ -185,7 +185,7 @@ def _leave_out(job: Job, tally: Tally, cause: str) -> None:
 
 
 def _batches(job: Job, kept: Iterator[Entry]) -> Iterator[list[Entry]]:
-    """Short texts are made into rows together. Anything that may be large ends its batch."""
+    """Yield short texts together, to be made into rows at once. Anything that may be large ends its batch."""
     most = min(_BATCH_ROWS, GROUP_BYTES // 4 // job.row_bytes)
     batch: list[Entry] = []
     characters = 0
@@ -208,7 +208,7 @@ def _drain(rows: list[Row]) -> pa.Table:
 
 
 def to_table(rows: Sequence[Row]) -> pa.Table:
-    """`images` holds each image's bytes."""
+    """Return the rows as a table. Their `images` hold each image's bytes."""
     cells = [{**row, "images": [{"bytes": data} for data in row["images"]]} for row in rows]
     try:
         return pa.Table.from_pylist(cells, SCHEMA)

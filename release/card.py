@@ -17,13 +17,13 @@ _SEAL = "\n<!-- Written by PixelWorld, which replaces this file unless it was ed
 
 
 def make_card(manifest: Manifest, repo: str = "pixelworld") -> str:
-    """`repo` is the name that its example gives to `load_dataset`."""
+    """Return the card. `repo` is the name that its example gives to `load_dataset`."""
     card = f"---\n{''.join(_front_matter(manifest))}---\n\n{_body(manifest, repo)}"
     return card + _SEAL.format(hashlib.sha256(card.encode()).hexdigest()[:16])
 
 
 def is_our_card(data: bytes) -> bool:
-    """Whether `make_card` wrote exactly this."""
+    """Return whether `make_card` wrote exactly this."""
     card = data[: -len(_SEAL.format("0" * 16))]
     return data == card + _SEAL.format(hashlib.sha256(card).hexdigest()[:16]).encode()
 
@@ -43,7 +43,7 @@ def _front_matter(manifest: Manifest) -> Iterator[str]:
 
 
 def _licence_name(manifest: Manifest) -> str:
-    """The Hub wants one beside `other`, in lower-case letters, digits, dots and hyphens."""
+    """Return the name that the Hub wants beside `other`, in lower-case letters, digits, dots and hyphens."""
     licences = {task.licence for task in manifest.tasks.values()}
     if len(licences) == 1 and re.fullmatch(
         r"[a-z0-9][a-z0-9.-]{0,49}", name := min(licences).lower().replace(" ", "-")
@@ -53,7 +53,7 @@ def _licence_name(manifest: Manifest) -> str:
 
 
 def _cell(text: str) -> str:
-    """A user's words in a table, where neither Markdown nor HTML may act on them."""
+    """Return a user's words for a table, where neither Markdown nor HTML may act on them."""
     line = " ".join(text.encode(errors="backslashreplace").decode().split())
     return html.escape(re.sub(r"[\\`*_\[\]|~$]", r"\\\g<0>", line), quote=False)
 

@@ -18,12 +18,12 @@ ONLY_SUBSET = "main"  # the subset of a task that has no subsets
 
 
 def digest(*values: object) -> str:
-    """A short, stable hash of JSON values."""
+    """Return a short, stable hash of JSON values."""
     return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()[:16]
 
 
 def slug(name: str) -> str:
-    """A name as it stands in configs and paths."""
+    """Return a name as it stands in configs and paths."""
     return re.sub(r"[\W_]+", "_", name.lower()).strip("_")
 
 
@@ -159,24 +159,24 @@ class Config:
         return digest([section.fingerprint for section in self.sections_of(split)])
 
     def limit(self, split: str = "test") -> int | None:
-        """The `--limit` that left rows out of the split, if one did."""
+        """Return the `--limit` that left rows out of the split, if one did."""
         return max((section.limit or 0 for section in self.sections_of(split)), default=0) or None
 
     def absent_subsets(self, split: str = "test") -> list[str]:
-        """The task's subsets that the split lacks: the source had none, none was asked for, or no row was sound."""
+        """Return the subsets that the split lacks: the source had none, none was asked for, or no row was sound."""
         empty = (f"{part.subset}/{part.split}" for part in self.sections if part.damaged and not part.rows)
         lacking = (*self.absent, *self.unbuilt, *empty)
         return [part.removesuffix(f"/{split}") for part in lacking if part.endswith(f"/{split}")]
 
     def damaged(self, split: str = "test") -> int:
-        """The rows left out because their picture or video is absent or damaged."""
+        """Return the rows left out because their picture or video is absent or damaged."""
         return sum(section.damaged for section in self.sections_of(split))
 
     def changes(self) -> Changes:
         return Changes(*(sum(getattr(shard, name) for shard in self.all_shards) for name in Changes._fields))
 
     def only(self, subset: str) -> "Config":
-        """The subset's config: the same files, fewer of them."""
+        """Return the subset's config: the same files, fewer of them."""
         sections = tuple(section for section in self.sections if section.subset == subset)
         absent = tuple(part for part in self.absent if part.rpartition("/")[0] == subset)
         return replace(self, subset=subset, sections=sections, absent=absent, unbuilt=())
@@ -208,17 +208,17 @@ class Manifest:
     unbuilt_questions: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
     def all_configs(self) -> Iterator[Config]:
-        """Every config that can be loaded: each task's, then those of its subsets."""
+        """Yield every config that can be loaded: each task's, then those of its subsets."""
         for config in self.configs.values():
             yield config
             yield from (config.only(subset) for subset in config.subsets if subset != ONLY_SUBSET)
 
     def shards(self) -> list[Shard]:
-        """Every file of rows, once."""
+        """Return every file of rows, once."""
         return list({shard.path: shard for config in self.configs.values() for shard in config.all_shards}.values())
 
     def text_config(self, config: Config) -> Config | None:
-        """The text config with the same ids: the variant's own if it has one, else the one that styles share."""
+        """Return the text config with the same ids: the variant's own, or else the one that styles share."""
         info = self.tasks[config.task]
         for variant in (config.variant, "" if config.prompt == info.default_prompt else config.prompt):
             if text := self.configs.get(config_name(config.task, None, variant, "text")):
@@ -226,7 +226,7 @@ class Manifest:
         return None
 
     def without(self, tasks: Collection[str], reason: str = "may not be redistributed") -> "Manifest":
-        """The same release with some tasks left out, and listed as missing."""
+        """Return the same release with some tasks left out, and listed as missing."""
         return replace(
             self,
             tasks={name: info for name, info in self.tasks.items() if name not in tasks},
@@ -236,7 +236,7 @@ class Manifest:
         )
 
     def gaps(self) -> list[str]:
-        """Every way in which the release holds less, or other, than its sources should give."""
+        """Return every way in which the release holds less, or other, than its sources should give."""
         gaps = [f"{task} is not included: {reason}" for task, reason in sorted(self.missing.items())]
         for _, config in sorted(self.configs.items()):
             gaps += [f"{config.task}/{part} is absent from the source" for part in config.absent]

@@ -60,11 +60,11 @@ class Release:
         return cls(root, Manifest.read(root / MANIFEST))
 
     def checked(self) -> "Release":
-        """The same release, which checks each shard before it reads from it."""
+        """Return the same release, which checks each shard before it reads from it."""
         return replace(self, checks_hashes=True)
 
     def check(self, shard: Shard) -> None:
-        """Parquet reads a damaged image without complaint. A file that passed is hashed again only if it changes."""
+        """Raise if the shard is damaged, which Parquet would not notice. It is hashed again only if it changes."""
         path = self.root / shard.path
         try:
             status = path.stat()
@@ -97,7 +97,7 @@ class Release:
         columns: Sequence[str] | None = None,
         ids: Collection[str] | None = None,
     ) -> Iterator[Row]:
-        """The split's rows in stored order; with `ids`, only those. `meta` and `render` stay JSON strings."""
+        """Yield the split's rows in stored order; with `ids`, only those. `meta` and `render` stay JSON strings."""
         shards = self.config(config_name).shards(split)
         if unknown := [name for name in columns or () if name not in COLUMNS]:
             raise UsageError(f"there is no column {unknown[0]!r}. The columns: {', '.join(COLUMNS)}.")
@@ -134,7 +134,7 @@ def is_pattern(name: str) -> bool:
 
 
 def matching_configs(release: Release, pattern: str) -> list[str]:
-    """The names that match, without the subsets of a config that matches whole."""
+    """Return the names that match, without the subsets of a config that matches whole."""
     found = {config.name: config for config in release.manifest.all_configs() if fnmatchcase(config.name, pattern)}
     if not found:
         raise UsageError(

@@ -23,7 +23,7 @@ _NEEDED = ("id", "text", "render")
 
 
 def describe_settings(style: Style, seed: int) -> dict[str, Any]:
-    """The renderer's version, and the seed and the style as far as they are not the defaults."""
+    """Return the renderer's version, and the seed and the style as far as they are not the defaults."""
     defaults = Style().to_dict()
     changes = {key: value for key, value in style.to_dict().items() if value != defaults.get(key)}
     changes.pop("font_files", None)
@@ -34,7 +34,7 @@ def describe_settings(style: Style, seed: int) -> dict[str, Any]:
 
 
 def style_of_row(style: Style, meta: Mapping[str, Any]) -> Style:
-    """The row's language is the locale, unless the style names one."""
+    """Return the style with the row's language as its locale, unless it names one."""
     language = meta.get("language")
     return _in_language(style, language) if isinstance(language, str) and not style.locale else style
 
@@ -54,7 +54,7 @@ def draw_again(row: Mapping[str, Any], style: Style, seed: int) -> Rendering:
 
 
 def describe_blocks(blocks: Sequence[Block], text: str, drawn: Sequence[bool]) -> list[dict[str, Any]]:
-    """Text as spans of `text` where it is found there, tables by their cells, pictures by their place in `images`."""
+    """Return each block for `render`: text as a span of `text`, a table's cells, a picture's place in `images`."""
     pictures = (index for index, is_page in enumerate(drawn) if not is_page)
     described: list[dict[str, Any]] = []
     cursor = 0
@@ -80,7 +80,7 @@ def describe_blocks(blocks: Sequence[Block], text: str, drawn: Sequence[bool]) -
 
 
 def stored_blocks(row: Mapping[str, Any]) -> list[Block]:
-    """The blocks that a stored row's images were made from. It needs `text`, `render` and `images`."""
+    """Return the blocks that a stored row's images were made from. It needs `text`, `render` and `images`."""
     blocks: list[Block] = []
     for entry in json.loads(row["render"]).get("blocks", ()):
         if entry["kind"] == "picture":
@@ -137,7 +137,7 @@ def _record(row: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _with_picture_bytes(row: Mapping[str, Any], record: Mapping[str, Any]) -> tuple[Mapping[str, Any], bool]:
-    """`datasets` hands out decoded pictures. Blank ones of their sizes stand in, and the second value is False."""
+    """Return the row with encoded pictures, and whether they are its own. Blank ones stand in for decoded ones."""
     images = list(row.get("images") or [None] * len(record["drawn"]))
     lost = [at for at, is_page in enumerate(record["drawn"]) if not is_page and not isinstance(images[at], Mapping)]
     for at in lost:
@@ -149,7 +149,7 @@ def _with_picture_bytes(row: Mapping[str, Any], record: Mapping[str, Any]) -> tu
 def _settings(
     row: Mapping[str, Any], record: Mapping[str, Any], release: str | os.PathLike[str] | Release | None
 ) -> Iterator[tuple[Mapping[str, Any], int]]:
-    """Each style and seed that the row may have been drawn with, the likeliest first."""
+    """Yield each style and seed that the row may have been drawn with, the likeliest first."""
     if release is not None:
         configs = (release if isinstance(release, Release) else Release.open(release)).manifest.configs.values()
         yield from (

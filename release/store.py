@@ -77,7 +77,7 @@ class Store:
         )
 
     def manifest(self) -> Manifest | None:
-        """The present manifest. Refuses a folder in which ours would replace someone else's manifest or card."""
+        """Return the present manifest. Refuse a folder in which ours would replace someone else's, or their card."""
         if self.root.exists() and not self.root.is_dir():
             raise UsageError(f"{self.root} is a file. Name a folder with --out.")
         manifest = Manifest.read(self.root / MANIFEST) if os.path.lexists(self.root / MANIFEST) else None
@@ -90,12 +90,12 @@ class Store:
         return manifest
 
     def holds_real_rows(self) -> bool:
-        """True for an unfinished build too."""
+        """Return whether it holds anything but a sample, even in an unfinished build."""
         manifest = self.manifest()
         return (manifest is not None and not manifest.sample) or any((self._receipts / REAL_FOLDER).rglob("*.json"))
 
     def receipts(self) -> dict[str, Shard]:
-        """Our shards that the manifest may not list."""
+        """Return our shards that the manifest may not list."""
         shards = []
         for path in self._receipts.rglob("*.json"):
             with suppress(ValueError, TypeError):  # emptied by a power cut: that shard is simply built again
@@ -103,7 +103,7 @@ class Store:
         return {shard.path: shard for shard in shards}
 
     def intact(self, shard: Shard) -> bool:
-        """Whether the file is as recorded. Only a file that changed after its record is read."""
+        """Return whether the file is as recorded. Only a file that changed after its record is read."""
         path, receipt = self.root / shard.path, self._receipt(shard)
         try:
             status = path.stat()
@@ -114,7 +114,7 @@ class Store:
 
     @contextmanager
     def scratch_file(self) -> Iterator[tuple[BinaryIO, Path]]:
-        """A new file on the release's file system. It is removed unless it has been moved."""
+        """Yield a new file on the release's file system. It is removed unless it has been moved."""
         self._scratch.mkdir(parents=True, exist_ok=True)
         path = self._scratch / f"{uuid.uuid4().hex}.tmp"
         try:

@@ -25,7 +25,7 @@ def test_a_stored_release_opens_whole(cli, stored):
 
 def test_a_stored_run_is_reported_whole(cli, stored):
     done = cli("report", stored / "run", "--release", stored / "release")
-    assert done.returncode == 0 and re.search(r"text -> clean_peap +2 +100.0 +50.0 +-50.0", done.stdout)
+    assert done.returncode == 0 and re.search(r"gsm8k +2 +100.0 +50.0 +-50.0", done.stdout)
 
 
 def test_a_stored_run_is_resumed(cli, stored):
@@ -36,4 +36,4 @@ def test_a_stored_run_is_resumed(cli, stored):
         asking = ["--model", "scripted", "--base-url", server.url, "--out", stored / "run"]
         done = cli("evaluate", stored / "release", "gsm8k_text", "gsm8k_clean_peap", *asking)
     assert (done.returncode, len(server.calls)) == (0, 1) and replies.read_text().startswith(first)
-    assert re.search(r"gsm8k_clean_peap +2 of 2", done.stdout)
+    assert re.search(r"gsm8k_clean_peap[ |]+2 of 2", (stored / "run" / "report.md").read_text())

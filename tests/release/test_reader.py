@@ -146,3 +146,12 @@ def test_many_shards_are_listed_as_patterns_that_match_nothing_else(release):
     patterns = data_files(make_card(manifest))["toy_text"]["test"]
     assert len(patterns) == 2
     assert [path for pattern in patterns for path in fnmatch.filter([*paths, "data/x/mine.parquet"], pattern)] == paths
+
+
+def test_the_versions_of_a_tasks_other_software_are_recorded_and_decide_its_rows(tmp_path):
+    toy = Toy(tmp_path)
+    for version, built in (("1.0", 2), ("1.0", 0), ("2.0", 2)):
+        task = replace(TASK, versions={"harness": version}, modalities=["text"])
+        assert toy.build([task]).built_shards == built
+    assert toy.release.manifest.tasks["toy"].versions == {"harness": "2.0"}
+    assert "| local files, harness 2.0 |" in (toy.out / "README.md").read_text()
