@@ -114,20 +114,26 @@ def _in_order(text: str) -> Iterator[tuple[re.Match[str], Statement]]:
         found, length = _after(marker, rest)
         if len(found.text) <= PIECE and _PLACEHOLDER.fullmatch(found.plain or found.text):
             continue
-        # Boxes side by side are one answer, and so are statements with "or" between them.
         between = text[last_end : marker.start()] if last and 0 <= marker.start() - last_end < 80 else None
-        if either := marker["box"] and re.search(r"(?i)\beither (\S+ or) (?:\$|\\\()?$", before):
-            found = replace(found, text=f"{either[1]} {found.text}")
-        elif between is not None and found.text != last:
-            if _INSTEAD.fullmatch(between):
-                found = replace(found, text=f"{last.rstrip('.')} or {found.text}")
-            elif _SIDE_BY_SIDE.fullmatch(between) and (marker["box"] or marker["tag"]):
-                found = replace(found, text=f"{last}{' and' if 'and' in between else ','} {found.text}")
-        adjacent = between is not None and not between.strip(" .\n")
+        found = replace(found, text=_offered_before(marker, before, last, between, found.text) + found.text)
         last, last_end = found.text, marker.end() + length
         if (marker["label"] or marker["prose"]) and (stop := rest.find(". ", 0, length)) > 0:
             last, last_end = rest[:stop].strip(), marker.end() + stop
-        yield marker, replace(found, repeats=adjacent, sequel=rest[length : length + PIECE])
+        repeats = between is not None and not between.strip(" .\n")
+        yield marker, replace(found, repeats=repeats, sequel=rest[length : length + PIECE])
+
+
+def _offered_before(marker: re.Match[str], before: str, last: str, between: str | None, own: str) -> str:
+    """Return the start of the answer that a statement continues: boxes side by side are one, and so is "A or B"."""
+    if either := marker["box"] and re.search(r"(?i)\beither (\S+ or )(?:\$|\\\()?$", before):
+        return either[1]
+    if between is None or own == last:
+        return ""
+    if _INSTEAD.fullmatch(between):
+        return f"{last.rstrip('.')} or "
+    if _SIDE_BY_SIDE.fullmatch(between) and (marker["box"] or marker["tag"]):
+        return f"{last} and " if "and" in between else f"{last}, "
+    return ""
 
 
 def _after(marker: re.Match[str], rest: str) -> tuple[Statement, int]:

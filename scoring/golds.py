@@ -1,2 +1,0 @@
-# FORWARD
-from .names import gold_fault  # noqa: F401
