@@ -39,7 +39,7 @@ def check_replacing(plan: TaskPlan, source: Source, release: Release, options: O
         asked = [(part, check) for part, check in plan.asked if part.split == split]
         before = recorded.get(f"{task.name}/{split}")
         if asked and origin.file and before != origin:
-            renamed = before is not None and before.file != origin.file
+            renamed = before is not None and before.file not in ("", origin.file)
             if not _is_same_file(plan, asked, source, release, config, options, renamed):
                 known = f" ({before.file})" if before and before.file else ""
                 raise refusal(f"{config.name} holds {split} rows that came from another file{known}")
