@@ -35,7 +35,7 @@ NUMBERS = {  # by the decimal mark
 # How GSM8K and the sets that follow it end a worked solution.
 RESULT = re.compile(r"(?<!\S)(?:####|The (?:final )?answer is:?|(?:Final )?Answer:) *(\S.*?)\.?\Z")
 BOX = regex.compile(r"\\(?:boxed|fbox)(?: *\{((?:[^{}\\]++|\\.|\{(?1)\})*+)\}| +([^\s$]+))", regex.DOTALL)
-BETWEEN_BOXES = re.compile(r"(?:[\s$,]|and|or|\\text\{[ a-z]*\}|[a-z] ?=)*")
+BETWEEN_BOXES = re.compile(r"(?:[\s$,]|and|\\text\{ *and *\}|(?:or[\s$]*)?[a-z] ?=)*")  # "or" alone gives another form
 PROSE = re.compile(r"(?:(?<![\\\w])[^\W\d_]{2,}\s.*?){8}", re.DOTALL)
 LETTERS = re.compile(NAMED + r"\(?([A-J]|(?<=\()[a-j])[.)]?(?:[, ]+[A-J])*")
 BETWEEN = re.compile(r"(?:[\s,;|/&+、，]|\band\b)+|(?<=\))(?=\()")
@@ -85,13 +85,17 @@ def _with_decimal_point(gold: str, language: str) -> str:
     return number + "0" if re.search(r"\.\d{3}$", number) else number
 
 
-def right_places(answers: Sequence[str], choices: Choices, spelling: str | None) -> list[int]:
-    """Returns the places of the choices that the answers name, or that they flag one by one."""
+def right_places(answers: Sequence[str], choices: Choices, spelling: str | None, by_letter: bool = False) -> list[int]:
+    """Returns the places of the choices that the answers name or score. With `by_letter`, "C" is no choice's text."""
     if len(answers) == 1 and not any(_readings(answers[0], choices).values()):
         answers = list_of(unpacked(answers[0])) or _parts(result_of(answers[0]) or answers[0], choices)
-    if len(answers) == len(choices.texts) and are_flags(answers):
-        return best_places(answers)
-    return sorted({_place(answer, choices, spelling) for answer in answers})
+    readings = [_readings(answer, choices) for answer in answers]
+    may_be_scores = are_flags(answers) or not all(any(ways.values()) for ways in readings)
+    if len(answers) == len(choices.texts) and may_be_scores and (places := best_places(answers)):
+        return places
+    if by_letter and not spelling and all(ways["letter"] for ways in readings):
+        spelling = "letter"
+    return sorted({_place(answer, ways, choices, spelling) for answer, ways in zip(answers, readings, strict=True)})
 
 
 def _parts(answer: str, choices: Choices) -> list[str]:
@@ -104,13 +108,12 @@ def _parts(answer: str, choices: Choices) -> list[str]:
     return [answer]
 
 
-def _place(answer: str, choices: Choices, spelling: str | None) -> int:
+def _place(answer: str, readings: dict[str, list[int]], choices: Choices, spelling: str | None) -> int:
     """Returns the place of the choice that `answer` means. Without `spelling`, it must have one reading only."""
-    readings = _readings(answer, choices)
     places = {place for way in ([spelling] if spelling else ["letter", "text"]) for place in readings[way]}
     if not places:
-        advice = f"Mend it, say how answers are written with --answer-is {'|'.join(SPELLINGS)}, or pass "
-        advice += "--choices-column '' if those are no choices"
+        advice = f"Mend it, say how answers are written with --answer-is {'|'.join(SPELLINGS)}, list its column among "
+        advice += "the choices, or pass --choices-column '' if those are no choices"
         if not spelling and (readings["index0"] or readings["index1"]):
             advice = "If it is a position, say what the first choice is called with --answer-is index0 or index1"
         raise RowError(f"holds {answer!r:.60}, which names none of the choices {listed(choices.texts)}. {advice}")

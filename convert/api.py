@@ -63,8 +63,8 @@ def _check_drawing(staged: Staged, task: Task) -> None:
     manifest = Store(settings.out).manifest() if settings.split == "train" else None
     test_questions = QuestionSet.of_release(Release(settings.out, manifest)) if manifest else QuestionSet()
     for subset in staged.subsets:
-        with (staged.folder / f"{subset}.jsonl").open() as lines, (staged.folder / f"{subset}.places").open() as places:
-            for record, place in zip(map(json.loads, lines), map(json.loads, places), strict=True):
+        with (staged.folder / f"{subset}.jsonl").open() as lines:
+            for record in map(json.loads, lines):
                 example = to_example(staged.folder, staged.several_right, record | {"ocr": False})
                 if test_questions.holds_example(example):
                     continue
@@ -74,6 +74,6 @@ def _check_drawing(staged: Staged, task: Task) -> None:
                     for blocks in filter(None, (example.view(modality).blocks for modality in task.modalities)):
                         render(blocks, style, seed=settings.seed, key=key, strict=settings.strict)
                 except RenderError as error:
-                    raise UsageError(f"{settings.origin}, {place}: {error}") from error
+                    raise UsageError(f"{settings.origin}, {staged.place_of(subset, record['id'])}: {error}") from error
     if not is_any_left:
         raise UsageError(f"Every question of {settings.origin} is a test question of the release, so none is left.")

@@ -72,12 +72,12 @@ def holds_wrong_choices(field: Field) -> bool:
     return bool(WRONG_COLUMN.fullmatch(folded(str(field[-1]))))
 
 
-def listed_choices(cell: Any, has_answer: bool) -> Choices:
-    """Returns the choices of a cell that holds them all. `has_answer` says whether another cell names the right one."""
+def listed_choices(cell: Any, expect_scores: bool) -> Choices:
+    """Returns the choices of a cell that holds them all. It may score them, expected or not."""
     items = unpacked(cell)
     if isinstance(items, dict) and not isinstance(items := objects_of(items), list):
         given = {key: text_of(value) for key, value in items.items() if value is not None}
-        if right := _scored(list(given.values()), list(given), has_answer):
+        if right := _scored(list(given.values()), list(given), expect_scores):
             return Choices(list(given), right=right)
         return Choices(list(given.values()), list(given))
     if not isinstance(items, list):
@@ -90,7 +90,7 @@ def listed_choices(cell: Any, has_answer: bool) -> Choices:
     texts = [text_of(item.get(text_key) if text_key else item) for item in items]
     labels = [text_of(item.get("label")) for item in items]
     keys = (key for key in items[0] if key != text_key and SCORE_KEY.fullmatch(folded(key)))
-    scores = (_scored([text_of(item.get(key)) for item in items], labels, has_answer) for key in keys)
+    scores = (_scored([text_of(item.get(key)) for item in items], labels, expect_scores) for key in keys)
     return Choices(texts, right=right) if (right := next(filter(None, scores), None)) else Choices(texts, labels)
 
 
@@ -110,9 +110,9 @@ def are_flags(texts: Sequence[str]) -> bool:
     return all(re.fullmatch(r"0(\.\d+)?|1(\.0+)?|true|false", text, re.IGNORECASE) for text in texts)
 
 
-def _scored(values: Sequence[str], labels: Sequence[str], has_answer: bool) -> list[int]:
+def _scored(values: Sequence[str], labels: Sequence[str], expect_scores: bool) -> list[int]:
     """Returns the right places if `values` are scores. In {"A": 0, "B": 1} they may as well be the choices."""
-    signs = (are_flags(values), not _are_counted([label.lower() for label in labels]), not has_answer)
+    signs = (are_flags(values), not _are_counted([label.lower() for label in labels]), expect_scores)
     return best_places(values) if sum(signs) >= 2 else []
 
 

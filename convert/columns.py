@@ -111,6 +111,10 @@ class Layout:
         return [field for field in beside if all(used[: len(field)] != field for used in self.used)]
 
     @cached_property
+    def has_several_answers(self) -> bool:
+        return any(folded(str(field[-1])) == "answers" for field in self.roles.get("answer", ()))
+
+    @cached_property
     def pools_choices(self) -> bool:
         """Whether one column holds the right choice and others the wrong ones."""
         answer, choices = self.roles.get("answer", ()), self.roles.get("choices", ())

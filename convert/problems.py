@@ -26,7 +26,7 @@ from .choices import Choices, checked_choices, listed_choices, shuffled, without
 from .columns import Columns, Layout
 from .fields import Field, Rows, Values, spelled
 from .readers.pictures import Page, pictures_in
-from .records import IncompleteRowError, RowError, folded, listed
+from .records import IncompleteRowError, RowError, listed
 
 T = TypeVar("T")
 
@@ -64,7 +64,7 @@ class Recipe(Columns):
         return None if self.metric is None else metric_name(self.metric)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Problem:
     """A question, or the last turn of a chat."""
 
@@ -109,6 +109,7 @@ class ProblemMaker:
     seed: int = 0
     # What no single row can tell, and `fitted_to` learns from the first.
     labelled: bool = True  # choices start with labels
+    by_letter: bool = False  # answers are letters
     fixed_place: bool = False  # the right choice always stands in the same place
     replies: bool = False  # chats end on a reply
     open_metric: str = "exact"
@@ -128,20 +129,21 @@ class ProblemMaker:
 
     def fitted_to(self, rows: Rows, origin: str) -> "ProblemMaker":
         """Returns a maker that follows the habits of a file's first rows."""
-        problems, by_letter = {}, False
+        problems, letters = {}, 0
         for place, row in rows:
             with suppress(RowError):  # it is reported when the row's turn comes
                 problems[place] = self.make(row)
-                by_letter |= any(LETTERS.fullmatch(answer.upper()) for answer in self._answers(row))
+                letters += any(LETTERS.fullmatch(answer.upper()) for answer in self._answers(row))
         self._check_choices_are_shown(problems, origin)
         quizzes = [problem for problem in problems.values() if problem.choices]
         labelled = 10 * sum(LABELLED in quiz.remarks for quiz in quizzes) >= 9 * len(quizzes)
         worked = [problem.answers[0] for problem in problems.values() if WORKED in problem.remarks]
         metric = "number" if all(map(NUMBERS["."].fullmatch, worked)) else "math"
         metric = metric if 2 * len(worked) > len(problems) - len(quizzes) else "exact"
-        fixed_place = not (by_letter or labelled or "target" in self.layout.roles) and _has_fixed_place(quizzes)
+        fixed_place = not (letters or labelled or "target" in self.layout.roles) and _has_fixed_place(quizzes)
         replies = any(problem.target for problem in problems.values())
-        return replace(self, labelled=labelled, fixed_place=fixed_place, replies=replies, open_metric=metric)
+        maker = replace(self, labelled=labelled, by_letter=letters >= max(len(quizzes), 10), fixed_place=fixed_place)
+        return replace(maker, replies=replies, open_metric=metric)
 
     def _check_choices_are_shown(self, problems: dict[str, Problem], origin: str) -> None:
         """One gold of "C" may be a vitamin. Where most are such, the choices are elsewhere."""
@@ -162,8 +164,9 @@ class ProblemMaker:
         is_open = "choices" in self.layout.roles and not problem.choices
         if is_open and (not problem.answers or problem.metric == "choice" or problem.names_absent_choice()):
             raise IncompleteRowError("the question has no choices (if the file has none, pass --choices-column '')")
-        key, subset = (self._read(row, role, text_of).strip() for role in ("id", "subset"))
-        return replace(problem, id=key, subset=subset or ONLY_SUBSET)
+        problem.id = self._read(row, "id", text_of).strip()
+        problem.subset = self._read(row, "subset", text_of).strip() or ONLY_SUBSET
+        return problem
 
     def _question(self, row: Values) -> Problem:
         (text, remarks), choices = self._text(row), self._choices(row)
@@ -176,8 +179,7 @@ class ProblemMaker:
             letters = ", ".join(sorted(prompts.letter(order.index(place)) for place in choices.right))
             golds, metric = [letters] if letters else [], "choice" if metric in FORMS else metric
         else:
-            answers = self._answers(row)
-            golds = self._answers(row, lambda texts: open_golds(texts, metric, self.recipe.language))
+            golds = self._golds(row, "answer", answers := self._answers(row), metric)
             if golds[:1] != answers[:1]:
                 is_worked = result_of(answers[0])
                 remarks.append(WORKED if is_worked else "The answer is read with a decimal comma, as --language says")
@@ -203,8 +205,9 @@ class ProblemMaker:
         answers, target = self._answers(row), self._read(row, "target", turn_text) or reply
         if not (target or answers) and (self.replies or self.recipe.metric):
             raise IncompleteRowError(f"the chat ends on a turn of the {chat[-1].role}'s, which has no reply")
-        typed, language = answers or ([target.strip()] if self.recipe.metric else []), self.recipe.language
-        golds = self._read(row, "answer" if answers else "text", lambda _: open_golds(typed, metric, language), False)
+        golds = self._golds(row, "answer", answers, metric)
+        if self.recipe.metric and not golds:
+            golds = self._golds(row, "text", [target.strip()], metric)
         if pictures := self._pictures(row):
             chat = with_pictures(chat, [page.picture for page in pictures])
         turns = [message for message in chat if message.role == "user"]
@@ -249,14 +252,16 @@ class ProblemMaker:
     def _pictures(self, row: Values) -> list[Page]:
         return self._read(row, "image", lambda cell: pictures_in(unpacked(cell), self.folder))
 
-    def _answers(self, row: Values, parse: Callable[[list[str]], list[Any]] = list) -> list[Any]:
-        """Returns what `parse` makes of the accepted answers."""
-        plural = any(folded(str(column[-1])) == "answers" for column in self.layout.roles.get("answer", ()))
-        return self._read(row, "answer", lambda cell: parse(texts) if (texts := answers_in(cell, plural)) else [])
+    def _answers(self, row: Values) -> list[str]:
+        return self._read(row, "answer", lambda cell: answers_in(cell, self.layout.has_several_answers))
+
+    def _golds(self, row: Values, role: str, answers: list[str], metric: str) -> list[str]:
+        return self._read(row, role, lambda _: open_golds(answers, metric, self.recipe.language)) if answers else []
 
     def _choices(self, row: Values) -> Choices:
         """Returns the choices in the file's order, with the places of the right ones."""
-        columns, has_answer = self.layout.roles.get("choices", ()), "answer" in self.layout.roles
+        if not (columns := self.layout.roles.get("choices")):
+            return Choices()
         if self.layout.pools_choices:
             texts = [self._read(row, "answer", text_of)]
             for column in columns:
@@ -264,14 +269,15 @@ class ProblemMaker:
             texts = list(dict.fromkeys(filter(None, map(str.strip, texts))))
             return checked_choices(Choices(texts if len(texts) > 1 else (), right=[0]))
         if len(columns) == 1:
-            choices = _cell(row, columns[0], partial(listed_choices, has_answer=has_answer))
+            expect_scores = "answer" not in self.layout.roles or "score" in spelled(columns[0]).lower()
+            choices = _cell(row, columns[0], partial(listed_choices, expect_scores=expect_scores))
         else:
             choices = Choices([_cell(row, column, text_of) for column in columns], [str(one[-1]) for one in columns])
         choices = without_labels(checked_choices(choices), self.labelled)
-        if choices.right or not choices.texts:
+        if choices.right or not choices.texts or not (answers := self._answers(row)):
             return choices
-        places = partial(right_places, choices=choices, spelling=self.recipe.answer_is)
-        return choices._replace(right=self._answers(row, places))
+        places = partial(right_places, answers, choices, self.recipe.answer_is, self.by_letter)
+        return choices._replace(right=self._read(row, "answer", lambda _: places()))
 
     def _instruction(self, metric: str, asks: bool) -> str:
         form = FORMS.get(metric, FORMS["exact"])

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Annotated, Any, Literal, Protocol
 
 from ..commands import Converted, Settings, optional, setting, to_list
@@ -99,6 +100,7 @@ def reported_as(failure: str) -> Iterator[None]:
         raise UsageError(f"{failure}\n{str(error).strip() or type(error).__name__}") from error
 
 
+@lru_cache(maxsize=4096)
 def folded(name: str) -> str:
     """Returns a column name without what people vary: case, spaces, underscores and Unicode forms."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())

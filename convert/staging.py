@@ -9,7 +9,7 @@ import re
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -24,13 +24,14 @@ from .readers import HUB_PREFIX, open_records
 from .records import LOOKAHEAD, IncompleteRowError, RowError, folded, listed
 from .settings import ConvertSettings
 
+PLACES = "places.sqlite"  # where each id stands in the user's file
 MAX_SUBSETS = 1000
 HUB_BYTES = 50 << 20  # with --limit, this much of a Hub data set is fetched to sample from
 
 
 @dataclass
 class Staged:
-    """A folder with SUBSET.jsonl and its places in SUBSET.places, and the pictures under their SHA-256."""
+    """A folder with SUBSET.jsonl for each subset, and the pictures under their SHA-256."""
 
     folder: Path
     settings: ConvertSettings
@@ -51,7 +52,8 @@ class Staged:
     def several_right(self) -> bool:
         return any(len(gold) > 1 for gold in self.gold_letters)
 
-    def add(self, problem: Problem, place: str) -> None:
+    def stored(self, problem: Problem) -> str:
+        """Counts the problem, keeps its pictures, and returns its line."""
         settings, layers = self.settings, [page.text for page in problem.pictures if self.ocr]
         if None in layers and not self.layers[False]:
             import_extra("rapidocr", "ocr", "Reading the text of pictures")
@@ -59,12 +61,15 @@ class Staged:
         record["pictures"] = [self._keep(page.picture) for page in problem.pictures]
         record["layers"] = any(layers) and layers
         record = {name: value for name, value in record.items() if value and name != "remarks"}
-        for suffix, value in (("jsonl", record), ("places", place)):
-            with (self.folder / f"{problem.subset}.{suffix}").open("a", encoding="ascii", newline="\n") as file:
-                self.size += file.write(json.dumps(value) + "\n")
         self.rows_with.update([*record, *(["material"] if problem.follows_material else [])])
         self.layers.update(layer is not None for layer in layers)
         self.gold_letters.update(problem.answers if problem.choices else ())
+        self.size += len(line := json.dumps(record) + "\n")
+        return line
+
+    def place_of(self, subset: str, key: str) -> str:
+        with closing(sqlite3.connect(self.folder / PLACES)) as places:
+            return _place(places, f"{subset}/{key}")
 
     def subset_named(self, value: str) -> str:
         """Returns the name that a subset has in ids and in the names of configs."""
@@ -111,14 +116,18 @@ def _add_rows(staged: Staged, rows: Rows, maker: ProblemMaker, enough: int | Non
     """Stages a problem for each row, and returns the remarks on them. Ids are compared on disk, for flat memory."""
     remarks: Counter[str] = Counter()
     first: dict[str, str] = {}
-    with closing(sqlite3.connect(staged.folder / "ids.sqlite")) as ids:
-        ids.executescript("PRAGMA journal_mode = OFF; CREATE TABLE ids (id PRIMARY KEY, place) WITHOUT ROWID")
+    with closing(sqlite3.connect(staged.folder / PLACES)) as places, places, ExitStack() as files:
+        places.executescript("PRAGMA journal_mode = OFF; CREATE TABLE places (id PRIMARY KEY, place) WITHOUT ROWID")
+        subset = None
         for position, (place, row) in enumerate(rows):
             try:
                 problem = maker.make(row)
-                problem = replace(problem, id=problem.id or str(position), subset=staged.subset_named(problem.subset))
-                _claim_id(ids, problem, place)
-                staged.add(problem, place)
+                problem.id, problem.subset = problem.id or str(position), staged.subset_named(problem.subset)
+                _claim_id(places, problem, place)
+                if subset != (subset := problem.subset):
+                    files.close()
+                    file = files.enter_context((staged.folder / f"{subset}.jsonl").open("a", newline="\n"))
+                file.write(staged.stored(problem))
                 said = problem.remarks
             except RowError as error:
                 is_incomplete = isinstance(error, IncompleteRowError)
@@ -127,17 +136,21 @@ def _add_rows(staged: Staged, rows: Rows, maker: ProblemMaker, enough: int | Non
                     raise UsageError(f"{staged.settings.origin}, {place}: {error}.{remedy}") from error
                 said = ["Left out, because " + re.sub(r"turn \d+", "a turn", str(error))]
             remarks.update(said)
-            first = dict.fromkeys(said, place) | first
+            first |= {remark: place for remark in said if remark not in first}
             if enough and staged.rows >= enough and staged.size > HUB_BYTES:
                 break
     return [f"{what}: {count:,} row(s), first at {first[what]}." for what, count in remarks.items()]
 
 
-def _claim_id(ids: sqlite3.Connection, problem: Problem, place: str) -> None:
+def _claim_id(places: sqlite3.Connection, problem: Problem, place: str) -> None:
     key = f"{problem.subset}/{problem.id}"
-    if not ids.execute("INSERT OR IGNORE INTO ids VALUES (?, ?)", (key, place)).rowcount:
-        [(other,)] = ids.execute("SELECT place FROM ids WHERE id = ?", (key,))
+    if not places.execute("INSERT OR IGNORE INTO places VALUES (?, ?)", (key, place)).rowcount:
+        other = _place(places, key)
         raise RowError(f"the id {problem.id!r} is also that of {other}. Make the ids unique, or leave out --id-column")
+
+
+def _place(places: sqlite3.Connection, key: str) -> str:
+    return str(places.execute("SELECT place FROM places WHERE id = ?", (key,)).fetchone()[0])
 
 
 def _notes(staged: Staged) -> Iterator[str]:

@@ -93,7 +93,8 @@ def tools_as_text(messages: Sequence[Message]) -> list[Message]:
     for before, message in zip([None, *messages], messages, strict=False):
         role, parts = message.role, [*filter(None, message.parts), *(call.text for call in message.tool_calls)]
         if role == "tool":
-            role, parts = "user", [f"<tool_response>\n{message.text}\n</tool_response>", *message.images]
+            result = message.text.removeprefix("<tool_response>").removesuffix("</tool_response>").strip("\n")
+            role, parts = "user", [f"<tool_response>\n{result}\n</tool_response>", *message.images]
         if role == "user" and before and before.role == "tool":  # the turns must alternate
             parts = [*plain.pop().parts, *parts]
         plain.append(Message(role, parts or message.parts))

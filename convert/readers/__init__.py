@@ -19,7 +19,7 @@ SUFFIXES = {
     "csv": (".csv", ".tsv", ".tab"),
     "json": (".json", ".jsonl", ".ndjson"),
     "parquet": (".parquet", ".pq"),
-    "arrow": (".arrow",),
+    "arrow": (".arrow", ".feather"),
     "xlsx": (".xlsx", ".xlsm"),
     "text": (".txt", ".text", ".md"),
     "pictures": PICTURE_SUFFIXES,

@@ -32,16 +32,20 @@ def open_parquet(path: Path, reading: Reading, matcher: ColumnMatcher) -> Iterat
 
 @contextmanager
 def open_dataset(source: Path | str, reading: Reading, split: str) -> Iterator[Records]:
-    """Opens what `save_to_disk` wrote, or streams the Hub data set of that name. --part comes before `split`."""
+    """Opens an Arrow file or what `save_to_disk` wrote, or streams the Hub data set of that name."""
     import datasets
 
     is_local = isinstance(source, Path)
-    failure = f"{source} cannot be read. " + ("Save it again with save_to_disk." if is_local else HUB_REMEDY)
+    failure = f"{source} cannot be read. " + ("Write or copy it again." if is_local else HUB_REMEDY)
     if not is_local and Path(source).exists():
         raise UsageError(f"`datasets` would read the folder ./{source} in place of the Hub. Run from another folder.")
     with reported_as(failure):
-        if is_local:
-            data = (datasets.load_from_disk if Path(source).is_dir() else datasets.Dataset.from_file)(str(source))
+        if Path(source).is_dir():
+            data = datasets.load_from_disk(str(source))
+        elif is_local and (file := pa.memory_map(str(source))).read_at(6, 0) == b"ARROW1":  # Feather
+            data = datasets.Dataset(pa.ipc.open_file(file).read_all(), fingerprint="unused")
+        elif is_local:
+            data = datasets.Dataset.from_file(str(source))
         else:
             data = datasets.load_dataset(source, reading.config, revision=reading.revision, streaming=True)
         if isinstance(data, dict):

@@ -148,6 +148,7 @@ def test_numbers_are_no_labels_under_lettered_columns(tmp_path):
         ({"choices": {"gold": 1, "iron": 7, "tin": 2}}, {}),
         ({"mc1_targets": {"choices": METALS, "labels": [0, 1, 0]}}, {}),
         ({"choices": METALS, "answer": [0, 1, 0]}, {}),
+        ({"choices": METALS, "answer": [2, 10, 5]}, {}),
         ({"choices": METALS, "answer": "[false, true, false]"}, {}),
         ({"options": [{"text": text, "is_correct": text == "iron"} for text in METALS]}, {}),
         ({"answers": [{"text": text, "label": int(text == "iron")} for text in METALS]}, {"choices_column": "answers"}),
@@ -194,7 +195,15 @@ def test_choice_and_open_questions_in_one_file_are_each_graded_as_such(tmp_path)
         staged(write(tmp_path, "a.csv", "question,A,B,C,answer\nRusts?,gold,iron,tin,B\nMelts?,,,,C\n"))
 
 
-def test_numbers_under_labels_are_choices(tmp_path):
+def test_where_the_first_golds_are_letters_a_doubtful_one_is_too(tmp_path):
+    usual = [{"text": "?", "choices": METALS, "answer": letter} for letter in "ABC" * 4]
+    path = write_jsonl(tmp_path, *usual, {"text": "Carbon?", "choices": ["C", "Ca", "Co"], "answer": "C"})
+    assert staged(path)[0][-1]["answers"] == ["C"]
+
+
+def test_numbers_under_labels_are_choices_unless_the_column_is_of_scores(tmp_path):
+    record = {"text": "1+1?", "target_scores": {"1": 0, "2": 1}, "answer": "2"}
+    assert only(write_jsonl(tmp_path, record)) == (["1", "2"], ["B"])
     assert only(write_jsonl(tmp_path, {"text": "?", "choices": {"A": 0, "B": 1}, "answer": "B"})) == (["0", "1"], ["B"])
 
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from PIL import Image
+from pyarrow import feather
 
 from pixelworld.convert.readers.pictures import pages
 from pixelworld.errors import UsageError
@@ -195,6 +196,7 @@ def test_a_nan_is_an_empty_cell_and_the_text_nan_is_text(tmp_path):
         ("Half of 8 is 4.\nThe answer is: 4", "4", "number"),
         (r"First $\boxed{2}$, and so it is $\boxed{\frac{1}{\sqrt{2}}}$ of the $4$.", r"\frac{1}{\sqrt{2}}", "math"),
         (r"The roots are $\boxed{1}$ and $\boxed{-3}$.", "1, -3", "math"),
+        (r"It is $\boxed{1.5}$ or $\boxed{\frac32}$.", r"\frac32", "math"),
         (r"So $S = \boxed{\{1, 2\}}.$", r"\{1, 2\}", "math"),
         (r"We get $\boxed 9$.", "9", "number"),
         (r"We get \fbox{12}.", "12", "number"),
@@ -209,6 +211,11 @@ def test_a_worked_solution_gives_its_result(tmp_path, solution, gold, metric):
     )
     target = only(tmp_path, record, prompt="cot")["target"]
     assert target.startswith(solution[:7]) and target.endswith(f"\nAnswer: {gold}") and "<<" not in target
+
+
+def test_real_worked_solutions_give_their_published_answers(shared_data):
+    path = shared_data / "hub/HuggingFaceH4/MATH-500/test.jsonl"
+    assert pairs(path, answer_column="solution") == pairs(path)
 
 
 def test_a_worked_solution_without_a_result_is_no_gold(tmp_path):
@@ -265,6 +272,8 @@ def test_arrow_as_datasets_saves_it(tmp_path):
     datasets.DatasetDict({"dev": data}).save_to_disk(tmp_path / "set", num_shards={"dev": 2})
     expected = [("a?", "yes"), ("b?", "no")]
     assert pairs(tmp_path / "set", part="dev") == pairs(tmp_path / "set/dev") == expected
+    feather.write_feather(pa.table({"question": ["a?", "b?"], "answer": ["yes", "no"]}), tmp_path / "a.feather")
+    assert pairs(tmp_path / "a.feather") == expected
     assert pairs(min(tmp_path.glob("set/dev/*.arrow"))) == expected[:1]
     with pytest.raises(UsageError, match=r"no split 'test'\. Choose one with --part: 'dev'"):
         pairs(tmp_path / "set")
