@@ -15,6 +15,13 @@ from ..base import Context, Example, Part, Record, Task, Upstream, View
 from ..multimodal import paper_release
 from ..multimodal.pictures import picture
 
+CITATION = """@article{lyu2025pixelworld,
+  title={{PixelWorld}: Towards Perceiving Everything as Pixels},
+  author={Lyu, Zhiheng and Ma, Xueguang and Chen, Wenhu},
+  journal={arXiv preprint arXiv:2501.19339},
+  year={2025}
+}"""
+
 # SlideVQA and Wiki-SS are not here, since `slidevqa` and `wiki_ss` are made of these same rows and pictures.
 SPLITS = {
     "gsm8k": "GSM8KDataset",
@@ -112,7 +119,9 @@ def _part(subset: str, split: str, only: str | None = None) -> Part:
 TASK = Task(
     name="original",
     title="The paper's own pages",
-    upstream=Upstream(repo=paper_release.REPO, revision=paper_release.REVISION, redistributable=False),
+    upstream=Upstream(
+        repo=paper_release.REPO, revision=paper_release.REVISION, citation=CITATION, redistributable=False
+    ),
     parts=[
         *(_part(subset, split) for subset, split in SPLITS.items()),
         *(
