@@ -91,7 +91,7 @@ def listed_choices(cell: Any, expect_scores: bool) -> Choices:
     labels = [text_of(item.get("label")) for item in items]
     keys = (key for key in items[0] if key != text_key and SCORE_KEY.fullmatch(folded(key)))
     scores = (_scored([text_of(item.get(key)) for item in items], labels, expect_scores) for key in keys)
-    return Choices(texts, right=right) if (right := next(filter(None, scores), None)) else Choices(texts, labels)
+    return Choices(texts, right=right) if (right := next(filter(len, scores), [])) else Choices(texts, labels)
 
 
 def best_places(scores: Sequence[str]) -> list[int]:

@@ -18,7 +18,6 @@ from ..release.manifest import ONLY_SUBSET
 from ..scoring.custom import metric_name
 from ..scoring.names import METRICS, OwnMetric
 from ..tasks import prompts
-from ..tasks.wording import PLAIN, PromptName
 from .answers import FORMS, LETTERS, NUMBERS, Spelling, answers_in, open_golds, result_of, right_places
 from .cells import is_nan, passage_of, table_of, text_of, unpacked
 from .chats import PICTURE, chat_of, left_out, tools_of, turn_text, with_pictures, written
@@ -40,7 +39,9 @@ class Recipe(Columns):
 
     metric: OwnMetric | None = setting(f"{', '.join(FORMS)}, or your own", default=None, metavar="NAME")
     answer_is: Spelling | None = setting("how an answer names its choice, if not by letter or text", default=None)
-    prompt: PromptName | None = setting("ask for the answer, for reasoning first, or with no form", default=None)
+    prompt: prompts.PromptName | None = setting(
+        "ask for the answer, for reasoning first, or with no form", default=None
+    )
     instruction: str | None = setting("your own closing lines; '' for none", default=None, metavar="TEXT")
     code: str | None = setting("draw the context or, without one, the text as code", default=None, metavar="LANGUAGE")
     language: str | None = setting("such as de or zh-Hans, for numbers, words and letters", default=None, metavar="TAG")
@@ -284,7 +285,7 @@ class ProblemMaker:
         if self.recipe.instruction is not None:
             return self.recipe.instruction.replace("{form}", form)
         prompt = self.recipe.prompt or "direct"
-        return (PLAIN.format(form=form) if prompt == "plain" else prompts.closing(form, prompt)) if asks else ""
+        return (prompts.PLAIN.format(form=form) if prompt == "plain" else prompts.closing(form, prompt)) if asks else ""
 
     def _target(self, golds: Sequence[str], reasoning: str = "") -> str:
         """Returns the reply to train on. Only the usual instruction asks for an "Answer:" line."""

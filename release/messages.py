@@ -56,7 +56,7 @@ class Message:
     def from_openai(cls, message: Mapping[str, Any]) -> "Message":
         """Reads a message of the chat completions API. Its images must be `data:` addresses."""
         try:
-            role = "system" if message["role"] == "developer" else message["role"]
+            role: Role = "system" if message["role"] == "developer" else message["role"]
             if role not in get_args(Role):
                 raise ValueError(f"its role is not one of {', '.join(get_args(Role))}")
             content = message.get("content")

@@ -1,5 +1,6 @@
 """The authors' release, on model-written rows of the shape that their code gives."""
 
+import csv
 import io
 import json
 
@@ -66,6 +67,6 @@ def test_one_study_asks_their_pages_and_ours_on_the_same_rows(cli, tmp_path):
         (tmp_path / "pages.toml").write_text(f'{study}[[models]]\nmodel = "m"\nbase_url = "{server.url}"\n')
         done = cli("study", tmp_path / "pages.toml", "--out", tmp_path / "out")
     assert done.returncode == 0, done.stderr
-    results = json.loads((tmp_path / "out/report.json").read_text())["results"]
-    scores = {result["config"].rpartition("_")[2]: (result["answered"], result["score"]) for result in results}
-    assert scores == {"text": (2, 1), "peap": (2, 1), "semi": (2, 0)}
+    summary = csv.DictReader((tmp_path / "out/summary.csv").read_text().splitlines())
+    scores = {line["modality"]: (line["rows"], float(line["text"]), float(line["pixels"])) for line in summary}
+    assert scores == {"peap": ("2", 1, 1), "semi": ("2", 1, 0)}
