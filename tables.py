@@ -64,7 +64,7 @@ class Table:
         lines = []
         for start in range(0, len(self.rows), LATEX_ROWS):
             caption = latex(f"{self.title}, continued. " if start else f"{self.title}. ") + f" {latex(self.legend)}"
-            lines += [r"\begin{table*}[tp]", r"\centering\footnotesize", rf"\caption{{{caption}}}"]
+            lines += [r"\begin{table*}[tp]", r"\centering\footnotesize", rf"\caption{{{caption}}}\smallskip"]
             lines += [
                 rf"\sbox0{{\begin{{tabular}}{{{columns}}}",
                 r"\toprule",
@@ -105,6 +105,8 @@ class Table:
         )
 
     def _latex_row(self, row: Sequence[str]) -> str:
+        if len(row) > 1 and not any(row[1:]):  # a heading of the rows below
+            return rf"\multicolumn{{{len(row)}}}{{l}}{{\bfseries {latex(row[0])}}} \\"
         cells = []
         for column, cell in enumerate(row):
             text = latex(cell).replace(r" -\textgreater{} ", r" $\to$ ")

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from ...release.manifest import counted
 from ...tables import LATEX_ROWS, NOTHING, Table
@@ -68,9 +69,20 @@ def table(summary: Summary) -> Table:
 
 
 def paper_table(summary: Summary) -> Table:
-    """Return the table for one page of a paper. If its lines are too many, the models stand side by side."""
-    if len((whole := table(summary)).rows) <= LATEX_ROWS or len(summary.models) == 1:
+    """Return the table for one page of a paper. Each model heads its lines, or has a column if they are too many."""
+    if (whole := table(summary)).header[0] != "Model":
         return whole
+    rows = []
+    for model, own in groupby(whole.rows, key=lambda row: row[0]):
+        rows += [[model, *[""] * (len(whole.header) - 2)], *([f" {task}", *cells] for _, task, *cells in own)]
+    if len(rows) > LATEX_ROWS:
+        return _models_side_by_side(summary, whole.title)
+    return replace(
+        whole, header=whole.header[1:], rows=rows, words=tuple(column - 1 for column in whole.words if column)
+    )
+
+
+def _models_side_by_side(summary: Summary, title: str) -> Table:
     found = lines(summary)
     marks = _Marks(found)
     places: dict[tuple[str, str, str], dict[str, dict[str, str]]] = {}
@@ -83,7 +95,7 @@ def paper_table(summary: Summary) -> Table:
         gaps = (f"{own['Gap']} ({own['95% interval']}){'*' * (own['Holds'] == 'yes')}" if own else "" for own in cells)
         rows += [[f"{task} ({', '.join(setting)})", *scores], [" gap", *gaps]]
     legend = f"Text / pixels out of 100, and below them the gap with its 95% interval. *: {_MEANINGS['Holds']}."
-    return Table(["Task", *summary.models], rows, whole.title, " ".join([legend, *marks.legend()]))
+    return Table(["Task", *summary.models], rows, title, " ".join([legend, *marks.legend()]))
 
 
 class _Marks:

@@ -19,7 +19,7 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7
 LINE = 0.14  # inches, of a line of type
 
 _MARKERS = "osD^vP<X>"
-_WIDTH, _PANEL, _MARGINS = 3.3, 1.15, 0.6  # inches
+_WIDTH, _PANEL, _MARGINS = 3.3, 1.15, 0.8  # inches
 _STYLE = {
     "font.size": 7,
     "axes.titlesize": "medium",
