@@ -25,7 +25,7 @@ GROUPS = {
     "all": PAPER + PIXEL_REASONER + READING + _OTHERS,
 }
 # These are built only when named: one is gated and needs an extra, and the other is very large.
-_NAMES = (*GROUPS["all"], "slidevqa_ocr")
+_NAMES = (*GROUPS["all"], "slidevqa_ocr", "original")
 LM_EVAL = "lm-eval:"
 
 

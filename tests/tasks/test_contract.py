@@ -153,4 +153,4 @@ def test_the_manual_lists_the_task_with_its_source_and_rows(name):
     _, source, *counts = re.search(rf"^\| `{name}` \|.*", manual, re.M)[0].split("|")[1:5]
     assert task.upstream.repo in source
     for split, count in zip(("test", "train"), counts, strict=True):
-        assert int(count.replace(",", "").strip() or 0) == sum(p.expected for p in task.parts if p.split == split)
+        assert int(count.replace(",", "").strip() or 0) == sum(p.expected or 0 for p in task.parts if p.split == split)
