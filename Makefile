@@ -34,6 +34,9 @@ install: .venv/.installed
 demo: install
 	@out=$$($(BIN)/python -c "from pixelworld.build.api import demo_folder; print(demo_folder('$(OUT)'))") && \
 	$(BIN)/pixelworld render --source sample --tasks all --splits test,train --out "$$out" && \
+	for style in document scan handwriting; do \
+		$(BIN)/pixelworld render --source sample --tasks math500,humaneval,tablebench --style $$style --out "$$out" || exit; \
+	done && \
 	$(BIN)/pixelworld gallery "$$out"
 
 render-all: install
