@@ -25,7 +25,7 @@ from .result import Pages, PageSettings
 
 Chat = dict[str, Any]  # a message in OpenAI's form. It is passed on with every key that it has.
 
-ROLES = ("system", "developer", "user", "assistant", "tool")
+ROLES = ("system", "developer", "user", "assistant", "tool", "function")
 LONG = 1_000  # characters; a shorter text stays as it is
 INTRODUCTION = "A record of the messages above, not a new request."
 
@@ -36,6 +36,7 @@ _CHARACTERS_A_TOKEN = 16  # and enough of them to fill the cheapest page of a mo
 _MESSAGE_TOKENS = 5  # what a chat template puts around a turn
 _WORTH_DRAWING = 0.9  # of the text's tokens. A model reads pages less well, and estimates may be a little off.
 _CACHE_BYTES = 256 * 2**20
+_ALTERNATING = "gemma-3"  # its chat template refuses two user turns in a row
 
 
 class _Passage(NamedTuple):
@@ -94,6 +95,7 @@ def compress(settings: CompressSettings) -> Pages:
     contents = [_contents(number, message) for number, message in enumerate(messages, 1)]
     whole = _Stretch(Pages(model=settings.profile.name, tokenizer=counter.tokenizer))
     result, legends, start = whole.cost, [], 0
+    alternating = _ALTERNATING in f"{settings.profile.name} {settings.profile.tokenizer}"
     key = xxhash.xxh3_128(repr((settings.page_style, settings.draw_exact, counter.tokenizer)).encode())
     for stop in _ends(messages, contents, settings):
         for message, held in zip(messages[start:stop], contents[start:stop], strict=True):
@@ -105,7 +107,7 @@ def compress(settings: CompressSettings) -> Pages:
             stretch = _drawn(messages[start:stop], contents[start:stop], start, whole, settings)
             with _cache_lock:
                 _cache[key.digest()] = stretch
-        result.messages += _rewritten(messages[start:stop], stretch)
+        result.messages += _rewritten(messages[start:stop], stretch, alternating)
         _add(whole, stretch)
         legends.append(stretch.cost.legend)
         start = stop
@@ -146,6 +148,8 @@ def _contents(number: int, message: Chat) -> _Contents:
 def _part(index: int, part: Mapping[str, Any]) -> tuple[int | str, str]:
     if part["type"] == "text":
         return index, part["text"]
+    if "text" in part or "content" in part:
+        raise ValueError(f"a part of the type {part['type']!r} belongs to another API")
     return ("image", part["image_url"]["url"]) if part["type"] == "image_url" else ("other", "")
 
 
@@ -225,7 +229,7 @@ def _drawn(
     )
 
 
-def _rewritten(messages: Sequence[Chat], stretch: _Stretch) -> list[Chat]:
+def _rewritten(messages: Sequence[Chat], stretch: _Stretch, alternating: bool) -> list[Chat]:
     """Return the messages with their stand-ins, and then the pages in a user's turn, which alone may hold images."""
     rewritten = [dict(message) for message in messages]
     for place, index, text in stretch.stand_ins:
@@ -236,7 +240,11 @@ def _rewritten(messages: Sequence[Chat], stretch: _Stretch) -> list[Chat]:
             message["content"] = list(message["content"])
             message["content"][index] = {**message["content"][index], "text": text}
     parts = [{"type": kind, kind: value if kind == "text" else {"url": value}} for kind, value in stretch.parts]
-    if parts and rewritten[-1]["role"] == "user" and stretch.stand_ins[-1].message == len(messages) - 1:
+    if (
+        parts
+        and rewritten[-1]["role"] == "user"
+        and (alternating or stretch.stand_ins[-1].message == len(messages) - 1)
+    ):
         own = rewritten[-1]["content"]
         rewritten[-1]["content"] = [*([{"type": "text", "text": own}] if isinstance(own, str) else own), *parts]
     elif parts:

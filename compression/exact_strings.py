@@ -26,10 +26,13 @@ _CANDIDATE = regex.compile(
         | (?:\b[A-Za-z][A-Za-z0-9+]{{0,20}}://|\bwww\.)[^\s<>"'`\x00-\x1f\u3000-\u303f\uff00-\uff20]+
         | (?<=(?P<quote>["'`]))(?:~?/|[A-Za-z]:\\)\w[^\x00-\x1f"'`]{{0,300}}(?=(?P=quote))  # a quoted path
         | \b[A-Za-z]:\\++(?:[\w\ .()\-]{{1,60}}\\++)*[\w.\-]*  # folders may hold spaces
-        | (?<![\w/<])(?:~|\.{{1,2}})?/[\w.](?:\w|{_SIGN}|{_COLOR}|=)++
-        | (?<![\w.,:\-])(?:\+\d{{1,3}}\ )?(?:\(\d{{2,4}}\)|\d{{1,4}})(?:[\ \u00a0\u202f]\d{{3,4}}){{2,8}}(?![\w\-])
+        | (?<![\w/<])(?:~|\.{{1,2}})?/[\w.](?:\w|{_SIGN}|{_COLOR}|[=*]|\[[\w.\-]+\]|\([\w.\-]+\))++
+        | \b[A-Z]{{2}}\d\d(?:\ [A-Z\d]{{4}}){{2,7}}(?:\ \d{{1,3}})?\b  # a bank account
+        | (?<![\w.,:\-])(?:\+\d{{1,3}}\ )?(?:\(\d{{2,4}}\)|\d{{1,4}})  # digits in groups
+          [\ \u00a0\u202f]\d{{3,4}}(?:[\ \u00a0\u202f\-]\d{{3,4}}){{1,7}}(?![\w\-])
       )
-    | (?<=\b(?i:password|passwd|pwd|secret|token|api.?key)["']?\ ?[=:]\ ?["']?)(?P<exact>[^\s"'`,;]{{6,}})
+    | (?<=(?i:pass(?:word|wd|phrase)|pwd|secret|token|(?:api\ ?|[_\-])key)["']?\ ?[=:]\ ?["']?|Bearer\ )
+      (?P<exact>[^\s"'`,;]{{6,}})
     | [A-Za-z_]*[g-zG-Z_]:(?=[\w/])  # a field's name is no part of its value
     | (?P<run>(?:{_LETTER}|{_SIGN}|(?<=\d)[,'\u00a0\u202f](?=\d{{3}})|(?:{_COLOR})++(?=\w))++
         (?:={{1,2}}(?!=|["']?[\w/]))?)  # the padding of base64
@@ -37,20 +40,22 @@ _CANDIDATE = regex.compile(
     regex.VERBOSE | regex.V1,
 )
 _EXTENSIONS = (
-    "bin c cfg com conf cpp cs css csv db dev docx edu exe go gov gz h hpp html? ini io ipynb java jpe?g js jsonl? "
-    "jsx kt lock log md net org parquet pdf php png py rb rs sh so sql svg tar toml tsx? txt whl xlsx? xml ya?ml zip"
+    "bak bat bin c cfg conf cpp cs css [ct]sv dat db dll docx? exe gif go gz h hpp html? ini ipynb jar java jpe?g "
+    "jsonl? jsx? kt lock log md mp[34] parquet pdf pem php pkl png pptx? py rb rs safetensors sh so sql svg swift tar "
+    "tmp toml tsx? txt vue wav whl xlsx? xml xz ya?ml zip "
+    "ai cloud cn com corp de dev edu eu fr gov internal io jp lan local net org uk"  # and the ends of hosts' names
 )
 _UNGUESSABLE = regex.compile(
     rf"""
       ^(?:\D*+\d){{5}}  # numbers, times, dates and most identifiers
     | \d\.\d+\.\d | ::[0-9a-f] .* \d | \d::  # versions and addresses
-    | ^(?=.{{6}}).*?(?:\d\p{{L}}+\d|\p{{L}}\d+\p{{L}})  # letters and digits, mixed
+    | \d\p{{L}}+\d | \p{{L}}\d+\p{{L}}  # letters and digits, mixed
     | \b0x[0-9a-fA-F]{{3}} | (?<![^\W_])(?:(?=[a-f]*\d)[0-9a-f]{{6,}}|[a-f]{{8,}}|[A-F]{{8,}})(?![^\W_])
-    | \b[A-Z]{{2,}}-?\d{{3}} | ^\#\d{{3}}  # tickets
+    | \b[A-Z]{{2,}}-?\d{{3}} | ^\#\d{{3}} | ^(?:[A-Z\d]{{3,}}-){{2}}[A-Z\d]{{3}}  # tickets and licence keys
     | \w@\w+[.\-] | \w/[\w.\-]+/\w | \w\\+[\w.\-]+\\+\w | [\d_.\-]\w*/\p{{L}} | \p{{L}}/[\w.]*[_.\-]\w
     | \w\.(?:{_EXTENSIONS.replace(" ", "|")})(?:$|[:/\#])
     | ^(?:sk|pk|gh[pous]|xox[a-z]|hf|glpat)[_\-]\w{{6}} | ^AKIA
-    | [A-Z]{{16}} | [a-z]{{24}} | (?i:[b-df-hj-np-tv-xz]{{6}})  # no word
+    | [A-Z]{{16}} | [a-z]{{24}} | (?i:[b-df-hj-np-tv-xz]{{6}}|\w-[b-df-hj-np-tv-xz]{{5}})  # no word
     | \p{{Latin}}[\p{{Cyrillic}}\p{{Greek}}] | \p{{Cyrillic}}\p{{Latin}}  # a letter in disguise
     """,
     regex.VERBOSE | regex.V1,

@@ -6,7 +6,7 @@ import json
 import os
 import re
 from collections.abc import Iterable
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ LEGEND, MESSAGES = "legend.txt", "messages.json"
 MOST_CHARACTERS = 100_000_000
 
 _PAGES = [f"page-{'[0-9]' * 5}.{suffix}" for suffix in ("png", "jpg")]
+_OPENING = 1_000  # characters, within which a conversation shows its first message
 _PROSE_SUFFIXES = ("", ".txt", ".md", ".markdown", ".rst", ".tex")
 _BINARY_OPENINGS = (b"%PDF-", b"PK\3\4", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b", b"\xd0\xcf\x11")
 
@@ -116,13 +117,21 @@ def _document(text: str, settings: PagesSettings, outputs: Outputs | None) -> Pa
 
 def _saved_request(text: str) -> dict[str, Any] | list[Any] | None:
     """Return the messages, or the request that holds them, if the text is that as JSON or as JSON Lines."""
-    for written in (text, "[" + re.sub(r"\}\s*\n\s*\{", "},{", text) + "]") if text.lstrip()[0] in "[{" else ():
-        with suppress(ValueError, RecursionError):
-            request: dict[str, Any] | list[Any] = json.loads(written)
-            messages = request.get("messages") if isinstance(request, dict) else request
-            is_chat = isinstance(messages, list) and all(isinstance(one, dict) and "role" in one for one in messages)
-            return request if is_chat and messages and any("content" in one for one in messages) else None
-    return None
+    if not re.match(r'\s*(?:\[\s*)?\{\s*"', text):
+        return None
+    as_list = "[" + re.sub(r"\}(\s*\n\s*)\{", r"},\1{", text) + "]"
+    try:
+        request: dict[str, Any] | list[Any] = json.loads(as_list if re.match(r"\s*\{.*\}\s*\n\s*\{", text) else text)
+    except (ValueError, RecursionError) as error:
+        if not all(re.search(rf'"{key}"\s*:', text[:_OPENING]) for key in ("role", "content")):
+            return None
+        raise UsageError(
+            f"this looks like a conversation, but is not valid JSON ({error}). Mend it, or draw it as it is with "
+            "--code json."
+        ) from error
+    messages = request.get("messages") if isinstance(request, dict) else request
+    is_chat = isinstance(messages, list) and all(isinstance(one, dict) and "role" in one for one in messages)
+    return request if is_chat and messages and any("content" in one for one in messages) else None
 
 
 def _conversation(request: dict[str, Any] | list[Any], settings: PagesSettings, outputs: Outputs | None) -> Pages:

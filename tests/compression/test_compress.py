@@ -1,4 +1,5 @@
 import copy
+import functools
 import json
 import random
 import re
@@ -14,25 +15,8 @@ from pixelworld.errors import UsageError
 from pixelworld.vision.pictures import stored_image_uri
 from pixelworld.vision.profiles.profile import families
 
-WORDS = [
-    "the",
-    "service",
-    "wrote",
-    "a",
-    "report",
-    "about",
-    "every",
-    "request",
-    "that",
-    "failed",
-    "while",
-    "its",
-    "database",
-    "was",
-    "being",
-    "moved",
-    "elsewhere",
-]
+SENTENCE = "the service wrote a report about every request that failed while its database was being moved elsewhere"
+WORDS = SENTENCE.split()
 
 
 def exact_strings(dice):
@@ -46,9 +30,8 @@ def exact_strings(dice):
 
 
 def prose(dice, characters, strings=()):
-    words = [dice.choice(WORDS) for _ in range(characters // 5)]
-    while len(" ".join([*words, *strings])) > characters:
-        del words[-5:]
+    room = characters - len(" ".join(strings))
+    words = " ".join(dice.choices(WORDS, k=room // 4))[:room].split()[:-1]
     for string in strings:
         words.insert(dice.randrange(len(words)), string)
     return " ".join(words)
@@ -68,6 +51,7 @@ def agent_log(results, seed=0):
     return messages, strings
 
 
+@functools.cache
 def mixed_chat(seed, turns=10):
     """Every shape of turn, in a random order."""
     dice, messages, strings = random.Random(seed), [], []
@@ -139,17 +123,17 @@ def test_new_turns_change_only_a_bounded_tail(seed):
 
 
 @pytest.mark.parametrize("family", {profile.rule: name for name, profile in families().items()}.values())
-def test_no_family_pays_more_or_loses_its_prefix(family):
+def test_no_family_pays_more_or_loses_its_prefix(family, monkeypatch):
     messages, _ = agent_log(6)
     whole = pixelworld.compress(messages, model=family)
-    conversation._cache.clear()
+    monkeypatch.setattr(conversation, "_cache", {})
     early = pixelworld.compress(messages[:-2], model=family)
     assert whole.saved > 0 if whole.sizes else whole.messages == messages
     assert early.addresses == whole.addresses[: len(early.sizes)] and whole.legend.startswith(early.legend)
 
 
 def test_the_shell_gives_the_same_messages_in_another_process(tmp_path):
-    messages, _ = agent_log(8)
+    messages, _ = agent_log(6)
     (tmp_path / "chat.json").write_text(json.dumps({"temperature": 0, "messages": messages}))
     command = [sys.executable, "-m", "pixelworld", "pages", "chat.json", "--model", "claude"]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
@@ -160,7 +144,8 @@ def test_the_shell_gives_the_same_messages_in_another_process(tmp_path):
 
 
 def test_a_call_draws_only_what_is_new(monkeypatch):
-    messages, _ = agent_log(14, seed=5)
+    messages, _ = agent_log(14)
+    messages[-9]["content"] += " Only this test has this stretch."
     first = pixelworld.compress(messages[:-6], model="qwen2.5-vl")
     first.messages[-1]["content"] = first.sizes.clear()  # what a caller does to a result must not reach the cache
     drawn, draw = [], conversation._drawn
@@ -185,6 +170,20 @@ def test_what_does_not_pay_stays_text_with_the_reason():
     assert dear.messages == messages and dear.saved == 0 and "Nothing was drawn" in dear.notes[-1]
 
 
+def test_a_log_of_rules_stays_text_since_a_rule_is_about_one_token():
+    messages, _ = agent_log(6)
+    for message in messages[3::2]:
+        message["content"] = f"{'=' * 70}\nTest passed\n{'━' * 70}\n" * 20
+    assert pixelworld.compress(messages, model="qwen2.5-vl").messages == messages
+
+
+def test_turns_still_alternate_for_a_template_that_demands_it():
+    turns = [{"role": "user", "content": "Go on."}, {"role": "assistant", "content": prose(random.Random(0), 4500)}]
+    small = pixelworld.compress(turns * 5, model="gemma-3")
+    assert small.sizes and [one["role"] for one in small.messages] == ["user", "assistant"] * 5
+    assert sent_text(small.messages).count("Go on.") == 5
+
+
 def test_read_page_answers_a_wrong_number_in_words():
     small = pixelworld.compress(agent_log(6)[0], model="qwen2.5-vl")
     assert small.read_page("1") == small.read_page(1) == small.texts[0]
@@ -196,6 +195,7 @@ def test_read_page_answers_a_wrong_number_in_words():
     [
         ("hello", "a list of messages"),
         ([{"content": "x"}], "message 1 .*no 'role'"),
+        ([{"role": "user", "content": [{"type": "tool_result", "content": "x"}]}], "'tool_result' belongs to another"),
         ([{"role": "robot", "content": "x"}], "its role"),
         ([{"role": "user", "content": [{"type": "text", "text": 5}]}], "not a string"),
     ],

@@ -40,14 +40,14 @@ def found(text):
         ),
         *("ada@example.org", "8.8.8.8", "10.0.0.1:8080", "fe80::1", "v1.2.3", "2026-03-01T10:15:00Z", "PROJ-482"),
         *("12345", "-48213", "3.14159", "1,250,000", "12 345 678", "+1 415 555 0132", "$10,499.99"),
+        *("+1 (415) 555-2671", "DE89 3704 0044 0532 0130 00", "QWXZ-PLMK-RTYV", "K7Q2", "api-server-xkqpz"),
+        *("/app/[id]/page.tsx", "/scans/a(1).png", "db.acme.internal", "weights.safetensors"),
         *("sk-proj-AbCdEfGh", "AKIAIOSFODNN", "dGhpcyBpcyBpdA==", "qXzRtYwPlKmN", "xkqzrtwv", "k8s4x9", "pаypal"),
     ],
 )
-@pytest.mark.parametrize(
-    "around", ["See {} for more.", "It is {}.", '("{}")', "value={}", "id: {}, next", "（{}）である"]
-)
-def test_an_exact_string_is_found_whole(string, around):
-    assert found(around.format(string)) == [string]
+def test_an_exact_string_is_found_whole(string):
+    for around in ("See {} for more.", "It is {}.", '("{}")', "value={}", "id: {}, next", "（{}）である"):
+        assert found(around.format(string)) == [string]
 
 
 @pytest.mark.parametrize(
@@ -65,6 +65,7 @@ def test_what_can_be_guessed_stays_on_the_page(text):
 
 def test_strings_in_their_usual_surroundings():
     assert found("password: hunter-two") == ["hunter-two"]
+    assert found("client_secret=bovuka, SIGNING_KEY: temira, Bearer lodanu") == ["bovuka", "temira", "lodanu"]
     assert found('open("/srv/my files/a b.txt")') == ["/srv/my files/a b.txt"]
     assert found("commit:a3f9c2e1 订单号12345678已发货") == ["a3f9c2e1", "12345678"]
     assert found("\x1b[38;5;196ma3f\x1b[0m9c2e1\x1b[0m") == ["a3f\x1b[0m9c2e1"]

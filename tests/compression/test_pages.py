@@ -82,6 +82,12 @@ def test_a_log_keeps_its_carriage_returns_and_loses_its_colours(tmp_path):
     assert "2 ANSI codes for a terminal are left off the pages" in str(result) and result.read_page(1) == log
 
 
+def test_json_lines_are_a_conversation_only_if_they_hold_messages():
+    turn, entry = '{"role": "user", "content": "Hello."}\n', '{"level": "info"}\n'
+    assert len(pages(text=turn * 3, model="claude", dry_run=True).messages) == 3
+    assert pages(text=entry * 3 + '{"lev', model="claude", dry_run=True).sizes
+
+
 @pytest.mark.parametrize("text", [SOURCE, "a word or two /x/12345 " * 520, "o" * 12_000])
 def test_a_long_text_is_drawn_in_pieces_that_lose_nothing(text, monkeypatch):
     monkeypatch.setattr(drawing, "_DENSE_CHARACTERS", 5000)
@@ -105,6 +111,7 @@ def test_a_budget_holds_for_all_pieces_together(monkeypatch):
         (b"%PDF-1.7 text", [], "pdftotext"),
         (b"ELF\0\0\0\1\2 binary", [], "not a plain text file"),
         (b" \n", [], "is empty"),
+        (b'[{"role": "user",\n"content": "cut o', [], "not valid JSON (Unterminated string starting at: line 2"),
         (None, [], "no file 'input'"),
         (b"text", ["--model", "mystery"], "qwen2.5-vl"),
         (b"text", ["--out", "steps.py"], "is a file"),

@@ -63,6 +63,7 @@ _VOCABULARIES = {
     "phi-3": (110, 128, 165, 61, 58, 91, 167, 111, 37, 103),
     "smolvlm": (100, 105, 232, 99, 14, 104, 90, 189, 83, 95),
 }
+_RUN = re.compile(r"(\D)\1{3,}")  # such as a log's rule or progress bar, which a vocabulary may hold as one token
 _MARGIN = 1.2  # the estimate of a list of exact strings was at worst 0.84 of their count
 _FILE, _OPENAI = "tokenizer.json", "o200k_base"
 _SLICE = 100_000  # characters; tokenizers take memory by the length of a text, and some refuse a longer one
@@ -82,7 +83,7 @@ class TokenCounter:
         return TokenCounter(self.vocabularies)
 
     def least(self, text: str) -> int:
-        return math.floor(min(self._counts(text)))
+        return math.floor(min(self._counts(text if self.encode else _RUN.sub(r"\1\1", text))))
 
     def most(self, text: str) -> int:
         return math.ceil(max(self._counts(text)) * (1 if self.encode else _MARGIN))
