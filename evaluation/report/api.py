@@ -146,7 +146,7 @@ def _files(whole: Summary, graded: Sequence[Graded]) -> Iterator[tuple[str, str 
     page = _template().render(
         summary=summary,
         sentences=sentences,
-        first=first if first.rows else readings(summary),
+        first=overview.grouped(first) if first.rows else readings(summary),
         figures={CAPTIONS[one.name]: data_uri("svg+xml", one.files["svg"]) for one in figures},
         tables=tables,
         galleries=shown,

@@ -94,8 +94,9 @@ def galleries(summary: Summary, graded: Sequence[Graded]) -> list[Gallery]:
             for verdict, ids in (("lost", comparison.lost_ids), ("won", comparison.won_ids))
         )
         if comparison.kind == "modality":
-            right = [one for one in lost if base.marks[one.row["id"]].grade.correct]
-            losses[base.condition.task].append(sorted(right, key=lambda one: one.row["id"] in other.cut_off))
+            # A reply that was cut off shows nothing about pixels.
+            telling = {i for i in comparison.lost_ids if base.marks[i].grade.correct} - other.cut_off
+            losses[base.condition.task].append([one for one in lost if one.row["id"] in telling])
         others[f"Rows that flipped, {comparison_name(comparison, summary)}"] = in_turn([lost, won])
     for one in graded:
         called = (i for i, reply in one.replies.items() if len(reply.get("turns", ())) > 1)

@@ -68,18 +68,22 @@ def table(summary: Summary) -> Table:
     return replace(shown, legend=" ".join(legend))
 
 
-def paper_table(summary: Summary) -> Table:
-    """Return the table for one page of a paper. Each model heads its lines, or has a column if they are too many."""
-    if (whole := table(summary)).header[0] != "Model":
+def grouped(whole: Table) -> Table:
+    """Return the table with each model as a heading of its lines, which makes it narrower."""
+    if "Model" not in whole.header:
         return whole
     rows = []
     for model, own in groupby(whole.rows, key=lambda row: row[0]):
-        rows += [[model, *[""] * (len(whole.header) - 2)], *([f" {task}", *cells] for _, task, *cells in own)]
-    if len(rows) > LATEX_ROWS:
-        return _models_side_by_side(summary, whole.title)
-    return replace(
-        whole, header=whole.header[1:], rows=rows, words=tuple(column - 1 for column in whole.words if column)
-    )
+        rows += [[model, *[""] * (len(whole.header) - 2)], *([f"  {task}", *cells] for _, task, *cells in own)]
+    words = tuple(column - 1 for column in whole.words if column)
+    return replace(whole, header=whole.header[1:], rows=rows, words=words)
+
+
+def paper_table(summary: Summary) -> Table:
+    """Return the table for one page of a paper. If its lines are too many, each model gets a column."""
+    narrow = grouped(table(summary))
+    fits = len(narrow.rows) <= LATEX_ROWS or len(summary.models) == 1
+    return narrow if fits else _models_side_by_side(summary, narrow.title)
 
 
 def _models_side_by_side(summary: Summary, title: str) -> Table:

@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -152,6 +153,15 @@ class TestWithoutPlot:
         assert all((row["p"], row["gap_low"], row["chosen"]) == ("", "", "False") for row in rows)
         assert all("cut off" in (result.out / f"sweep.{suffix}").read_text() for suffix in ("csv", "json", "tex"))
         assert sweep("font_size=14,30", max_tokens=32).cheapest.label == "font_size=14"
+
+    @pytest.mark.parametrize(
+        ("vary", "key"), [("style=document,scan,handwriting", "markdown"), (["style=scan", "scan=0.5,2"], "scan")]
+    )
+    def test_the_styles_of_real_documents_are_swept_and_come_back_from_the_file(self, sweep, reader, vary, key):
+        result = sweep(vary, limit=1, subsets="odd", set={"width": 448, "height": 56})
+        assert len({call.images()[0] for call in reader.calls if call.images()}) == len(result.points)
+        chosen = load_style(result.out / "cheapest.toml")
+        assert replace(chosen, name=result.style.name) == result.style and getattr(chosen, key)
 
     def test_a_style_file_that_the_user_changed_is_kept(self, sweep, reader):
         mine = sweep("font_size=8,14").out / "cheapest.toml"

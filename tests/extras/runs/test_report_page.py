@@ -12,7 +12,9 @@ def test_the_page_stands_alone_in_a_browser(evaluate, quiz, tmp_path):
     evaluate(lambda call: REPLY if call.images() else add(call), "sums", "--limit", 1)
     with opened(tmp_path / "run" / "report.html", 390) as page:
         assert page.title() == "PixelWorld report: scripted"
+        assert page.locator("table:visible").count() == 1
+        page.get_by_text("right as text, wrong as pixels").click()
         assert page.locator("pre.reply").all_inner_texts().count(REPLY) == 2
         widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
-        assert len(widths) == 5 and all(widths)  # three charts and two pages
+        assert len(widths) == 5 and all(widths)  # three figures and two pages
         assert page.evaluate("document.documentElement.scrollWidth") == 390
