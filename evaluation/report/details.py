@@ -4,14 +4,12 @@ import json
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from ...commands import flag
 from ...scoring.measures import shown
 from ...tables import NOTHING, Table
 from .comparisons import Comparison, Difference
-from .labels import between, comparison_name, points, result_name, share
-from .published import CREDIT
+from .labels import between, comparison_name, explained, in_paper, points, result_name, share
 from .results import Result, Score
 from .summary import Ranking, Summary
 
@@ -25,13 +23,6 @@ KINDS = {
     "random": "The control of fast: as many patches pruned at random",
     "tools": "Without and with tools",
     "model": "Model against model",
-}
-SCORE_COLUMNS = {
-    "Official": "by the benchmark's own rule",
-    "Paper": CREDIT,
-    "Chance": "a guess among the options",
-    "Majority": "always the commonest answer",
-    "Abstain": "always saying that there is no answer",
 }
 
 _COSTED_KINDS = ("modality", "way", "fast", "random", "tools")
@@ -58,20 +49,6 @@ def details(summary: Summary) -> list[Table]:
         make(summary) for make in (readings, _costs, _tokens, _type_sizes, _tools, _figures, _replies, _rules, _asked)
     ]
     return [table for table in found if table.rows]
-
-
-def score_cells(score: Score) -> dict[str, str]:
-    """Return a score's cells by the names of their columns."""
-    return {
-        "Rows": f"{score.rows:,}",
-        "Score": points(score.score),
-        "95% interval": between(score.interval),
-        "Official": points(score.figures.get("official")),
-        "Paper": NOTHING if score.published is None else f"{100 * score.published:.2f}",
-        "Chance": points(score.chance),
-        "Majority": points(score.majority),
-        "Abstain": points(score.abstain),
-    }
 
 
 def readings(summary: Summary) -> Table:
@@ -103,12 +80,25 @@ def _count(count: int | None) -> str:
 def _scores(summary: Summary, model: str) -> Table:
     rows = []
     for result in (one for one in summary.results if one.model == model):
-        rows.append({"Config": result.config, **score_cells(result.overall), "Note": ", ".join(result.caveats)})
+        rows.append({"Config": result.config, **_score_cells(result.overall), "Note": ", ".join(result.caveats)})
         if len(result.subsets) > 1:
-            rows += ({"Config": f"  {name}", **score_cells(one)} for name, one in result.subsets.items())
-    table = Table.of(rows, f"Scores of {model}", words=["Config", "Note"]).without_empty([*SCORE_COLUMNS, "Note"])
-    meanings = (f" {name}: {meaning}." for name, meaning in SCORE_COLUMNS.items() if name in table.header)
-    return replace(table, legend="Each task's own measure, out of 100." + "".join(meanings))
+            rows += ({"Config": f"  {name}", **_score_cells(one)} for name, one in result.subsets.items())
+    table = Table.of(rows, f"Scores of {model}", words=["Config", "Note"])
+    return explained(table, "Each task's own measure, out of 100.")
+
+
+def _score_cells(score: Score) -> dict[str, str]:
+    """Return a score's cells by the names of their columns."""
+    return {
+        "Rows": f"{score.rows:,}",
+        "Score": points(score.score),
+        "95% interval": between(score.interval),
+        "Official": points(score.figures.get("official")),
+        "Paper": in_paper(score.published),
+        "Chance": points(score.chance),
+        "Majority": points(score.majority),
+        "Abstain": points(score.abstain),
+    }
 
 
 def _ranking(ranking: Ranking, summary: Summary) -> Table:

@@ -1,12 +1,36 @@
 """How figures and names are written in tables, sentences and plots."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
-from ...tables import NOTHING
+from ...tables import NOTHING, Table
 from .comparisons import Comparison, Side
+from .published import CREDIT
 from .results import Result
 from .statistics import Interval
 from .summary import Summary
+
+# Columns that appear only if they hold something.
+MEANINGS = {
+    "Chance": "a guess among the options",
+    "Majority": "always the commonest answer",
+    "Abstain": "always saying that there is no answer",
+    "Holds": "p is below 0.05 after Holm's correction for the number of gaps",
+    "Official": "by the benchmark's own rule",
+    "Paper": CREDIT,
+}
+
+
+def explained(table: Table, opening: str, closing: Iterable[str] = ()) -> Table:
+    """Return the table without its empty optional columns, and with a legend that explains the others."""
+    shown = table.without_empty([*MEANINGS, "Note"])
+    meanings = (f"{name}: {MEANINGS[name]}." for name in shown.header if name in MEANINGS)
+    return replace(shown, legend=" ".join([opening, *meanings, *closing]))
+
+
+def in_paper(score: float | None) -> str:
+    """Return a published score with the two decimals that it was published with."""
+    return NOTHING if score is None else f"{100 * score:.2f}"
 
 
 def points(value: float | None, sign: str = "") -> str:

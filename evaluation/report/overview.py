@@ -8,21 +8,13 @@ from itertools import groupby
 from ...release.manifest import counted
 from ...tables import LATEX_ROWS, NOTHING, Table
 from .comparisons import Difference
-from .labels import between, points
+from .labels import MEANINGS, between, explained, in_paper, points
 from .lines import Line, line, line_name, lines
-from .published import CREDIT
 from .results import UNCHECKED
 from .summary import Summary
 
 _MOST_NAMED = 3  # gaps in one sentence
 _LONGEST_MARK = 24  # characters of a caveat in a cell; a longer one becomes a footnote
-_MEANINGS = {
-    "Chance": "a guess among the options",
-    "Abstain": "always saying that there is no answer",
-    "Holds": "p is below 0.05 after Holm's correction for the number of gaps",
-    "Official": "text / pixels by the benchmark's own rule",
-    "Paper": f"text / pixels as {CREDIT}",
-}
 
 
 def sentences(summary: Summary) -> list[str]:
@@ -58,14 +50,10 @@ def table(summary: Summary) -> Table:
         found = [own for one in found for own in (one, *_subset_lines(summary, one))]
     cells = [{name: cell for name, cell in _cells(one, marks).items() if name not in constant} for one in found]
     title = f"Text against pixels ({', '.join(constant.values())})".removesuffix(" ()")
-    shown = Table.of(cells, title, words=[*names, "Task", "Holds", "Note"]).without_empty([*_MEANINGS, "Note"])
-    legend = [
-        "Scores are out of 100, and the gap is pixels minus text on the same rows.",
-        *(["Without a gap, the interval is the score's."] if any(not one.difference for one in found) else []),
-        *(f"{name}: {meaning}." for name, meaning in _MEANINGS.items() if name in shown.header),
-        *marks.legend(),
-    ]
-    return replace(shown, legend=" ".join(legend))
+    opening = "Scores are out of 100, a pair of them is text / pixels, and the gap is pixels minus text."
+    if not all(one.difference for one in found):
+        opening += " Without a gap, the interval is the score's."
+    return explained(Table.of(cells, title, words=[*names, "Task", "Holds", "Note"]), opening, marks.legend())
 
 
 def grouped(whole: Table) -> Table:
@@ -98,7 +86,7 @@ def _models_side_by_side(summary: Summary, title: str) -> Table:
         scores = (f"{own['Text']} / {own['Pixels']} {own['Note']}" if own else NOTHING for own in cells)
         gaps = (f"{own['Gap']} ({own['95% interval']}){'*' * (own['Holds'] == 'yes')}" if own else "" for own in cells)
         rows += [[f"{task} ({', '.join(setting)})", *scores], [" gap", *gaps]]
-    legend = f"Text / pixels out of 100, and below them the gap with its 95% interval. *: {_MEANINGS['Holds']}."
+    legend = f"Text / pixels out of 100, and below them the gap with its 95% interval. *: {MEANINGS['Holds']}."
     return Table(["Task", *summary.models], rows, title, " ".join([legend, *marks.legend()]))
 
 
@@ -133,10 +121,6 @@ def _subset_lines(summary: Summary, one: Line) -> list[Line]:
 def _cells(one: Line, marks: _Marks) -> dict[str, str]:
     gap, (text, pixels) = one.difference, (one.text, one.pixels)
     interval = between(gap.interval, "+") if gap else between(one.whole.interval)
-    published = " / ".join(
-        NOTHING if side.published is None else f"{100 * side.published:.2f}" for side in (text, pixels)
-    )
-    official = " / ".join(points(side.official) for side in (text, pixels))
     return {
         "Model": "" if one.subset else one.result.model,
         "Task": f"  {one.subset}" if one.subset else one.task,
@@ -150,10 +134,14 @@ def _cells(one: Line, marks: _Marks) -> dict[str, str]:
         "Gap": points(gap.gap if gap else None, "+"),
         "95% interval": "withheld" if gap and gap.withheld else interval,
         "Holds": {True: "yes", False: "no", None: ""}[gap.holds if gap else None],
-        "Official": official if official != "- / -" else NOTHING,
-        "Paper": published if published != "- / -" else NOTHING,
+        "Official": _pair(points(text.official), points(pixels.official)),
+        "Paper": _pair(in_paper(text.published), in_paper(pixels.published)),
         "Note": marks.of(one),
     }
+
+
+def _pair(text: str, pixels: str) -> str:
+    return NOTHING if text == pixels == NOTHING else f"{text} / {pixels}"
 
 
 def _on_gaps(gaps: Sequence[tuple[Line, Difference]], found: Sequence[Line]) -> Iterator[str]:

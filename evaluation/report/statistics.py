@@ -93,7 +93,7 @@ def _bootstrap(sheets: Sequence[Sheet], clusters: Clusters) -> list[dict[str | N
     for start in range(0, RESAMPLES, step):
         draws = random.integers(len(names), size=(min(step, RESAMPLES - start), len(names)))
         # The trace of weight lets a subset that a resample misses keep its score.
-        counts: Floats = np.stack([np.bincount(draw, minlength=len(names)) for draw in draws])[:, cluster_of] + 1e-12
+        counts = np.array([np.bincount(draw, minlength=len(names)) + 1e-12 for draw in draws])[:, cluster_of]
         batches.append([sheet.resampled(counts) for sheet in sheets])
     by_sheet = zip(*batches, strict=True)
     return [{name: np.concatenate([batch[name] for batch in own]) for name in own[0]} for own in by_sheet]

@@ -1,2 +1,0 @@
-# FORWARD
-from .score import SPLIT, caveats, versions  # noqa: F401
