@@ -119,7 +119,10 @@ def compress(settings: CompressSettings) -> Pages:
         numbers = ", ".join(map(str, whole.exact_messages))
         result.notes.append(f"These messages stay text, because they are mostly exact strings: {numbers}.")
     if not result.sizes:
-        result.notes.append("Nothing was drawn: no old message is long enough for pages to cost less than its text.")
+        result.notes.append(
+            f"Nothing was drawn: before the latest {settings.keep} messages, there is not enough long text that would "
+            "cost less as pages."
+        )
     return result
 
 
@@ -142,6 +145,11 @@ def _contents(number: int, message: Chat) -> _Contents:
             f"message {number} is not in OpenAI's form ({cause}). Give a dict with a role, and a string or a list of "
             "parts as its content."
         ) from error
+    if any(isinstance(part, int) and text.startswith(INTRODUCTION) for part, text in held):
+        raise UsageError(
+            f"message {number} holds the pages of an earlier result, whose labels and numbers new pages would use "
+            "again. Keep your own list of messages as it is, and compress that each time."
+        )
     return held
 
 
@@ -240,12 +248,9 @@ def _rewritten(messages: Sequence[Chat], stretch: _Stretch, alternating: bool) -
             message["content"] = list(message["content"])
             message["content"][index] = {**message["content"][index], "text": text}
     parts = [{"type": kind, kind: value if kind == "text" else {"url": value}} for kind, value in stretch.parts]
-    if (
-        parts
-        and rewritten[-1]["role"] == "user"
-        and (alternating or stretch.stand_ins[-1].message == len(messages) - 1)
-    ):
-        own = rewritten[-1]["content"]
+    ends_drawn = any(one.message == len(messages) - 1 for one in stretch.stand_ins)
+    if parts and rewritten[-1]["role"] == "user" and (ends_drawn or alternating):
+        own = rewritten[-1].get("content") or []
         rewritten[-1]["content"] = [*([{"type": "text", "text": own}] if isinstance(own, str) else own), *parts]
     elif parts:
         rewritten.append({"role": "user", "content": parts})

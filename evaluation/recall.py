@@ -135,7 +135,9 @@ class Recall:
             ]
             for kind, sent, point, blind in self.lines
         ]
-        legend = "Tokens are a whole request's. Blind is the score of always giving the commonest answer."
+        legend = "Tokens are a whole request's."
+        if any(blind is not None for *_, blind in self.lines):
+            legend += " Blind is the score of always giving the commonest answer."
         table = Table(header, rows, "Recall", legend, words=(0, 1, -1)).without_empty(["Blind", "Caveats"])
         return "\n".join([str(table), *self.notes, f"Wrote {self.out / RESULTS}. Each sweep has a folder beside it."])
 

@@ -184,6 +184,12 @@ def test_turns_still_alternate_for_a_template_that_demands_it():
     assert sent_text(small.messages).count("Go on.") == 5
 
 
+def test_a_result_is_not_compressed_again_since_one_label_would_stand_for_two_strings():
+    small = pixelworld.compress(agent_log(6)[0], model="qwen2.5-vl")
+    with pytest.raises(UsageError, match="message 9 holds the pages of an earlier result"):
+        pixelworld.compress(small.messages, model="qwen2.5-vl")
+
+
 def test_read_page_answers_a_wrong_number_in_words():
     small = pixelworld.compress(agent_log(6)[0], model="qwen2.5-vl")
     assert small.read_page("1") == small.read_page(1) == small.texts[0]

@@ -21,7 +21,10 @@ def reads_only_tokens(call):
     return f"Answer: {'unreadable' if unseen else answer[1]}"
 
 
-def test_recall_tells_guessing_and_the_legend_from_reading(tmp_path, cli):
+def test_recall_tells_guessing_and_the_legend_from_reading(tmp_path, cli, monkeypatch):
+    # The figures take most of a small sweep's time, and have tests of their own.
+    monkeypatch.setattr("pixelworld.evaluation.report.api.draw_figures", lambda summary: [])
+    monkeypatch.setattr("pixelworld.evaluation.sweep.folder.plot", lambda outcome: {})
     (tmp_path / "log.txt").write_text(LOG)
     with ModelServer(reads_only_tokens) as server:
         command = ["recall", tmp_path / "log.txt", "--model", "m", "--base-url", server.url, "--out", tmp_path / "out"]
