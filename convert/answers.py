@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
 from typing import Any, Literal, get_args
 
@@ -12,7 +12,7 @@ from ..scoring.extraction.numerals import decimal_mark
 from ..tasks import prompts
 from .cells import list_of, objects_of, text_of, unpacked
 from .choices import NAMED, SCORE_KEY, Choices, are_flags, best_places, split_label
-from .records import IncompleteRowError, RowError, folded, listed
+from .records import IncompleteRowError, Numeral, RowError, folded, listed
 
 # What the prompt asks for, by metric.
 FORMS = {
@@ -24,6 +24,8 @@ FORMS = {
     "anls": "your answer",
     "rouge_l": "your answer",
 }
+TWO_READINGS = "An answer such as 2,125 or 2.125 is read with a decimal comma, as --language says"
+ENGLISH_NUMBER = "An answer is written the English way, as 0.25 and 276,000 are"
 SEVERAL = "the letters of all right options"
 Spelling = Literal["letter", "text", "index0", "index1"]
 SPELLINGS = get_args(Spelling)
@@ -48,8 +50,8 @@ def answers_in(cell: Any, plural: bool) -> list[str]:
     keys = (key for item in marked if isinstance(item, dict) for key in item) if isinstance(marked, list) else ()
     if any(SCORE_KEY.fullmatch(folded(key)) and key != "answer" for key in keys):
         raise RowError("marks its answers as right or wrong, and all would be accepted. Name it with --choices-column")
-    texts = list_of(items)
-    return list(filter(None, map(str.strip, [text_of(cell)] if texts is None else texts)))
+    texts = [text_of(cell)] if (listing := list_of(items)) is None else listing
+    return [text if isinstance(text, Numeral) else text.strip() for text in texts if text.strip()]
 
 
 def result_of(solution: str) -> str | None:
@@ -78,11 +80,21 @@ def open_golds(answers: Sequence[str], metric: str, language: str | None) -> lis
 
 def _with_decimal_point(gold: str, language: str) -> str:
     """Returns a number of a language with a decimal comma as the scorer reads golds. Anything else stays."""
-    if decimal_mark(language) != "," or not NUMBERS[","].fullmatch(gold):
+    if isinstance(gold, Numeral) or decimal_mark(language) != "," or not NUMBERS[","].fullmatch(gold):
         return gold
     number = re.sub(r"[.\s]", "", gold).replace(",", ".")
     # As a reply in that language, 1.500 would be a thousand and a half.
     return number + "0" if re.search(r"\.\d{3}$", number) else number
+
+
+def number_habits(answers: Sequence[str], metric: str, language: str | None) -> Iterator[str]:
+    """Yields what the golds show of how a file writes numbers, where its language has a decimal comma."""
+    if metric in ("number", "math") and decimal_mark(language or "") == ",":
+        for gold in (result_of(answer) or answer for answer in answers if not isinstance(answer, Numeral)):
+            if re.fullmatch(r"[-+]?[1-9]\d{0,2}[.,]\d{3}", gold):
+                yield TWO_READINGS
+            if NUMBERS["."].fullmatch(gold) and (gold.endswith(",000") or not NUMBERS[","].fullmatch(gold)):
+                yield ENGLISH_NUMBER
 
 
 def right_places(answers: Sequence[str], choices: Choices, spelling: str | None, by_letter: bool = False) -> list[int]:
@@ -111,19 +123,17 @@ def _parts(answer: str, choices: Choices) -> list[str]:
 def _place(answer: str, readings: dict[str, list[int]], choices: Choices, spelling: str | None) -> int:
     """Returns the place of the choice that `answer` means. Without `spelling`, it must have one reading only."""
     places = {place for way in ([spelling] if spelling else ["letter", "text"]) for place in readings[way]}
+    say_how = f"say how answers are written with --answer-is {'|'.join(SPELLINGS)}"
     if not places:
-        advice = f"Mend it, say how answers are written with --answer-is {'|'.join(SPELLINGS)}, list its column among "
-        advice += "the choices, or pass --choices-column '' if those are no choices"
+        advice = f"Mend it, {say_how}, list its column among the choices, or pass --choices-column '' if those are none"
         if not spelling and (readings["index0"] or readings["index1"]):
             advice = "If it is a position, say what the first choice is called with --answer-is index0 or index1"
         raise RowError(f"holds {answer!r:.60}, which names none of the choices {listed(choices.texts)}. {advice}")
     if not spelling and not readings["letter"]:  # a number may be one choice's text and another's position
         places.update(readings["index0"], readings["index1"])
     if len(places) > 1:
-        raise RowError(
-            f"holds {answer!r:.60}, which could mean choice {' or '.join(ascii_uppercase[i] for i in sorted(places))}. "
-            "Say how answers are written with --answer-is " + "|".join(SPELLINGS)
-        )
+        either = " or ".join(ascii_uppercase[place] for place in sorted(places))
+        raise RowError(f"holds {answer!r:.60}, which could mean choice {either}. To tell which, {say_how}")
     return places.pop()
 
 

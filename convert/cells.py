@@ -6,10 +6,11 @@ import math
 import re
 import warnings
 from datetime import datetime, time
+from numbers import Number
 from typing import Any
 
-from .readers.json_files import AS_TYPED, Numeral
-from .records import RowError, Unreadable
+from .readers.json_files import AS_TYPED
+from .records import Numeral, RowError, Unreadable
 
 QUOTED = r"""(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")"""
 # How pandas writes a list into CSV; without the commas if it was a NumPy array.
@@ -33,7 +34,7 @@ def text_of(cell: Any) -> str:
         raise RowError(f"holds {kind} where text is needed. Choose another column, or store it as text")
     if isinstance(cell, datetime) and cell.tzinfo is None and cell.time() == time():
         return cell.date().isoformat()  # pandas stores dates so
-    return "NaN" if is_nan(cell) else str(cell)
+    return "NaN" if is_nan(cell) else Numeral(cell) if isinstance(cell, Number) else str(cell)
 
 
 def is_nan(cell: Any) -> bool:

@@ -3,11 +3,10 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..release.messages import Message, Role, ToolCall
+from ..release.messages import Message, Role, ToolCall, tools_as_text, with_call_ids
 from .cells import first_of, json_of, objects_of, text_of, unpacked
 from .readers.pictures import pictures_in
 from .records import IncompleteRowError, RowError
@@ -56,7 +55,7 @@ def chat_of(cell: Any, system: str = "", folder: Path | None = None) -> list[Mes
         if message.images and message.role != "user":
             raise IncompleteRowError(f"has a picture in turn {number}, and only the user's turns can hold one")
         before = message.role
-    return [*([Message("system", [system])] if system.strip() else []), *_with_call_ids(chat)]
+    return [*([Message("system", [system])] if system.strip() else []), *with_call_ids(chat)]
 
 
 def with_pictures(chat: Sequence[Message], pictures: Sequence[bytes]) -> list[Message]:
@@ -84,12 +83,7 @@ def turn_text(cell: Any) -> str:
         cell = [{"role": "assistant", "content": first_of(cell, *CONTENT_KEYS) if isinstance(cell, dict) else cell}]
     if len(messages := _messages(cell, None)) != 1:
         raise RowError("holds a chat, where one turn is needed. Name a whole chat with --text-column")
-    return written(messages[0])
-
-
-def written(message: Message) -> str:
-    """Returns what the model writes in a turn, with its calls."""
-    return "\n".join(filter(None, [message.text, *(call.text for call in message.tool_calls)]))
+    return tools_as_text(messages)[0].text
 
 
 def tools_of(cell: Any) -> list[dict[str, Any]]:
@@ -121,9 +115,8 @@ def _objects(cell: Any) -> list[dict[str, Any]]:
 def _role(item: dict[str, Any]) -> Role:
     # Gemini may leave out the user, and OpenAI's Responses have calls and results stand alone.
     speaker = text_of(first_of(item, *SPEAKER_KEYS) or ("assistant" if item.get("type") else "user")).strip().lower()
-    for role, names in SPEAKERS.items():
-        if speaker in names:
-            return role
+    if role := next((role for role, names in SPEAKERS.items() if speaker in names), None):
+        return role
     raise IncompleteRowError(f"has the speaker {speaker!r:.40}, and only {', '.join(SPEAKERS)} can be kept")
 
 
@@ -201,17 +194,3 @@ def _function(item: Any) -> dict[str, Any]:
     if not isinstance(function, dict) or not function.get("name"):
         raise IncompleteRowError("has a tool or a tool call that is no function with a name")
     return function
-
-
-def _with_call_ids(chat: Sequence[Message]) -> Iterator[Message]:
-    """Gives each call an id, which servers need. A result without one answers the first call that still waits."""
-    waiting: list[str] = []
-    for number, message in enumerate(chat, 1):
-        if message.role == "tool":
-            key = message.tool_call_id or next(iter(waiting), "")
-            waiting = [other for other in waiting if other != key]
-            yield replace(message, tool_call_id=key)
-        else:
-            calls = [replace(one, id=one.id or f"call_{number}_{at}") for at, one in enumerate(message.tool_calls)]
-            waiting = [call.id for call in calls]
-            yield replace(message, tool_calls=calls) if calls else message

@@ -23,6 +23,7 @@ COLUMN = re.compile(r"(?P<stem>|op|opt|option|choice|alternative|ans|answer|endi
 WRONG_COLUMN = re.compile(r"(best )?((incorrect|wrong) ?(answer|option|choice|(?=\d))|distractor)(s| ?[a-z]| ?\d+)?")
 SCORE_KEY = re.compile(r"(?:label|score|(?:is ?)?(?:correct|answer|right))s?")
 ABOUT_THE_OTHERS = re.compile(r"\b(?:all|none|both|neither) of (?:the above|these|the others?)\b", re.IGNORECASE)
+CITED_LABELS = re.compile(r"(?i:both |only |neither |either )?(?:\(?[A-E]\)?(?:[\s,&.]|and|n?or|only)*)+")
 LABEL = re.compile(
     NAMED
     + r"""(?: [(\[（] (\w{1,4}) [)\]）] [.:]?
@@ -161,6 +162,11 @@ def shuffled(texts: Sequence[str], question: str, seed: int) -> list[int]:
     """Returns the places of the choices in a seeded order. "None of the above" stays below the others."""
     ranks = [xxh3_64_intdigest(f"{question}\n{text}".encode(), seed) for text in texts]
     return sorted(range(len(texts)), key=lambda place: (bool(ABOUT_THE_OTHERS.search(texts[place])), ranks[place]))
+
+
+def cites_labels(question: str, texts: Sequence[str]) -> bool:
+    """Whether the question lists its choices itself, or one is like "Both A and B", so that their order matters."""
+    return {"A", "B"} <= set(re.findall(r"\b([AB])[.):]", question)) or any(map(CITED_LABELS.fullmatch, texts))
 
 
 def _are_counted(marks: list[str]) -> bool:

@@ -25,6 +25,7 @@ USUAL = {
     "table": ("table",),
     "image": ("image", "images"),
 }
+VLMEVALKIT = {"index", "question", "image"}  # the columns that mark its files
 USUAL_IN_CHATS = {
     "answer": USUAL["answer"],
     "target": ("completion",),
@@ -32,6 +33,7 @@ USUAL_IN_CHATS = {
     "tools": ("tools", "functions"),
     "image": USUAL["image"],
 }
+REQUEST_INPUT = ("body", "input")  # in a batch of OpenAI's Responses, a chat or its only turn
 PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^{}\n]+)\}|[{}]")
 # A shell passes \n on as two characters. LaTeX's commands start in the same way.
 LINE_BREAK = re.compile(r"\\n(?!(?:e|eq|eg|u|i|ot|otin|abla|mid|leq|geq|ewline)(?![A-Za-z]))")
@@ -112,7 +114,8 @@ class Layout:
 
     @cached_property
     def has_several_answers(self) -> bool:
-        return any(folded(str(field[-1])) == "answers" for field in self.roles.get("answer", ()))
+        names = [folded(str(field[-1])) for field in self.roles.get("answer", ())]
+        return "answers" in names or self.fields.counts.keys() >= VLMEVALKIT
 
     @cached_property
     def pools_choices(self) -> bool:
@@ -211,11 +214,9 @@ class ColumnFinder:
         text, chat = _first(map(fields.around, USUAL_TEXT)), _first(map(chats, map(fields.around, USUAL_CHAT)))
         # Chat sets often repeat their first turn as `prompt`, and quizzes often come with a chat made of each question.
         is_quiz = any(self.named.get(role) or _first(map(fields.around, USUAL[role])) for role in ("answer", "choices"))
-        if found := (text or chat) if is_quiz else (chat or text):
-            return found
         deeper = _first(map(fields.anywhere, ("question", "questions")))
-        if deeper or self.named.get("table"):
-            return deeper
+        if (found := _first((text, chat, deeper) if is_quiz else (chat, text, deeper))) or self.named.get("table"):
+            return found
         others = chats(fields.beside(()))  # under any name, unless there are several, such as `chosen` and `rejected`
         return _first(map(chats, map(fields.anywhere, USUAL_CHAT))) or (others if len(others) == 1 else [])
 
@@ -230,11 +231,13 @@ def _usual_names(text: list[Field], chats: bool, fields: Fields) -> Mapping[str,
         return USUAL_IN_CHATS
     if not text or text == [("text",)]:  # a template says all that is shown, and a bare text asks about nothing else
         return {role: USUAL[role] for role in ("answer", "choices")}
-    return {**USUAL, "context": (*USUAL["context"], "text")} if fields.lists_above(text[0]) else USUAL
+    passages = ["hint"] if fields.counts.keys() >= VLMEVALKIT else ["text"] if fields.lists_above(text[0]) else []
+    return {**USUAL, "context": (*USUAL["context"], *passages)}
 
 
 def _holds_chats(field: Field, fields: Fields) -> bool:
-    return any(is_chat(cell, folded(str(field[-1])) in USUAL_CHAT) for cell in fields.values.get(field, ()))
+    is_usual = folded(str(field[-1])) in USUAL_CHAT
+    return field == REQUEST_INPUT or any(is_chat(cell, is_usual) for cell in fields.values.get(field, ()))
 
 
 def _text_inside(field: Field, fields: Fields) -> Field:

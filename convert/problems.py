@@ -15,14 +15,15 @@ from pygments.util import ClassNotFound
 from ..commands import setting
 from ..errors import UsageError
 from ..release.manifest import ONLY_SUBSET
+from ..release.messages import tools_as_text
 from ..scoring.custom import metric_name
 from ..scoring.names import METRICS, OwnMetric
 from ..tasks import prompts
-from .answers import FORMS, LETTERS, NUMBERS, Spelling, answers_in, open_golds, result_of, right_places
+from .answers import FORMS, LETTERS, NUMBERS, Spelling, answers_in, number_habits, open_golds, result_of, right_places
 from .cells import is_nan, passage_of, table_of, text_of, unpacked
-from .chats import PICTURE, chat_of, left_out, tools_of, turn_text, with_pictures, written
-from .choices import Choices, checked_choices, listed_choices, shuffled, without_labels, wrong_choices
-from .columns import Columns, Layout
+from .chats import PICTURE, chat_of, left_out, tools_of, turn_text, with_pictures
+from .choices import Choices, checked_choices, cites_labels, listed_choices, shuffled, without_labels, wrong_choices
+from .columns import REQUEST_INPUT, Columns, Layout
 from .fields import Field, Rows, Values, spelled
 from .readers.pictures import Page, pictures_in
 from .records import IncompleteRowError, RowError, listed
@@ -30,6 +31,7 @@ from .records import IncompleteRowError, RowError, listed
 T = TypeVar("T")
 
 OPTIONAL_ROLES = ("context", "table", "image")  # where found by its usual name, such a column may have gaps
+LETTERED_ROWS = 20  # fewer rows that the file letters itself keep their order, whatever their golds
 LABELLED = "The file's own labels, such as (A), are taken off the choices"
 WORKED = "The answer is the result of a worked solution"
 
@@ -141,7 +143,8 @@ class ProblemMaker:
         worked = [problem.answers[0] for problem in problems.values() if WORKED in problem.remarks]
         metric = "number" if all(map(NUMBERS["."].fullmatch, worked)) else "math"
         metric = metric if 2 * len(worked) > len(problems) - len(quizzes) else "exact"
-        fixed_place = not (letters or labelled or "target" in self.layout.roles) and _has_fixed_place(quizzes)
+        may_shuffle = "target" not in self.layout.roles and (len(quizzes) >= LETTERED_ROWS or not (letters or labelled))
+        fixed_place = may_shuffle and _has_fixed_place(quizzes)
         replies = any(problem.target for problem in problems.values())
         maker = replace(self, labelled=labelled, by_letter=letters >= max(len(quizzes), 10), fixed_place=fixed_place)
         return replace(maker, replies=replies, open_metric=metric)
@@ -174,18 +177,17 @@ class ProblemMaker:
         metric, order, reasoning = self.recipe.metric_name or self.open_metric, list(range(len(choices.texts))), ""
         if choices.texts:
             remarks += [LABELLED] if choices.as_typed != choices.texts else []
-            if self.layout.pools_choices or self.fixed_place:
+            if self.layout.pools_choices or (self.fixed_place and not cites_labels(text, choices.texts)):
                 order = shuffled(choices.texts, text, self.seed)
                 remarks.append("The choices are shuffled by --seed, since the right one has a fixed place")
             letters = ", ".join(sorted(prompts.letter(order.index(place)) for place in choices.right))
             golds, metric = [letters] if letters else [], "choice" if metric in FORMS else metric
         else:
             golds = self._golds(row, "answer", answers := self._answers(row), metric)
-            if golds[:1] != answers[:1]:
-                is_worked = result_of(answers[0])
-                remarks.append(WORKED if is_worked else "The answer is read with a decimal comma, as --language says")
-                if is_worked and self.recipe.prompt == "cot":
-                    reasoning = re.sub(r"<<.*?>>|\s*####.*\Z", "", answers[0])
+            remarks += dict.fromkeys(number_habits(answers, metric, self.recipe.language))
+            if golds[:1] != answers[:1] and result_of(answers[0]):
+                remarks.append(WORKED)
+                reasoning = re.sub(r"<<.*?>>|\s*####.*\Z", "", answers[0]) if self.recipe.prompt == "cot" else ""
         return Problem(
             text=text,
             context=self._read(row, "context", passage_of),
@@ -201,8 +203,10 @@ class ProblemMaker:
 
     def _chat(self, row: Values) -> Problem:
         system, metric = self._read(row, "system", turn_text, needed=False), self.recipe.metric_name or self.open_metric
+        if self.layout.question == REQUEST_INPUT and isinstance(text := row[REQUEST_INPUT], str):
+            row = row | {REQUEST_INPUT: [{"role": "user", "content": text}]}
         chat = self._read(row, "text", lambda cell: chat_of(cell, system, self.folder) if cell else [])
-        reply = written(chat.pop()) if chat[-1].role == "assistant" else ""
+        reply = tools_as_text([chat.pop()])[0].text if chat[-1].role == "assistant" else ""
         answers, target = self._answers(row), self._read(row, "target", turn_text) or reply
         if not (target or answers) and (self.replies or self.recipe.metric):
             raise IncompleteRowError(f"the chat ends on a turn of the {chat[-1].role}'s, which has no reply")
@@ -233,11 +237,10 @@ class ProblemMaker:
             return parse(None)
         [column], is_guess = self.layout.roles[role], role in OPTIONAL_ROLES and role not in self.layout.named
         value = _cell(row, column, parse, f". If it is no {role}, pass --{role}-column ''" if is_guess else "")
-        if not (value.strip() if isinstance(value, str) else value):
-            if needed and not is_guess:
-                raise IncompleteRowError(f"column {spelled(column)!r} is empty")
-            return parse(None)
-        return value
+        is_empty = not (value.strip() if isinstance(value, str) else value)
+        if is_empty and needed and not is_guess:
+            raise IncompleteRowError(f"column {spelled(column)!r} is empty")
+        return parse(None) if is_empty else value
 
     def _text(self, row: Values) -> tuple[str, list[str]]:
         """Returns the question's words, and remarks on them."""

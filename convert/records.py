@@ -74,6 +74,10 @@ class Records:
     pictures: bool = False  # the rows are the pictures of column `image`, and hold no text
 
 
+class Numeral(str):
+    """A cell that the file stores as a number, as it is spelt there. Its decimal mark is a point in every language."""
+
+
 @dataclass(frozen=True)
 class Unreadable:
     """A cell that cannot be given as typed. It is an error only in a column that is used."""

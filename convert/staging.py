@@ -8,7 +8,7 @@ import json
 import re
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
@@ -16,12 +16,12 @@ from pathlib import Path
 
 from ..errors import UsageError, import_extra
 from ..release.manifest import slug
-from .answers import FORMS
-from .columns import ColumnFinder, Layout
+from .answers import ENGLISH_NUMBER, FORMS, TWO_READINGS
+from .columns import VLMEVALKIT, ColumnFinder, Layout
 from .fields import Rows, spelled
 from .problems import Problem, ProblemMaker
 from .readers import HUB_PREFIX, open_records
-from .records import LOOKAHEAD, IncompleteRowError, RowError, folded, listed
+from .records import LOOKAHEAD, IncompleteRowError, Row, RowError, folded, listed
 from .settings import ConvertSettings
 
 PLACES = "places.sqlite"  # where each id stands in the user's file
@@ -73,7 +73,7 @@ class Staged:
 
     def subset_named(self, value: str) -> str:
         """Returns the name that a subset has in ids and in the names of configs."""
-        name = slug(value)
+        name = slug(re.sub(r"\b#", "sharp", value).replace("++", "pp"))  # or C++ and C# would be C
         if not name or len(name.encode()) > 100:
             raise RowError(f"the subset {value!r:.90} cannot be part of a config's name. Give it a short one")
         if folded(other := self.subsets.setdefault(name, value)) != folded(value):
@@ -96,7 +96,8 @@ def stage(settings: ConvertSettings, folder: Path) -> Staged:
         if not records.columns:
             raise UsageError(f"{origin} holds no rows. Check that it was saved whole.")
         layout = finder.layout(records, origin)
-        rows = layout.rows(records.read(list(dict.fromkeys(str(column[0]) for column in layout.used))), origin)
+        read = records.read(list(dict.fromkeys(str(column[0]) for column in layout.used)))
+        rows = layout.rows(_with_shared_pictures(read, folder) if set(records.columns) >= VLMEVALKIT else read, origin)
         head = list(islice(rows, LOOKAHEAD))
         maker = ProblemMaker(settings, layout, Path() if is_hub else Path(origin).parent, settings.seed)
         staged, enough = Staged(folder, settings, layout, settings.ocr or records.pictures), settings.limit
@@ -110,6 +111,17 @@ def stage(settings: ConvertSettings, folder: Path) -> Staged:
     if layout.unused and not records.pictures:
         staged.notes.append(f"Columns not used: {listed(map(spelled, layout.unused))}.")
     return staged
+
+
+def _with_shared_pictures(records: Iterable[Row], folder: Path) -> Iterator[Row]:
+    """VLMEvalKit spells a picture once, and later rows give that row's `index` in its place."""
+    with closing(sqlite3.connect(folder / "shared.sqlite")) as shared:
+        shared.execute("CREATE TABLE pictures (key PRIMARY KEY, cell)")
+        for place, record in records:
+            if isinstance(cell := record.get("image"), str):
+                [cell] = shared.execute("SELECT cell FROM pictures WHERE key = ?", (cell,)).fetchone() or [cell]
+                shared.execute("REPLACE INTO pictures VALUES (?, ?)", (str(record.get("index")), cell))
+            yield place, {**record, "image": cell}
 
 
 def _add_rows(staged: Staged, rows: Rows, maker: ProblemMaker, enough: int | None) -> list[str]:
@@ -139,6 +151,11 @@ def _add_rows(staged: Staged, rows: Rows, maker: ProblemMaker, enough: int | Non
             first |= {remark: place for remark in said if remark not in first}
             if enough and staged.rows >= enough and staged.size > HUB_BYTES:
                 break
+    if (place := first.get(TWO_READINGS, "")) and (english := first.get(ENGLISH_NUMBER)):
+        raise UsageError(
+            f"{staged.settings.origin}, {place}: the answer may mean decimals or thousands, since {english} has a "
+            "number in English form. If all have, leave out --language. Otherwise write all as that language does."
+        )
     return [f"{what}: {count:,} row(s), first at {first[what]}." for what, count in remarks.items()]
 
 

@@ -7,8 +7,8 @@ turns, and `render["follow_ups"]` the image on which each user turn after the fi
 
 import base64
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
 from ..errors import UsageError
@@ -85,6 +85,20 @@ class Message:
     @property
     def images(self) -> list[bytes]:
         return [part for part in self.parts if isinstance(part, bytes)]
+
+
+def with_call_ids(chat: Sequence[Message]) -> Iterator[Message]:
+    """Gives each call an id, which servers need. A result without one answers the first call that still waits."""
+    waiting: list[str] = []
+    for number, message in enumerate(chat, 1):
+        if message.role == "tool":
+            key = message.tool_call_id or next(iter(waiting), "")
+            waiting = [other for other in waiting if other != key]
+            yield replace(message, tool_call_id=key)
+        else:
+            calls = [replace(one, id=one.id or f"call_{number}_{at}") for at, one in enumerate(message.tool_calls)]
+            waiting = [call.id for call in calls]
+            yield replace(message, tool_calls=calls) if calls else message
 
 
 def tools_as_text(messages: Sequence[Message]) -> list[Message]:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -19,14 +20,12 @@ HUB_REMEDY = "Check its name, --config, --revision and the connection. For a gat
 
 @contextmanager
 def open_parquet(path: Path, reading: Reading, matcher: ColumnMatcher) -> Iterator[Records]:
-    def batches(columns: Sequence[str]) -> Any:
-        return file.iter_batches(BATCH_ROWS, columns=columns, use_threads=False)
-
     failure = f"{path} is not a readable Parquet file. Write or copy it again."
     with path.open("rb") as source:
         with reported_as(failure):
             file = pq.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)
             described = json.loads((file.schema_arrow.metadata or {}).get(b"huggingface", "{}"))
+        batches = partial(file.iter_batches, BATCH_ROWS, None, use_threads=False)  # given the columns
         yield _records(file.schema_arrow, batches, described.get("info", {}).get("features", {}), failure)
 
 

@@ -15,7 +15,7 @@ from typing import Any, TextIO
 
 from ...build.decoding import open_text
 from ...errors import UsageError
-from ..records import LOOKAHEAD, MAX_CHARACTERS, MAX_DEPTH, Cells, ColumnMatcher, Reading, Records, Row, listed
+from ..records import LOOKAHEAD, MAX_CHARACTERS, MAX_DEPTH, Cells, ColumnMatcher, Numeral, Reading, Records, Row, listed
 from .text import too_long
 
 BLOCK = 1 << 16
@@ -36,10 +36,6 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _constant(word: str) -> str | float:
     """A bare NaN is how Python writes a missing value, so it is kept apart from the text "NaN"."""
     return float(word) if word == "NaN" else word
-
-
-class Numeral(str):
-    """A JSON number, as it was spelt."""
 
 
 AS_TYPED = json.JSONDecoder(parse_int=Numeral, parse_float=Numeral, parse_constant=_constant, object_pairs_hook=_object)
@@ -86,7 +82,7 @@ class Scanner:
             if not (self._near_end(end) and self._read_on()):
                 if end - self.at > MAX_CHARACTERS:
                     raise too_long(self.path, self.line)
-                if end - self.at > 2 * MAX_DEPTH and isinstance(value, list | dict) and _is_too_deep(value):
+                if end - self.at > 2 * MAX_DEPTH and isinstance(value, list | dict) and _is_too_deep([value]):
                     raise self._too_deep()
                 self._advance(end)
                 return value
@@ -145,8 +141,7 @@ class Scanner:
         )
 
 
-def _is_too_deep(value: Any) -> bool:
-    level = [value]
+def _is_too_deep(level: list[Any]) -> bool:
     for _ in range(MAX_DEPTH):
         inside = (item for outer in level for item in (outer.values() if isinstance(outer, dict) else outer))
         if not (level := [item for item in inside if isinstance(item, list | dict)]):

@@ -6,12 +6,12 @@ from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from datetime import date, datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 
 from ...errors import UsageError
-from ..records import LOOKAHEAD, ColumnMatcher, Reading, Records, Unreadable, folded, listed, reported_as
+from ..records import LOOKAHEAD, ColumnMatcher, Numeral, Reading, Records, Unreadable, folded, listed, reported_as
 from .tables import NO_RECORDS, Cell, Header, Line, find_header, given_header, grid_records
 
 DAMAGED = "{} is not a readable xlsx workbook. Save it again as xlsx without a password, or as CSV."
@@ -99,19 +99,16 @@ def displayed(value: float | Moment, code: str) -> str | Unreadable:
         if isinstance(value, Moment):
             return _moment(value, _sections(LOCAL_DATES.get(code, code))[0])
         # Spreadsheets keep 15 digits, which is why 0.1 + 0.2 shows as 0.3.
-        return _number(Decimal(value if isinstance(value, int) else f"{value:.15g}"), code)
+        return Numeral(_number(Decimal(value if isinstance(value, int) else f"{value:.15g}"), code))
     except (NotImplementedError, ArithmeticError):
         return Unreadable(f"has the number format {code!r}, which cannot be reproduced. Save the sheet as CSV")
 
 
 def _sections(code: str) -> list[list[str]]:
-    sections: list[list[str]] = [[]]
-    for token in TOKEN.findall(code):
-        if token == ";":
-            sections.append([])
-        else:
-            sections[-1].append(token)
-    return sections
+    """Returns the tokens of each part between semicolons."""
+    tokens = TOKEN.findall(code)
+    cuts = [-1, *(index for index, token in enumerate(tokens) if token == ";"), len(tokens)]
+    return [tokens[start + 1 : stop] for start, stop in pairwise(cuts)]
 
 
 def _literal(token: str) -> str:

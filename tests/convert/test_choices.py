@@ -167,6 +167,8 @@ def test_a_score_for_each_choice(tmp_path, record, flags):
         lambda right, x, y: {"correct_answer": right, "incorrect_answers": [x, y]},
         lambda right, x, y: {"mc1_targets": {"choices": [right, x, y], "labels": [1, 0, 0]}},
         lambda right, x, y: {"choices": [x, y, right], "answer": right},
+        lambda right, x, y: {"A": right, "B": x, "C": y, "answer": "A"},
+        lambda right, x, y: {"choices": [f"(A) {x}", f"(B) {right}", f"(C) {y}"], "answer": "B"},
     ],
 )
 def test_a_right_choice_in_a_fixed_place_is_shuffled_by_the_seed(tmp_path, shape):
@@ -179,8 +181,12 @@ def test_a_right_choice_in_a_fixed_place_is_shuffled_by_the_seed(tmp_path, shape
     assert staged(path)[0] == questions != staged(path, seed=1)[0]
 
 
-def test_choices_that_the_file_calls_by_letter_keep_their_order(tmp_path):
-    path = write_jsonl(tmp_path, *({"question": "?", "choices": [f"{n} figs", "no"], "answer": "A"} for n in range(20)))
+@pytest.mark.parametrize(
+    ("question", "last"), [("?", "Both A and B"), ("?", "A or B"), ("Which? A) the first B) the second", "neither")]
+)
+def test_choices_that_are_cited_by_letter_keep_their_order(tmp_path, question, last):
+    records = ({"question": question, "choices": [f"{n} figs", "no", last], "answer": "A"} for n in range(20))
+    path = write_jsonl(tmp_path, *records)
     questions, notes = staged(path)
     assert {question["choices"][1] for question in questions} == {"no"} and "Every right choice is A" in notes[0]
 

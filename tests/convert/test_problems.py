@@ -6,6 +6,7 @@ from datetime import datetime
 from decimal import Decimal
 
 import datasets
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -296,3 +297,38 @@ def test_a_table_is_read_as_excel_and_pandas_save_it(tmp_path, name, content):
 def test_plain_text_with_tabs_stays_plain(tmp_path):
     assert pairs(write(tmp_path, "a.txt", "one\ttwo\n")) == [("one\ttwo",)]
     assert pairs(write(tmp_path, "a.txt", "text\tlabel\n"), format="text") == [("text\tlabel",)]
+
+
+@pytest.mark.parametrize("golds", [["18", "2,125", "276,000"], ["18", "2.125", "0.25"]])
+def test_a_gold_of_two_readings_stops_a_file_that_has_english_numbers(tmp_path, golds):
+    path = write_jsonl(tmp_path, *({"question": "Wie viel?", "answer": gold} for gold in golds))
+    with pytest.raises(UsageError, match=r"line 2: .*decimals or thousands, since line 3 .*leave out --language"):
+        staged(path, metric="number", language="de")
+
+
+def test_a_gold_that_is_stored_as_a_number_is_the_same_in_every_language(tmp_path):
+    table = pd.DataFrame({"question": ["Wie viel?"], "answer": [1.125]})
+    table.to_json(tmp_path / "a.json", orient="records")
+    table.to_parquet(tmp_path / "a.parquet")
+    table.to_excel(tmp_path / "a.xlsx", index=False)
+    for name in ("a.json", "a.parquet", "a.xlsx"):
+        assert staged(tmp_path / name, metric="number", language="de")[0][0]["answers"] == ["1.125"]
+
+
+def test_vlmevalkits_shared_pictures_hints_and_lists_of_answers(tmp_path):
+    Image.linear_gradient("L").save(file := io.BytesIO(), "JPEG")
+    spelt = base64.b64encode(file.getvalue()).decode()
+    rows = f"index\tquestion\thint\tanswer\timage\n7\tHue?\tLook.\t['grey', 'gray']\t{spelt}\n8\tDark?\t\tno\t7\n"
+    first, second = staged(write(tmp_path, "a.tsv", rows))[0]
+    assert (first["context"], first["answers"]) == ("Look.", ["grey", "gray"])
+    assert second["pictures"] == first["pictures"] and "context" not in second
+
+
+def test_a_batch_of_responses_whose_input_is_a_text(tmp_path):
+    record = {"custom_id": "a", "url": "/v1/responses", "body": {"instructions": "Be brief.", "input": "Name a bird."}}
+    assert [message["content"] for message in only(tmp_path, record)["chat"]] == ["Be brief.", "Name a bird."]
+
+
+def test_subsets_that_differ_only_in_signs(tmp_path):
+    path = write(tmp_path, "a.csv", "question,language\n?,C\n?,C++\n?,C#\n")
+    assert [problem["subset"] for problem in staged(path, subset_column="language")[0]] == ["c", "cpp", "csharp"]
