@@ -13,8 +13,13 @@ import pixelworld
 ORIGINAL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 TILE = Path(__file__).with_name("tile.toml")
 MIXTURE = {"glue_sst2": 2, "lookup_small": 3}
-UNSEEN_TASK = "arc_easy"
-UNSEEN_STYLE = "lookup_small_plain_peap"  # in the `paper` style
+# The configs of each comparison. Training sees neither the task nor the style of the last two.
+COMPARISONS = {
+    "lookup_small": ["lookup_small_plain_text", "lookup_small_plain_tile_peap"],
+    "glue_sst2": ["glue_sst2_plain_text", "glue_sst2_plain_tile_peap"],
+    "unseen_task": ["arc_easy_plain_text", "arc_easy_plain_tile_peap"],
+    "unseen_style": ["lookup_small_plain_text", "lookup_small_plain_peap"],
+}
 
 # How each model's rows are shown, and its further flags for train_trl.py.
 TRAINED = {"pages": ("tile_peap", []), "tokens": ("text", []), "pruned": ("tile_peap", ["--prune"])}
@@ -40,7 +45,7 @@ class CachedEncoder(pixelworld.ModelCache):
 def build(args):
     common = {"source": args.source, "prompt": "plain", "out": args.out / "release"}
     pixelworld.render(tasks=list(MIXTURE), splits=["test", "train"], style=TILE, **common)
-    pixelworld.render(tasks=[UNSEEN_TASK], style=TILE, **common)
+    pixelworld.render(tasks=["arc_easy"], style=TILE, **common)
     pixelworld.render(tasks=["lookup_small"], **common)
 
 
@@ -64,15 +69,13 @@ def evaluate(name, model, args):
     asking = {"model": str(model), "processor": "size.longest_edge=512", "dtype": args.dtype}
     asking |= {"limit": args.limit, "max_tokens": 16, "batch_size": 4, "out": args.out / name / "run"}
     release, cached = args.out / "release", CachedEncoder(args.out / "encoded")
-    pages = [f"{task}_plain_tile_peap" for task in MIXTURE]
-    if name == "pruned":
-        # Without the cache, so that the times are true.
-        pixelworld.evaluate(release, pages, **asking, fast=True)
-        print(pixelworld.evaluate(release, pages, **asking))
-    else:
-        text = [f"{task}_plain_text" for task in (*MIXTURE, UNSEEN_TASK)]
-        unseen = [UNSEEN_STYLE, f"{UNSEEN_TASK}_plain_tile_peap"]
-        print(pixelworld.evaluate(release, [*text, *pages, *unseen], **asking, cache=cached))
+    for comparison in args.compare:
+        configs = COMPARISONS[comparison]
+        if name != "pruned":
+            pixelworld.evaluate(release, configs, **asking, cache=cached)
+        elif comparison in MIXTURE:  # without the cache, so that the times are true
+            pixelworld.evaluate(release, configs, **asking)
+            pixelworld.evaluate(release, configs, **asking, fast=True)
 
 
 def main():
@@ -80,8 +83,9 @@ def main():
     parser.add_argument("out", type=Path)
     parser.add_argument("--source", default="hub")
     parser.add_argument("--models", nargs="+", choices=MODELS, default=MODELS)
-    parser.add_argument("--rows", type=int, default=650, help="to train on")
-    parser.add_argument("--validation", type=int, default=90)
+    parser.add_argument("--compare", nargs="+", choices=COMPARISONS, default=list(COMPARISONS))
+    parser.add_argument("--rows", type=int, default=400, help="to train on")
+    parser.add_argument("--validation", type=int, default=20)
     parser.add_argument("--epochs", type=int, default=2)
     parser.add_argument("--limit", type=int, default=200, help="test rows of each task")
     parser.add_argument("--dtype", default="float32", help="bfloat16 is quicker only on a processor that has it")
