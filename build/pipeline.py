@@ -1,6 +1,7 @@
 """Builds a release: check the sources, lay out the shards, build those that are missing, switch the manifest."""
 
 import errno
+import functools
 import json
 import logging
 import socket
@@ -18,14 +19,14 @@ from ..errors import PixelWorldError, RenderError, SourceError, UsageError
 from ..progress import collected_notes, listening, log, unwatched
 from ..release.gallery import remove_gallery
 from ..release.manifest import Config, Manifest, Shard, config_name, counted
-from ..release.questions import QuestionSet, leak_notes
+from ..release.questions import QuestionSet
 from ..release.reader import Release
 from ..release.store import SAMPLE_FOLDER, Store
 from ..release.verify import repeated_ids
 from ..renderers.fonts.loading import font_hashes
 from ..tasks.base import Task
-from ..tasks.registry import TASKS, is_built_in
 from ..tasks.sources.fetching import Source
+from .decontaminate import decontaminated
 from .environment import library_versions
 from .estimate import type_notes
 from .jobs import Blueprint, TaskLayout
@@ -167,8 +168,7 @@ class _Build:
     def _lay_out(self, records: TaskRecords) -> list[Job]:
         """Return the task's shards that are still to be built."""
         task = records.task
-        # A built-in train split is the same in every release. Exports check it against the other tasks.
-        if records.plan.has_train and not is_built_in(task):
+        if records.plan.has_train and not records.costly:  # a costly task loses them at the end, unread
             records.foreign_questions = self._other_test_questions(records)
         layout = TaskLayout(records, self.source, self.options)
         blueprints = [layout.blueprint(modality) for modality in records.plan.limits]
@@ -186,12 +186,19 @@ class _Build:
 
     def _other_test_questions(self, own: TaskRecords) -> QuestionSet:
         """Return the test questions that the release will hold beside those that the task itself declares."""
-        held = self.plan.held.without([own.task.name] if own.test_parts else [])
-        found = [QuestionSet.of_release(Release(self.store.root, held))]
+        found = [self._held_test_questions]
         for other in (records for records in self.records.values() if records is not own):
             with suppress(SourceError):  # that task fails in its own turn
                 found += [other.fetched_questions(part.subset) for part in other.test_parts]
         return QuestionSet.union(found)
+
+    @functools.cached_property
+    def _held_test_questions(self) -> QuestionSet:
+        """The test questions of the tasks whose test splits this build does not read."""
+        held = self.plan.held.without([name for name, records in self.records.items() if records.test_parts])
+        with suppress(PixelWorldError):  # a missing shard stops the commit, but must not keep ours from being mended
+            return QuestionSet.of_release(Release(self.store.root, held))
+        return QuestionSet()
 
     def _share(self, blueprint: Blueprint) -> list[Job]:
         """A share depends on its config alone, so that jobs agree on it whatever else has failed or finished."""
@@ -253,6 +260,8 @@ class _Build:
             return
         reasons = dict.fromkeys(self.result.missing, "its source was unavailable or corrupt")
         manifest = record_missing(manifest, reasons | dict.fromkeys(self.result.refused, "a row could not be drawn"))
+        manifest = decontaminated(Release(self.store.root, manifest))
+        self.result.configs = [manifest.configs[config.name] for config in self.result.configs]
         if manifest.configs != held.configs:
             manifest = replace(manifest, libraries=library_versions(), fonts={**manifest.fonts, **font_hashes()})
         self.store.commit(manifest, self._superseded())
@@ -260,11 +269,6 @@ class _Build:
         self.store.record_origins(
             {f"{plan.task.name}/{part.split}": origin_of(plan, self.source) for plan in plans for part, _ in plan.asked}
         )
-        if any("test" in plan.splits for plan in plans):
-            # The user's earlier train splits could not know the test questions that arrive now.
-            earlier = manifest.tasks.keys() - TASKS.keys() - {plan.task.name for plan in plans if plan.has_train}
-            for note in leak_notes(Release(self.store.root, manifest), earlier):
-                log.warning(note)
         if self.plan.replaces_sample:
             remove_gallery(self.store.root)
 

@@ -40,7 +40,7 @@ class TaskRecords:
         self.test_parts = [part for part in plan.parts if part.split == "test"]
         self.foreign_questions = QuestionSet()  # those of other tasks that this one's train split leaves out
         # Its examples come from decoding video or from OCR, so none is made that does not become a row.
-        self._costly = bool(plan.task.extras and plan.task.row_bytes)
+        self.costly = bool(plan.task.extras and plan.task.row_bytes)
         self._fetched: dict[tuple[int, int | None], Chosen] = {}
         self._scans: dict[tuple[int, int], _Scan] = {}
         self._chosen: dict[tuple[str, str, int | None], list[Chosen]] = {}
@@ -60,7 +60,7 @@ class TaskRecords:
         if key not in self._chosen:
             parts = [part for part in self.plan.parts if (part.subset, part.split) == (subset, split)]
             whole = [self.fetch(part, limit) for part in parts]
-            too_large = self._costly or any(one.files.heavy or one.files.further for one in whole)
+            too_large = self.costly or any(one.files.heavy or one.files.further for one in whole)
             if limit is None or limit >= sum(one.records for one in whole):
                 self._chosen[key] = whole
             elif split == "test" and not too_large:
@@ -77,7 +77,7 @@ class TaskRecords:
     def fetched_questions(self, subset: str) -> QuestionSet:
         """Return a subset's test questions in all the files that this build fetches."""
         limit = None if self.plan.has_train else widest_limit(self.plan.limits, (subset, "test"))
-        parts = (part for part in self.test_parts if part.subset == subset and not self._costly)
+        parts = (part for part in self.test_parts if part.subset == subset and not self.costly)
         return QuestionSet.union(self._scan(self.fetch(part, limit)).questions for part in parts)
 
     def unbuilt_questions(self, configs: Sequence[Config]) -> dict[str, str]:
@@ -93,12 +93,10 @@ class TaskRecords:
         own = (self._scan(self.fetch(part)).questions for part in self.test_parts)
         return QuestionSet.union([*own, self.foreign_questions])
 
-    def foreign_matches(self, chosen: Chosen) -> list[int] | str:
+    def foreign_matches(self, chosen: Chosen) -> list[int]:
         """Return the training records that foreign questions leave out, so that only those can cause a rebuild."""
         if not self.foreign_questions:
             return []
-        if self._costly:
-            return self.foreign_questions.encode()
         entries = ((index, entry) for index, entry in self.outcomes(chosen) if isinstance(entry, Entry))
         return [index for index, entry in entries if self.foreign_questions.holds_example(entry.example)]
 
@@ -131,7 +129,7 @@ class TaskRecords:
         for one in whole:
             order = reading.sample_order(self.task, one.part, one.files, self._seed)
             # Further files were fetched for the first `limit` records of that order alone.
-            makes_up = one.part.split == "train" and not one.files.further and not self._costly
+            makes_up = one.part.split == "train" and not one.files.further and not self.costly
             taken = 0
             while rows < limit and taken < len(order):
                 # At least as many as have been read, so that a part with few rows to give is not read over and over.

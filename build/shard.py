@@ -5,7 +5,7 @@ import hashlib
 import io
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import product
@@ -92,22 +92,35 @@ class Tally:
 
 def build_shard(job: Job, root: Path, advance: Callable[[int], object] = lambda records: None) -> Shard:
     """Write the job's shard under `root`, whole or not at all. `advance` hears how many more records are done."""
-    store, tally, reported = Store(root), Tally(), 0
-    with _rare_collections(), store.scratch_file() as (file, scratch):
+    tally = Tally()
+
+    def reported_groups() -> Iterator[pa.Table]:
+        reported = 0
+        for table in row_groups(job, tally):
+            yield table
+            del table  # or it would live on beside the next one
+            advance(tally.records - reported)
+            reported = tally.records
+        advance(job.records - reported)
+
+    with _rare_collections():
+        return write_shard(Store(root), job.path, reported_groups(), tally, overwrite=job.repairs)
+
+
+def write_shard(store: Store, path: str, groups: Iterable[pa.Table], tally: Tally, overwrite: bool = False) -> Shard:
+    """Write row groups as a shard, whole or not at all. By their end, `tally` must have counted them."""
+    with store.scratch_file() as (file, scratch):
         sink = _HashingSink(file)
         with _parquet_writer(sink) as writer:
-            for table in row_groups(job, tally):
+            for table in groups:
                 writer.write_table(table)
-                del table  # or it would live on beside the next one
-                advance(tally.records - reported)
-                reported = tally.records
+                del table
         file.flush()
         os.fsync(file.fileno())
         counts = {**vars(tally), "substitutions": dict(sorted(tally.substitutions.items()))}
-        shard = Shard(path=job.path, bytes=file.tell(), sha256=sink.hash.hexdigest(), **counts)
+        shard = Shard(path=path, bytes=file.tell(), sha256=sink.hash.hexdigest(), **counts)
         file.close()
-        store.add(shard, scratch, overwrite=job.repairs)
-    advance(job.records - reported)
+        store.add(shard, scratch, overwrite)
     return shard
 
 

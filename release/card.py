@@ -64,7 +64,8 @@ def _quoted(value: str) -> str:
 
 def _paths(section: Section) -> list[str]:
     paths = [shard.path for shard in section.shards if shard.rows]
-    if len(paths) <= _MOST_LISTED_SHARDS or len(paths) < len(section.shards):
+    # A pattern would also match an empty shard, and the old file of one that has lost its test questions.
+    if len(paths) <= _MOST_LISTED_SHARDS or sum(section.fingerprint in path for path in paths) < len(section.shards):
         return paths
     return list(dict.fromkeys(re.sub(r"\d(?=\d*\.parquet$)", "[0-9]", path) for path in paths))
 

@@ -11,7 +11,7 @@ import json
 import re
 import unicodedata
 from array import array
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from string import ascii_uppercase
 from typing import Any, NamedTuple, Self
@@ -22,13 +22,15 @@ from xxhash import xxh3_64_intdigest
 
 from ..renderers.blocks import Block, Picture, transcript
 from ..tasks.base import Example
-from .manifest import counted
+from .manifest import Section
 from .reader import Release
 from .schema import Row
 
 HASH_VERSION = 2  # the first version was a bare hash, which ignored only case and spacing
 COLUMNS = ("meta", "text", "choices", "answer", "render")  # all that `row_questions` may read
 
+_LONG_LINE = 60  # characters; a shorter line, such as "How many are there?", may be about the lines around it
+_LIST_MARK = re.compile(r"\A[\s*#>]*(?:\d+[.)] )?")
 _KEY = np.dtype("<u8")
 _CLOSING = re.compile(r"\n(?:(?:Reply|Think|End) .*:\n)?Answer(?::(?: <.+>)?| with .+)\s*\Z")
 _OPTION = re.compile(r"\(?([A-Z])[.):] +(.*)")
@@ -122,13 +124,7 @@ class QuestionSet:
     @classmethod
     def of_release(cls, release: Release) -> Self:
         """Return the test questions of every task of the release, with those that `--limit` left out."""
-        sections = {
-            section.content: section
-            for config in release.manifest.configs.values()
-            for section in config.sections
-            if section.split == "test"
-        }
-        rows = release.section_rows(sections.values(), COLUMNS)
+        rows = release.section_rows(_distinct_sections(release, "test"), COLUMNS)
         unbuilt = (text for subsets in release.manifest.unbuilt_questions.values() for text in subsets.values())
         return cls.union([cls(chain.from_iterable(map(row_questions, rows)))], unbuilt)
 
@@ -140,28 +136,42 @@ class QuestionSet:
         return bool(self._keys.size)
 
     def __contains__(self, question: Question) -> bool:
-        keys = np.array(question.matching_keys(), np.uint64)
-        return bool(self) and bool((self._keys.take(self._keys.searchsorted(keys), mode="clip") == keys).any())
+        return self._holds_any(question.matching_keys())
 
     def holds_row(self, row: Row) -> bool:
-        """Return whether a stored row asks one of the questions, in any of its turns."""
-        return any(question in self for question in (*row_questions(row), *_turns(json.loads(row["meta"]))))
+        """Return whether a stored row asks one of the questions."""
+        return self._is_asked(row_questions(row), row["text"], json.loads(row["meta"]))
 
     def holds_example(self, example: Example) -> bool:
-        """Return whether an example asks one of the questions, in any of its turns."""
-        return any(question in self for question in (Question.of_example(example), *_turns(example.meta)))
+        """Return whether an example asks one of the questions."""
+        return self._is_asked([Question.of_example(example)], example.text, example.meta)
+
+    def _is_asked(self, own: Sequence[Question], text: str, meta: Mapping[str, Any]) -> bool:
+        """Look for a row's own questions, for each user turn of a chat, and for a line among other words."""
+        turns = (Question.of_text(turn["content"]) for turn in meta.get("chat", ()) if turn["role"] == "user")
+        keys = [key for question in (*own, *turns) for key in question.matching_keys()]
+        return self._holds_any([*keys, *map(_hash, _long_lines(text))])
+
+    def _holds_any(self, keys: Sequence[int]) -> bool:
+        sought = np.array(keys, np.uint64)
+        return bool(self) and bool((self._keys.take(self._keys.searchsorted(sought), mode="clip") == sought).any())
 
 
-def leak_notes(release: Release, tasks: Collection[str]) -> Iterator[str]:
-    """Yield a note for each of the tasks whose stored train split holds test questions of the release."""
-    trains = {one.task: one for one in release.manifest.configs.values() if one.task in tasks and "train" in one.splits}
-    test = QuestionSet.of_release(release) if trains else None
-    for task, config in trains.items():
-        if test and (leaked := sum(map(test.holds_row, release.rows(config.name, "train", COLUMNS)))):
-            yield (
-                f"The train split of {task} now holds {counted(leaked, 'test question')}. Exports and mixtures leave "
-                "them out, but load_dataset does not."
-            )
+def leaked_rows(release: Release) -> dict[str, list[str]]:
+    """Return the ids of the training rows that ask a test question of the release, by their section's `content`."""
+    trains = _distinct_sections(release, "train")
+    if not (trains and (test := QuestionSet.of_release(release))):
+        return {}
+    return {
+        section.content: [row["id"] for row in release.section_rows([section], ["id", *COLUMNS]) if test.holds_row(row)]
+        for section in trains
+    }
+
+
+def _distinct_sections(release: Release, split: str) -> list[Section]:
+    """Return one section of each content: the text config's where there is one, since it is the smallest."""
+    configs = sorted(release.manifest.configs.values(), key=lambda config: config.modality == "text")
+    return list({one.content: one for config in configs for one in config.sections if one.split == split}.values())
 
 
 def cluster_hash(example: Example) -> str | None:
@@ -196,5 +206,9 @@ def _without_choices(text: str) -> tuple[str, list[str]]:
     return "\n".join(lines), [option[2] for option in options]
 
 
-def _turns(meta: Mapping[str, Any]) -> Iterator[Question]:
-    return (Question.of_text(turn["content"]) for turn in meta.get("chat", ()) if turn["role"] == "user")
+def _long_lines(text: str) -> Iterator[str]:
+    """Yield each line that could be a whole question, also without an instruction after its question mark."""
+    for line in text.split("\n"):
+        if len(line) >= _LONG_LINE:
+            line = _LIST_MARK.sub("", line).rstrip("* ")
+            yield from (part for part in {line, line.rpartition("?")[0]} if len(part) >= _LONG_LINE)

@@ -18,7 +18,7 @@ from ..tables import file_size
 from ..vision import ocr
 from .card import CARD, make_card
 from .manifest import Config, Section, Shard, counted
-from .questions import COLUMNS, QuestionSet, leak_notes, row_questions
+from .questions import leaked_rows
 from .reader import Release, open_shard
 from .schema import SCHEMA
 from .spot_checks import read_back, rerender
@@ -44,8 +44,6 @@ def verify(settings: VerifySettings) -> None:
     check_release(release, settings.progress)
     for gap in release.manifest.gaps():
         log.info(f"Note: {gap.rstrip('.')}.")
-    for note in leak_notes(release, release.manifest.tasks):
-        log.warning(note)
     problems: list[str] = []
     if settings.rerender:
         summary, problems = rerender(release, settings.rerender, settings.progress)
@@ -81,9 +79,8 @@ def find_problems(release: Release, progress: Progress = unwatched) -> list[str]
         progress("shards checked", done, len(shards))
     configs = release.manifest.configs.values()
     sound = [config for config in configs if not any(shard.path in damaged for shard in config.all_shards)]
-    for config in sound:
-        problems += filter(None, [repeated_ids(release, config), _leaked_questions(release, config)])
-    return problems + list(_unpaired(release, sound))
+    problems += filter(None, (repeated_ids(release, config) for config in sound))
+    return [*problems, *(() if damaged else _leaks(release)), *_unpaired(release, sound)]
 
 
 def _shard_problem(release: Release, shard: Shard) -> str | None:
@@ -135,14 +132,11 @@ def repeated_ids(release: Release, config: Config) -> str | None:
     return None
 
 
-def _leaked_questions(release: Release, config: Config) -> str | None:
-    """Compare the hashes that the rows store, so that an older release is held to the rule it was built by."""
-    if {"test", "train"} <= set(config.splits):
-        test = QuestionSet(row_questions(row)[0] for row in release.rows(config.name, "test", COLUMNS))
-        train = release.rows(config.name, "train", ["id", *COLUMNS])
-        if leaked := [row["id"] for row in train if row_questions(row)[0] in test]:
-            return f"{config.name} has test questions in train: {_some(leaked)}. Build the train split again."
-    return None
+def _leaks(release: Release) -> Iterator[str]:
+    leaked = leaked_rows(release)
+    for config in release.manifest.configs.values():
+        if ids := [row_id for section in config.sections for row_id in leaked.get(section.content, ())]:
+            yield f"{config.name} has test questions in train: {_some(ids)}. Any build into the release removes them."
 
 
 def _unpaired(release: Release, configs: Sequence[Config]) -> Iterator[str]:

@@ -85,7 +85,7 @@ def test_faulty_rows_are_found(cli, toy, change, problem):
 
 
 def test_a_test_question_in_train_is_found(cli, toy):
-    rewrite(toy, first_shard(toy, split="train"), with_first("meta", toy.column("toy_peap", "meta")[0]))
+    rewrite(toy, first_shard(toy, "toy_text", "train"), with_first("meta", toy.column("toy_peap", "meta")[0]))
     assert "test questions in train: toy/red/train/red-train-0" in problems(cli, toy)
 
 
