@@ -204,7 +204,7 @@ def test_splits_may_come_in_separate_builds(toy):
     with pytest.raises(UsageError, match="another seed"):
         toy.build([train], splits=["train"], seed=1)
     toy.write("red-test", [record("c", "What follows b?")])
-    assert "train split of toy now holds 1 test question." in toy.build([test]).notes[-1]
+    assert toy.build([test]).notes[-1] == "Took 1 test question out of the train split of toy_peap."
 
 
 @pytest.mark.parametrize(
