@@ -1,5 +1,6 @@
 """Tasks of lm-evaluation-harness, against the harness's own evaluation of the same replies."""
 
+import csv
 import json
 import random
 import subprocess
@@ -17,6 +18,7 @@ from pixelworld.errors import SourceError, UsageError
 from pixelworld.release.reader import Release
 from pixelworld.tasks.lm_eval import _compiling_once, _loading_from
 from support.task_data import write
+from support.tiny_models import save_tiny_model
 
 CAPITALS = {
     "task": "capitals",
@@ -108,6 +110,19 @@ def test_the_likeliest_choice_gets_the_harnesss_verdict(shared_data, manager, na
         assert pixelworld.grade(row, best).score == sample["acc"], row["id"]
     assert 5 < sum(sample["acc"] for sample in samples) < 50
     assert ("needs_likelihood" in json.loads(rows[0]["meta"])) == (name == "arc_challenge")
+
+
+def test_a_models_likelihoods_give_the_harnesss_acc_and_acc_norm(shared_data, manager, tmp_path):
+    rows, config = render("arc_easy", "arc_easy", source=shared_data / "hub", limit=20), "lm_eval_arc_easy_text"
+    model = save_tiny_model("qwen2_5_vl", tmp_path / "model")
+    pixelworld.evaluate("out", config, model=model, likelihood=True, out="run")
+    replies = map(json.loads, Path(f"run/{config}+likelihood/replies.jsonl").read_text().splitlines())
+    by_id = {reply["id"]: reply["log_likelihoods"] for reply in replies}
+    saved = {(row["prompt"], choice): value for row in rows for choice, value in by_id[row["id"]].items()}
+    samples = harness_samples("arc_easy", Scripted(lambda *key: saved.get(key, 0)), rows, manager, shared_data / "hub")
+    theirs = [sum(sample[metric] for sample in samples) / len(rows) for metric in ("acc", "acc_norm")]
+    ours = next(csv.DictReader(Path("run/report.csv").read_text().splitlines()))
+    assert [float(ours["score"]), float(ours["acc_norm"])] == pytest.approx(theirs) and theirs[0] != theirs[1]
 
 
 def test_cot_lists_the_choices_that_the_harness_hides(tmp_path):
