@@ -25,8 +25,8 @@ _WAVES = ((0.5, 0.5, 0.05, 0.05), (1.6, 1.2, 0.08, 0.07), (6, 3, 0, 0.16))
 _PRESSURE = 0.3  # the share of its darkness that ink may lose
 _SKEW, _MOST_SHRINKING = 0.02, 0.05  # in radians, and as a share of the page
 _BLUR = 0.03  # in ems
-_DARKENING, _FADING, _SENSOR_NOISE = 0.22, 0.1, 7
-_PIXELS_A_SPECK = 3000
+_DARKENING, _FADING, _SENSOR_NOISE = 0.18, 0.08, 7
+_PIXELS_A_SPECK = 4000
 
 
 class Warp(NamedTuple):
@@ -101,7 +101,7 @@ def distort(page: Pixels, warp: Warp, size: int, style: Style, label: str) -> No
     planes = [page] if page.ndim == 2 else [page[..., channel] for channel in range(3)]
     for plane, paper in zip(planes, style.colors[1], strict=False):
         # Beside a scanned page, the scanner's lid shows.
-        plane[:] = warp.apply(plane, paper * 7 // 8 if style.scan else paper)
+        plane[:] = warp.apply(plane, paper * 29 // 32 if style.scan else paper)
         if style.handwriting:
             lost = round(min(_PRESSURE * style.handwriting, 0.6) * 256)
             plane[:] = _faded(plane, paper, _waves(width, height, size, size, f"{label}\0pen") * lost >> 8)
@@ -117,9 +117,9 @@ def _scanned(plane: Pixels, paper: int, size: int, strength: float, label: str) 
     clear = abs(plane.astype(np.int16) - paper) < 48
     for x, y, look in specks.view("<u2").reshape(-1, 3).tolist():
         x, y = x * width >> 16, y * height >> 16
-        # A speck beside a digit would be read as a decimal point.
+        # A speck beside a digit would be read as a decimal point, and so would a black one anywhere.
         if clear[max(y - size // 2, 0) : y + size // 2, max(x - size, 0) : x + size].all():
-            plane[y : y + 1 + look % 2, x : x + 1 + look // 2 % 2] = abs(paper - 70 - (look >> 9))
+            plane[y : y + 1 + look % 2, x : x + 1 + look // 2 % 2] = abs(paper - 40 - (look >> 10))
     blurred = np.asarray(Image.fromarray(plane).filter(ImageFilter.GaussianBlur(_BLUR * size * strength)))
     noise = _random(width * height, f"{label}\0sensor").reshape(height, width).astype(np.int16) - 128
     grey = _faded(blurred, paper, round(_FADING * strength * 256)) + (noise * round(_SENSOR_NOISE * strength) >> 7)

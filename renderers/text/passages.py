@@ -22,11 +22,12 @@ _BOX_DRAWING = re.compile("[\u2500-\u257f]")
 _RULED = re.compile("[ \t]*(?:[|+].*[|+]|[\u2500-\u257f].*)")
 # After a compiler's gutter, carets or a squiggle and perhaps a remark.
 _POINTER = re.compile(
-    r"(?:\S{1,3} (?= ))?[ \t|]*+(?:(?P<up>[~-]*[\^↑▲⬆][\^↑▲⬆~-]*|(?<= )(?:~~+|---+(?= *$)))"
-    r"|(?:[↓▼⬇]+|(?<=  )[vV]+(?![^ ]| \w)))(?: .*)?"
+    r"(?:\S{1,3} (?= ))?[ \t|]*+(?:(?P<up>[~-]*[\^↑▲⬆][\^↑▲⬆~-]*|(?<= )~~+)"
+    r"|(?:[↓▼⬇]+|(?<=  )[vV]+$))(?: .*)?"
 )
 _LINKS = re.compile(r"[|:.* ]*\|[|:.* ]*")  # between the two lines that it compares
 _WORD = regex.compile(rf"\p{{Ll}}{{2}}|\p{{Lo}}{FILLER}?\p{{Lo}}")
+_LONG_WORD = regex.compile(r"\p{Ll}{4}")
 _SIGN = regex.compile(rf"[^\w\s{FILLER}]|_")
 _NOT_DRAWN = re.compile(
     r"^ *\(?\w{1,3}[.)] [^ .]"  # a list item
@@ -139,7 +140,8 @@ def _drawings(rows: Sequence[str]) -> Iterator[tuple[int, int]]:
     def is_wordless(row: str) -> bool:
         if not row or _NOT_DRAWN.search(row):
             return False
-        return not _WORD.search(row) or 2 * len(_SIGN.findall(row)) >= len(row) - row.count(" ")
+        mostly_signs = 2 * len(_SIGN.findall(row)) >= len(row) - row.count(" ")
+        return not (_LONG_WORD if mostly_signs else _WORD).search(row)
 
     for start, end in _spans(list(map(is_wordless, rows))):
         own = rows[start:end]
@@ -174,7 +176,8 @@ def _spaced_columns(rows: Sequence[str]) -> Iterator[tuple[int, int]]:
     for index, row in enumerate([*rows, ""]):
         places = set()
         if index not in leads:
-            places = {at for gap in _GAP.finditer(row) for at in range(*gap.span())} if "  " in row else set()
+            gaps = _GAP.finditer(row, len(row) - len(row.lstrip(" #/"))) if "  " in row else ()  # past a comment's sign
+            places = {at for gap in gaps for at in range(*gap.span())}
             places.update(-bar.start() for bar in _BAR.finditer(row))
         if shared & places:
             shared &= places
