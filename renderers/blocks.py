@@ -36,13 +36,13 @@ class Table:
     rows: Sequence[Sequence[object]]
 
     def cells(self) -> list[list[str]]:
-        """The header and every row, as the strings that are shown. A header's levels are joined by slashes."""
+        """Return the header and every row, as the strings that are shown. A header's levels are joined by slashes."""
         levels = self.header_levels()
         header = [" / ".join(filter(None, path)) for path in zip(*levels, strict=True)] if levels else self.columns
         return [_strings(row) for row in (header, *self.rows)]
 
     def header_levels(self) -> list[list[str]]:
-        """The header's rows from the top, or nothing if its columns are plain names."""
+        """Return the header's rows from the top, or nothing if its columns are plain names."""
         if not any(isinstance(column, list | tuple) for column in self.columns):
             return []
         paths = [_strings(column if isinstance(column, list | tuple) else [column]) or [""] for column in self.columns]
@@ -72,7 +72,7 @@ Block = Text | Code | Table | Picture
 
 
 def transcript(blocks: Iterable[Block]) -> str:
-    """The blocks as tokens. Each starts on a new line, as it does on the page; pictures add nothing."""
+    """Return the blocks as tokens. Each starts on a new line, as it does on the page; pictures add nothing."""
     return "\n".join(block.text for block in blocks if not isinstance(block, Picture))
 
 

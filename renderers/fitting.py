@@ -26,7 +26,7 @@ def fit_geometry(groups: Sequence[Sequence[Drawable]], geometry: PageGeometry, s
 
 
 def _for_code(groups: Sequence[Sequence[Drawable]], geometry: PageGeometry, style: Style) -> PageGeometry:
-    """A wider page, then smaller type, before a line wraps. No type shrinks for a line that would wrap anyway."""
+    """Return a wider page, then smaller type, before a line wraps. No type shrinks for a line that wraps anyway."""
     texts = (block for group in groups for block in group if not isinstance(block, Table))
     widths = [width for block in texts for width in rigid_widths(block, geometry, style)]
     if not widths or max(widths) <= geometry.room:
@@ -42,7 +42,7 @@ def _for_code(groups: Sequence[Sequence[Drawable]], geometry: PageGeometry, styl
 
 
 def _for_tables(groups: Sequence[Sequence[Drawable]], geometry: PageGeometry, style: Style) -> PageGeometry:
-    """A wider page, then smaller type, before a second page or an oversized one.
+    """Return a wider page, then smaller type, before a second page or an oversized one.
 
     If no size gives one page, the smallest gives the fewest.
     """

@@ -28,7 +28,7 @@ Colors = Sequence[Color | None]
 _LEFT_TO_RIGHT = Bidi()
 _HEADING_SIZES = {1: 1.5, 2: 1.3, 3: 1.15}
 _VARIANTS = {"": Variant(), "bold": Variant(bold=True), "italic": Variant(italic=True)}
-_DIAGRAM = re.compile(r"\[asy\].*?\[/asy\]", re.DOTALL)  # a program that draws, as MATH has them
+_DIAGRAM = re.compile(r"\[asy\](?:(?!\[asy\]).)*?\[/asy\]", re.DOTALL)  # a program that draws, as MATH has them
 _DIAGRAM_EDGE = re.compile(r"(?<=\S) *(?=\[asy\])|(?<=\[/asy\]) *(?=\S)")
 
 

@@ -23,6 +23,8 @@ from .text.shaping import Run
 
 # What would change later formulas, and so make a row's pixels depend on the rows before it.
 _LASTING = re.compile(r"\\(?:Declare|(?:re)?new(?!line)|label|mathtoolsset|usetagform)")
+# What may put ink far outside the formula's box, where it would be lost.
+_STRAYING = re.compile(r"\\(?:smash|(?:math)?[lrc]lap|(?:hspace|m?kern|[hm]skip)[{ ]*-)")
 _DEEPEST, _TALLEST = 30, 60  # in braces, and in ems
 _RULES = "[data-line],[data-frame]{stroke-width:70px;fill:none} .mjx-dashed{stroke-dasharray:140}"
 _ENLARGEMENT = 1.1  # the formulas' face has smaller letters than those for text
@@ -61,7 +63,7 @@ def advance(outline: Outline) -> int:
 @functools.lru_cache(512)
 def outline(tex: str, display: bool) -> Outline | None:
     """Return the typeset formula, or None if MathJax cannot set all of it."""
-    if _LASTING.search(tex) or max((depth for _, depth in _tokens(tex)), default=0) > _DEEPEST:
+    if _LASTING.search(tex) or _STRAYING.search(tex) or any(depth > _DEEPEST for _, depth in _tokens(tex)):
         return None
     convert = _mathjax(threading.current_thread())
     try:

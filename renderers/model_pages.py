@@ -55,7 +55,7 @@ class Framer:
         return sum(self.profile.view(size, self._is_alone(layout)).tokens for size in layout.sizes)
 
     def layout(self, geometry: PageGeometry, may_resize: bool = True) -> Layout:
-        """`may_resize` lets tables and code take smaller type within the style's range, as on any other page."""
+        """Return the cheapest layout. `may_resize` lets tables and code take smaller type within the style's range."""
         if self._alone and self.profile.tiles_only_lone_images:
             lone = self._cheapest(geometry, may_resize, True)
             if self._is_alone(lone):
@@ -125,7 +125,7 @@ def _on_page(geometry: PageGeometry, page: Size) -> PageGeometry:
 
 
 def _extent(sheet: Sheet, geometry: PageGeometry) -> Size:
-    """The least page that holds the sheet's content and its margins."""
+    """Return the least page that holds the sheet's content and its margins."""
     right = bottom = 1
     for item in sheet.items:
         if isinstance(item, PlacedLine):
@@ -217,7 +217,7 @@ def with_narrow_tables(blocks: Sequence[Drawable], geometry: PageGeometry, style
 
 
 def _split(table: Table, geometry: PageGeometry, style: Style) -> Iterator[Table]:
-    """Each part starts with the first column, which usually names the rows."""
+    """Yield parts that fit the page. Each starts with the first column, which usually names the rows."""
     cells, count = [list(row) for row in (table.columns, *table.rows)], len(table.columns)
     shaper = dense_shaper(geometry.font, geometry.forms, geometry.size) if style.dense else None
 

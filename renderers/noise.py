@@ -68,7 +68,7 @@ _NOISES: dict[str, Callable[[int, int, int], list[_Term]]] = {
 def shade_cells(
     width: int, height: int, noises: Sequence[str], darkening: float, label: str
 ) -> NDArray[np.uint8] | None:
-    """How many grey levels each cell of a page loses, from none up to `darkening`; None with no lighting noise."""
+    """Return the grey levels that each cell loses, from none up to `darkening`, or None with no lighting noise."""
     if _NOISES.keys().isdisjoint(noises):
         return None
     columns, rows = -(-width // CELL), -(-height // CELL)
@@ -95,7 +95,7 @@ def shade_cells(
 
 @functools.cache
 def _profiles() -> NDArray[np.float32]:
-    """Values from 0 to 255. `Decimal.exp`, unlike the CPU's, is the same on every machine."""
+    """Return values from 0 to 255. `Decimal.exp`, unlike the CPU's, is the same on every machine."""
     at, exact = np.arange(_SPAN) - _SPAN // 2, Context(prec=12)
     reach = 4 * _BELL_SIGMA
     half = [
@@ -133,7 +133,7 @@ def add_lighting(page: Pixels, noises: Sequence[str], darkening: float, label: s
 
 
 def with_grain(page: Pixels, style: Style, label: str) -> Pixels:
-    """`page` is grey or RGBX, and may be changed in place. With grain the result is RGBX."""
+    """Return a grey or RGBX page with its grain, as RGBX if it has any. The page may be changed in place."""
     if "grain" not in style.noises or not style.grain_sigma:
         return page
     pool = _grain_pool(style.grain_sigma)
@@ -167,7 +167,7 @@ def _grain_pool(sigma: float) -> _Grain:
 
 
 def _normal_quantiles(sigma: float) -> np.ndarray[tuple[int], np.dtype[np.int16]]:
-    """65,536 equally likely whole values of a normal distribution. `Decimal.exp` is the same on every machine."""
+    """Return 65,536 equally likely whole values of a normal distribution, the same on every machine."""
     values = range(-255, 256)
     with localcontext(Context(prec=20)):
         totals = list(

@@ -81,7 +81,7 @@ def _stamp_runs(page: Pixels, placed: PlacedLine) -> None:
 
 
 def _paint_lines(page: Pixels, lines: Sequence[PlacedLine], size: int) -> None:
-    """Each step is one pass over all glyphs or all inked pixels, in place where it can be."""
+    """Paint the lines. Each step is one pass over all glyphs or all inked pixels, in place where it can be."""
     width, scale = page.shape[1], size << PHASE_BITS
     shaped: list[bytes] = []
     counts: list[int] = []
@@ -124,7 +124,7 @@ def encode(page: Pixels, image_format: str, quality: int) -> bytes:
 
 
 def _png(page: Pixels) -> bytes:
-    """Unfiltered rows through ISA-L's deflate: several times faster than Pillow, which always filters."""
+    """Return unfiltered rows through ISA-L's deflate, which is several times faster than Pillow with its filters."""
     height, width = page.shape[:2]
     channels = page if page.ndim == 2 else page[..., :3].reshape(height, -1)
     rows = np.empty((height, 1 + channels.shape[1]), np.uint8)

@@ -90,7 +90,7 @@ class Rendering:
         return f"<Rendering of {len(self._images)} image(s): {sizes}{', ...' * (len(self._images) > _SHOWN_PAGES)}>"
 
     def _repr_html_(self) -> str:
-        """For notebooks."""
+        """Return the first pages, for notebooks."""
         shown = [stored_image_uri(file) for file in itertools.islice(self.files(), _SHOWN_PAGES)]
         images = "".join(f'<img src="{uri}" alt="page {n}" style="{_PAGE_CSS}">' for n, uri in enumerate(shown, 1))
         more = len(self._images) - len(shown)

@@ -7,7 +7,7 @@ _SIXTEEN = struct.Struct("<16I")
 
 
 def draws(*labels: object) -> tuple[int, ...]:
-    """Sixteen independent 32-bit numbers."""
+    """Return sixteen independent 32-bit numbers."""
     return _SIXTEEN.unpack(hashlib.blake2b("\0".join(map(str, labels)).encode("utf-8", "surrogatepass")).digest())
 
 

@@ -153,7 +153,7 @@ class Style:
         return {key: value for key, (value, default) in values.items() if value != default and key != "name"}
 
     def to_dict(self) -> dict[str, Any]:
-        """Every value as JSON holds it, and the hash of each font file that the user named."""
+        """Return every value as JSON holds it, and the hash of each font file that the user named."""
         values = {key: list(v) if isinstance(v, tuple) else v for key, v in dataclasses.asdict(self).items()}
         values = {key: v for key, v in values.items() if key not in _OPTIONAL or v != getattr(Style, key)}
         files = [font for font in (*self.fonts, *self.code_fonts) if font not in FONT_FILES]
@@ -165,7 +165,7 @@ class Style:
 
 
 def load_style(style: "str | Path | Style" = "paper", overrides: Iterable[str] = ()) -> Style:
-    """A preset, a TOML file or a `Style`, with `KEY=VALUE` changes."""
+    """Return a preset, a TOML file or a `Style`, with `KEY=VALUE` changes."""
     changes: dict[str, Any] = {}
     if isinstance(style, Style):
         if overrides == ():
@@ -236,7 +236,7 @@ def _parse_override(override: str) -> tuple[str, Any]:
 
 
 def _checked(key: str, value: Any) -> Any:
-    """The value in its stored form."""
+    """Return the value in its stored form."""
     value = _plain(value)
     if key in _RANGES:
         ends = tuple(map(_plain, value)) if isinstance(value, list | tuple) else (value, value)
@@ -281,12 +281,12 @@ def _checked(key: str, value: Any) -> Any:
 
 
 def _plain(value: Any) -> Any:
-    """A loop over `np.arange` or a data frame gives NumPy's numbers."""
+    """Return a NumPy number, such as a loop over `np.arange` gives, as Python's."""
     return value.item() if isinstance(value, np.generic) else value
 
 
 def _stored_model(model: Any) -> str | ModelProfile:
-    """A family by its name. A user's profile is held whole, so that a release can be drawn again without its file."""
+    """Return a family's name, or a user's profile whole, so that a release can be drawn again without its file."""
     try:
         profile = load_profile(model)
     except UsageError as error:

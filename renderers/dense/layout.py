@@ -109,7 +109,7 @@ def _figure_shaper(figure: str, geometry: PageGeometry) -> Shaper:
 
 
 def _colors(blocks: Sequence[Drawable], style: Style) -> list[Color | None]:
-    """For each character of the blocks and of the line ends between them; nothing if all have the style's colour."""
+    """Return a colour for each character of the joined blocks, or nothing if all have the style's colour."""
     own = [_block_colors(block, style) for block in blocks]
     if not any(map(any, own)):
         return []
@@ -126,7 +126,7 @@ def _block_colors(block: Drawable, style: Style) -> list[Color | None]:
 
 
 def _strip(line: Line, geometry: PageGeometry) -> Strip:
-    """The line height, or the ink's where that is more. No room is kept for letters that the line does not hold."""
+    """Return a strip of the line height, or of the ink's where that is more."""
     ascent = geometry.pixels(max([run.top for run in line.runs]) + 2)
     descent = geometry.pixels(max([run.bottom for run in line.runs]) + 2)
     height = max(geometry.line_height, ascent + descent)
@@ -135,7 +135,7 @@ def _strip(line: Line, geometry: PageGeometry) -> Strip:
 
 
 def in_columns(rows: Sequence[Strip], geometry: PageGeometry, used: int) -> Iterator[Strip]:
-    """Each column has the header, and is read to its end before the next. `used` is the height of what lies above."""
+    """Yield the rows in columns side by side, each under the header. `used` is the height of what lies above."""
     header, gap = rows[0].header, geometry.size
     pitch = max(row.width for row in rows) + gap
     count = min((geometry.width - 2 * geometry.margin + gap) // pitch, len(rows) // _FEWEST_ROWS)

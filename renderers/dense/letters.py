@@ -40,7 +40,7 @@ _LEADING_SHARE = 0.2
 
 
 def least_size(text: str) -> int:
-    """The size that the text's own script needs, or 0. A few words in another script are enlarged by themselves."""
+    """Return the size that the text's own script needs, or 0. A few words of another are enlarged by themselves."""
     if text.isascii():
         return 0
     shares = {size: 1 - len(pattern.sub("", text)) / len(text) for size, pattern in _INTRICATE.items()}

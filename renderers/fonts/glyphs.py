@@ -31,7 +31,7 @@ class Atlas(dict[int, bytes]):
         self._lock = threading.Lock()
 
     def pixels(self, keys: NDArray[np.int64]) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
-        """These glyphs' pixels end to end, and how many each has."""
+        """Return these glyphs' pixels end to end, and how many each has."""
         slots = keys % len(self._keys)
         with self._lock:
             bitmaps, counts = self._bitmaps.take(slots).tolist(), self._counts.take(slots)

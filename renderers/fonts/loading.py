@@ -72,7 +72,7 @@ class Face:
         return font
 
     def draws(self, character: str) -> bool:
-        """Some fonts map characters to empty glyphs, which would lose them in silence."""
+        """Return whether it has ink for the character. Some fonts map characters to empty glyphs."""
         glyph = self.font.get_nominal_glyph(ord(character))
         return bool(glyph) and (self.inks[glyph] is not None or character == _BLANK_BY_DESIGN)
 
@@ -95,7 +95,7 @@ def load_variant(name: str, variant: Variant) -> Face:
 
 
 def font_hashes() -> dict[str, str]:
-    """The SHA-256 that each packaged font is held to when it is loaded."""
+    """Return the SHA-256 that each packaged font is held to when it is loaded."""
     return {name: file.sha256 for name, file in FONT_FILES.items()}
 
 
@@ -121,7 +121,7 @@ def packaged_path(name: str) -> Path:
 
 
 def _embedded_font(module: bytes) -> bytes:
-    """pymupdf-fonts ships each font as a Python module that holds it as LZMA in Base64. That is read as data."""
+    """Return the font that a module of pymupdf-fonts holds as LZMA in Base64. The module is read as data."""
     try:
         packed = base64.b64decode(b"".join(re.findall(rb"b'([A-Za-z0-9+/=]*)'", module)))
         return lzma.LZMADecompressor().decompress(packed, _LARGEST_EMBEDDED)

@@ -44,7 +44,7 @@ class Pairs:
         self.advances = table.reshape(-1)
 
     def heights(self, text: str) -> tuple[int, int]:
-        """How far the text's ink reaches above and below the baseline."""
+        """Return how far the text's ink reaches above and below the baseline."""
         return _first_held(self._tops, text), _first_held(self._bottoms, text)
 
 
@@ -56,7 +56,7 @@ def _first_held(ranked: Sequence[tuple[int, str]], text: str) -> int:
 
 
 def _advances(face: Face, pairs: Sequence[str], script: str) -> NDArray[np.int64]:
-    """Of the first character of each pair, if the pair does nothing else to its glyphs."""
+    """Return the first character's advance in each pair, if the pair does nothing else to its glyphs."""
     buffer, text = hb.Buffer(), " ".join(pairs) + " "
     buffer.add_str(text)
     buffer.direction, buffer.language, buffer.script = "ltr", "und", script

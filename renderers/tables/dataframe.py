@@ -123,7 +123,7 @@ def _shown(cell: str, substitutions: list[Substitution]) -> str:
 
 
 def _with_emoji_names(text: str, substitutions: list[Substitution]) -> str:
-    """The names stand alone, as matplotlib takes an emoji's parts from several fonts."""
+    """Return the text with names in place of emoji that need them, as matplotlib would split those between fonts."""
     if text.isascii():
         return text
     clusters = [text[start:end] for start, end in itertools.pairwise([0, *characters.grapheme_ends(text)])]
@@ -145,7 +145,7 @@ def _face_of(character: str) -> str | None:
 
 @functools.cache
 def _family(name: str) -> str:
-    """Our checked font file, under a name that no font of the host has."""
+    """Return our checked font file, under a name that no font of the host has."""
     family = f"pixelworld-{name}"
     for weight, face in ((400, name), (700, "dejavu-sans-bold" if name == "dejavu-sans" else name)):
         load_face(face)

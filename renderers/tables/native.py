@@ -35,7 +35,7 @@ def single_spans(row: Sequence[str]) -> list[Span]:
 
 
 def header_spans(levels: Sequence[Sequence[str]]) -> list[list[Span]]:
-    """Neighbours with the same name under the same name are one cell, except in the lowest level."""
+    """Return the cells of each level. Equal neighbours under one name are one cell, except in the lowest level."""
     paths, rows = list(zip(*levels, strict=True)), []
     for depth in range(1, len(levels)):
         spans, start = [], 0
@@ -46,7 +46,7 @@ def header_spans(levels: Sequence[Sequence[str]]) -> list[list[Span]]:
 
 
 def starts_at_the_right(cells: Sequence[Sequence[str]], locale: str) -> bool:
-    """By most of the header's names, or by the cells if the header has no letters. Any is enough in such a locale."""
+    """Return whether most of the header, or else of the cells, runs from right to left, or any in such a locale."""
     if is_right_to_left(locale):
         return any(RIGHT_TO_LEFT.search(cell) for row in cells for cell in row)
     worded = list(filter(LETTER.search, cells[0])) or list(filter(LETTER.search, itertools.chain(*cells)))
@@ -79,7 +79,7 @@ class NativeTable:
         self.width = self.edges[-1] + self.rule
 
     def _column_widths(self) -> list[int]:
-        """Each column's natural width, with the widest ones capped just enough to fit the page."""
+        """Return each column's natural width, with the widest ones capped just enough to fit the page."""
         geometry, natural, least = self.geometry, [], []
         for column in zip([span.text for span in self.header[-1]], *self.rows, strict=True):
             sizes = [self._measured[cell] for cell in column]
@@ -159,7 +159,7 @@ class NativeTable:
         return cells
 
     def _band(self, spans: Sequence[Span], cells: list[list[Strip]], top: int, centred: bool = False) -> Strip:
-        """One row's text, without its rules."""
+        """Return one row's text, without its rules."""
         items: list[PlacedLine | Stamp] = []
         lowest, width = 0, self.width
         for span, lines in zip(spans, cells, strict=True):
@@ -209,7 +209,7 @@ def _measure(cell: str, geometry: PageGeometry, set_cell: CellSetter) -> _Measur
 
 
 def _fitting(lines: list[Strip], room: int) -> int:
-    """How many of a cell's lines go into one strip: at least one."""
+    """Return how many of a cell's lines go into one strip: at least one."""
     for count, line in enumerate(lines):
         room -= line.height
         if room < 0:

@@ -51,7 +51,7 @@ _TIED_TO_NEXT = regex.compile(
 
 
 def beyond_ascii(text: str) -> str:
-    """The other characters. Searching these for a Unicode property is many times quicker than searching the text."""
+    """Return the characters beyond ASCII, which are many times quicker to search than the whole text."""
     if text.isascii():
         return ""
     return text.encode("utf-8", "surrogatepass").translate(None, _ASCII).decode("utf-8", "surrogatepass")
@@ -62,18 +62,18 @@ def segmentable(text: str) -> str:
 
 
 def grapheme_ends(text: str) -> list[int]:
-    """Where each letter, with its marks, ends."""
+    """Return where each letter, with its marks, ends."""
     return list(itertools.accumulate(map(len, segmentation.graphemes(segmentable(text), True))))
 
 
 def forced_break_points(text: str) -> list[int]:
-    """Where a line may end if Unicode offers no better place: after any grapheme that is not tied to the next."""
+    """Return where a line may end for want of a better place: after any grapheme not tied to the next."""
     tied = {found.end() for found in _TIED_TO_NEXT.finditer(text)}
     return [end for end in grapheme_ends(text) if end not in tied]
 
 
 def break_opportunities(text: str) -> set[int]:
-    """Where Unicode's line breaking (UAX 14) lets a line end. Thai, Lao, Khmer and Burmese need ICU's word lists."""
+    """Return where Unicode (UAX 14) lets a line end. Thai, Lao, Khmer and Burmese need ICU's word lists."""
     if _NEEDS_WORD_LIST.search(text):
         from icu4py.breakers import LineBreaker
 
@@ -82,7 +82,7 @@ def break_opportunities(text: str) -> set[int]:
 
 
 def bidi_levels(paragraph: str, base: int | None = None) -> tuple[int, list[int]]:
-    """The paragraph's embedding level (UAX 9), by its first letter unless given, and each character's.
+    """Return the paragraph's embedding level (UAX 9), by its first letter unless given, and each character's.
 
     Odd levels run from right to left.
     """

@@ -121,7 +121,7 @@ class _CodeBuilder(LineBuilder):
         return line
 
     def joins(self, drawn: Sequence[Item]) -> Sequence[bool]:
-        """A mark belongs to the word before it, or else to the line's first."""
+        """Return which items go on with a word. A mark belongs to the word before it, or else to the line's first."""
         joined, word_end = [], None
         for item in drawn:
             joined.append(not item.spells or word_end in (None, item.start))
@@ -130,6 +130,6 @@ class _CodeBuilder(LineBuilder):
 
 
 def _escaped(character: str, shaper: Shaper) -> Run:
-    """A space parts words and is no part of them, even where it is drawn."""
+    """Return the escape of an unseen character. A space parts words and is no part of them, even where it is drawn."""
     run = shaper.escaped(character)
     return dataclasses.replace(run, text="") if character in _ODD_SPACES else run

@@ -38,7 +38,7 @@ def ansi_spans(text: str) -> list[tuple[int, int]]:
 
 
 def ansi_colors(text: str, background: Color) -> list[Color | None]:
-    """One entry for each character of the stripped text. None stands for the style's text colour."""
+    """Return one entry for each character of the stripped text. None stands for the style's text colour."""
     colors: list[Color | None] = []
     state: dict[int, Color] = {}
     end = 0
@@ -73,7 +73,7 @@ def _apply(parameters: str, state: dict[int, Color]) -> None:
 
 @functools.lru_cache(256)
 def _shown(ink: Color | None, ground: Color | None, background: Color) -> Color | None:
-    """No background is painted, so white on red is drawn in red. A colour too like the page's is moved away from it."""
+    """Return the ink's colour, kept clear of the page's. No background is painted, so white on red is drawn in red."""
     color = ground if ground and len(set(ground)) > 1 and (not ink or len(set(ink)) == 1) else ink
     if color is None:
         return None

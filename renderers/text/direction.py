@@ -30,7 +30,7 @@ def starts_right_to_left(text: str) -> bool:
 
 
 def runs_right_to_left(text: str, expected: bool = False) -> bool:
-    """Whether it starts that way, or is mostly so. `expected` is what the locale or the text before suggests."""
+    """Return whether it starts that way, or is mostly so. `expected` is what the locale or the text before suggests."""
     if not RIGHT_TO_LEFT.search(beyond_ascii(text)):
         return False
     if (by_first_letter := starts_right_to_left(text)) or _EXPLICIT.search(text):
@@ -57,7 +57,7 @@ def own_bidi(text: str) -> Bidi:
 
 
 def directions(paragraphs: Sequence[str], leads: Mapping[int, str], locale: str) -> Iterator[Bidi]:
-    """A list stands on the side of the paragraph that it follows, and each item's text keeps an order of its own."""
+    """Yield each paragraph's levels. A list stands on the side of the paragraph that it follows."""
     expected, before = is_right_to_left(locale), None
     for is_list, indices in itertools.groupby(range(len(paragraphs)), leads.__contains__):
         if is_list:
@@ -75,7 +75,7 @@ def directions(paragraphs: Sequence[str], leads: Mapping[int, str], locale: str)
 
 
 def _list_directions(items: Sequence[tuple[str, str]], expected: bool, before: bool | None) -> Iterator[Bidi]:
-    """`items` are markers and texts. `before` is whether the last paragraph with words ran from right to left."""
+    """Yield the levels of (marker, text) items. `before` is whether the last words ran from right to left."""
     owns = [runs_right_to_left(body, expected or bool(before)) for _, body in items]
     votes = [
         runs_right_to_left(lead) or (own and not (before is False and re.search("[A-Za-z]", lead)))

@@ -22,7 +22,7 @@ def name(cluster: str) -> str:
 
 
 def label(cluster: str) -> str:
-    """What must be written beside this emoji's picture; "" if the picture is enough."""
+    """Return what must be written beside this emoji's picture; "" if the picture is enough."""
     whole, toneless = name(cluster), _SKIN_TONE.sub("", cluster)
     if toneless == cluster:
         return whole if whole in _indistinct() else ""
@@ -31,7 +31,7 @@ def label(cluster: str) -> str:
 
 
 def has_picture(cluster: str) -> bool:
-    """A skin tone by itself has none."""
+    """Return whether the font draws the emoji. A skin tone by itself has no picture."""
     return bool(_SKIN_TONE.sub("", cluster)) and all(_glyphs(cluster))
 
 
@@ -44,7 +44,7 @@ def _names() -> dict[str, str]:
 
 @functools.cache
 def _indistinct() -> set[str]:
-    """The names of the emoji that have no picture, share theirs, or differ from another only in colour."""
+    """Return the names of the emoji that have no picture, share theirs, or differ from another only in colour."""
     # Each emoji is listed with and without its variation selectors. The longest spelling is the full one.
     full = {name: cluster for cluster, name in sorted(_names().items(), key=lambda pair: len(pair[0]))}
     by_picture: dict[tuple[bytes, ...], list[str]] = defaultdict(list)

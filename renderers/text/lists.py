@@ -22,7 +22,7 @@ _WORD_AFTER_SPACE = re.compile(r"(?<=\S) +(\S+)")
 
 
 def marker_shape(marker: str) -> str:
-    """Equal for the markers of one list: "A." for "A." and "Q.", and "(0)" for "(1)" and "(12)"."""
+    """Return what the markers of one list share: "A." for "A." and "Q.", and "(0)" for "(1)" and "(12)"."""
     return str(regex.sub(r"\d+", "0", regex.sub(r"[\p{Ll}\p{Lo}]\p{M}?", "a", regex.sub(r"\p{Lu}", "A", marker))))
 
 
@@ -39,7 +39,7 @@ class Items:
         }
 
     def tied(self, paragraph: str) -> str:
-        """With no-break spaces before the words that would read as one more item at the start of a line."""
+        """Return the paragraph with no-break spaces before the words that would read as one more item."""
 
         def tie(found: re.Match[str]) -> str:
             like_item = is_marker(found[1]) and marker_shape(found[1]) in self._shapes

@@ -18,7 +18,7 @@ def is_right_to_left(locale: str) -> bool:
 
 
 def han_forms(text: str, locale: str = "", around: str = "") -> str:
-    """The language whose forms the text's Han characters take, or "" if it has none.
+    """Return the language whose forms the text's Han characters take, or "" if it has none.
 
     The locale decides as far as it tells. Otherwise kana or Hangul do, then the forms of the text `around` this one
     if they suit it, then the character set that holds most of its characters.

@@ -17,8 +17,8 @@ Emphasis = Literal["", "bold", "italic", "code"]
 _BODY = r"(?:\\.|(?!\n\s*\n|\n\(?[A-Z][.)] |```)[^\\$])"  # it ends before a blank line, an option or a fence
 _FORMULA = regex.compile(
     rf"\$\$(?P<display>{_BODY}{{1,2000}}+)\$\$"
-    r"|\\\[(?P<display>(?:\\.|[^\\`]){1,2000}?)\\\]"
-    r"|\\\((?P<inline>(?:\\.|[^\\`]){1,2000}?)\\\)"
+    r"|\\\[(?P<display>(?:\\[^\[\]]|[^\\`]){1,2000}+)\\\]"
+    r"|\\\((?P<inline>(?:\\[^()]|[^\\`]){1,2000}+)\\\)"
     r"|(?P<display>\\begin\{(?P<name>(?:align|alignat|eqnarray|equation|gather|multline)\*?|aligned|array|cases|tabular"
     r"|[pbvBV]?matrix)\}[^`]{1,2000}?\\end\{(?P=name)\})"
     rf"|\$(?P<dollars>{_BODY}{{1,2000}}+)\$"

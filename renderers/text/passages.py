@@ -208,7 +208,7 @@ def column_stops(lines: Sequence[str], width: Callable[[str], int], space: int) 
 
 
 def _are_rows(above: str, below: str) -> bool:
-    """Tabs that only indent make no columns, and lines of different depth share theirs only if they have as many."""
+    """Return whether two lines share columns: both have as many tabs, or the same depth, and not only to indent."""
     if "\t" not in above or "\t" not in below:
         return False
     inner = [text.lstrip("\t").count("\t") for text in (above, below)]

@@ -81,13 +81,13 @@ class _Segment(NamedTuple):
 
 
 def escape(character: str) -> tuple[str, Substitution]:
-    """What is drawn for a control character, or for one that no font has."""
+    """Return what is drawn for a control character, or for one that no font has."""
     name = f"U+{ord(character):04X}"
     return f"⟨{name}⟩", Substitution(name, "control" if characters.CONTROL.match(character) else "no_glyph")
 
 
 def named_emoji(cluster: str) -> tuple[str, str, Substitution | None] | None:
-    """For an emoji: its picture if the font has one, and any name that must follow. None for anything else."""
+    """Return an emoji's picture if the font has one, and any name that must follow, or None for other text."""
     if not (characters.EMOJI_SEQUENCE.match(cluster) and emoji_names.is_emoji(cluster)):
         return None
     picture = cluster if emoji_names.has_picture(cluster) else ""
@@ -173,7 +173,7 @@ class Shaper(dict[str, Run]):
         return joined_runs(text, runs[::-1] if right_to_left else runs)
 
     def escaped(self, character: str) -> Run:
-        """A character that would otherwise look like a space, or like nothing."""
+        """Return the escape of a character that would otherwise look like a space, or like nothing."""
         shown, substitution = escape(character)
         run = _shaped(load_face("dejavu-sans"), shown, False, NO_LIGATURES)
         run.text, run.substitutions = character, (substitution._replace(reason="invisible"),)
@@ -198,7 +198,7 @@ class Shaper(dict[str, Run]):
         return segments
 
     def _cluster_segments(self, cluster: str) -> tuple[_Segment, ...]:
-        """A letter and its marks go to one face where any has them all, so that the marks find their letter."""
+        """Return the cluster by face. A letter and its marks go to one face if any has them all, so that they meet."""
         visible = characters.INVISIBLE.sub("", cluster)
         if not (self.face.from_user and all(map(self.face.draws, visible))) and (emoji := named_emoji(cluster)):
             picture, name, substitution = emoji

@@ -81,7 +81,7 @@ def test_a_displayed_formula_is_centred_on_a_line_of_its_own():
 def test_nothing_in_a_formula_is_lost_or_changed():
     assert outline("5% of x", False).width == outline(r"5\% of x", False).width
     assert 'data-c="F7"' in outline(r"6 \div 3", False).body
-    assert counts(r"$\color{red} x$ $\nosuch$ $x$") == (1, 2)
+    assert counts(r"$\color{red} x$ $\nosuch$ $\llap{far}x$ $x$") == (1, 3)
 
 
 def test_a_formula_changes_no_later_one_in_any_thread():
