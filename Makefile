@@ -3,7 +3,7 @@ SOURCE ?= hub
 TASKS ?= paper
 OUT ?= pixelworld
 SEED ?= 0
-BENCH ?= speed peers tablebench dense ocr scaling masks reading conversation export report
+BENCH ?= speed peers tablebench dense styles ocr scaling masks reading conversation export report
 
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 

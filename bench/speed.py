@@ -25,8 +25,8 @@ from pixelworld.renderers.style import PRESETS
 from pixelworld.tables import Table as Results
 from pixelworld.tasks import reading
 from pixelworld.tasks.base import Entry, Modality
+from pixelworld.tasks.prompts import Wording
 from pixelworld.tasks.registry import TASKS
-from pixelworld.tasks.wording import Wording
 
 from .clock import Clock
 from .data import Rows, real_rows

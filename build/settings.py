@@ -29,8 +29,7 @@ from ..release.manifest import SPLITS
 from ..renderers.style import PRESETS, Style, load_style
 from ..tasks.base import Part, Task
 from ..tasks.prompts import PromptName, Wording
-from ..vision.profiles.lookup import Model, load_profile
-from ..vision.profiles.profile import ModelProfile
+from ..vision.profiles.profile import Model, ModelProfile, load_profile
 
 TaskName = str | os.PathLike[str] | Task
 

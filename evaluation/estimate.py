@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..tables import NOTHING, Table
 from ..vision.profiles.cost import marker_tokens, page_sizes
-from ..vision.profiles.lookup import load_profile
+from ..vision.profiles.profile import load_profile
 from .report.statistics import detectable_gap
 from .runs.conversation import Conversations
 from .runs.plan import Plan

@@ -16,8 +16,8 @@ from PIL import Image
 from ..commands import Count, OptionalPath, Settings, UserPath, command, setting
 from ..errors import UsageError
 from ..files import Outputs
-from ..vision.data_uri import data_uri
 from ..vision.masks import auto_mask
+from ..vision.pictures import data_uri
 from .manifest import Config, counted
 from .reader import Release
 from .sampling import pick_rows

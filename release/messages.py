@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
 from ..errors import UsageError
-from ..vision.data_uri import stored_image_uri
+from ..vision.pictures import stored_image_uri
 
 Role = Literal["system", "user", "assistant", "tool"]
 

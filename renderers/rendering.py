@@ -15,8 +15,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ..errors import RenderError
-from ..vision.data_uri import stored_image_uri
-from ..vision.pictures import Prepared, prepared
+from ..vision.pictures import Prepared, prepared, stored_image_uri
 from .blocks import Block, Code, FollowUp, Picture, Table, Text, transcript
 from .dense.marks import legend, substitution_mark
 from .distortion import Warp, distort, warp_of

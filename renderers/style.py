@@ -16,8 +16,7 @@ import numpy as np
 from PIL import ImageColor
 
 from ..errors import RenderError, UsageError
-from ..vision.profiles.lookup import families, load_profile
-from ..vision.profiles.profile import ModelProfile
+from ..vision.profiles.profile import ModelProfile, families, load_profile
 from .fonts.faces import CODE_FACES, DOCUMENT_FACES, FONT_FILES, HAND_FACES, TEXT_FACES
 from .fonts.loading import FONT_SUFFIXES, user_font_hash
 

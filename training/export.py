@@ -21,8 +21,7 @@ from ..release.schema import Row
 from ..scoring.custom import metric_name
 from ..scoring.grading import CODE_METRICS
 from ..tables import Table, file_size
-from ..vision.profiles.lookup import load_profile
-from ..vision.profiles.profile import ModelProfile
+from ..vision.profiles.profile import ModelProfile, load_profile
 from .objectives import image_sizes
 from .plan import VALIDATION, Plan
 from .settings import TrainingSettings

@@ -20,8 +20,7 @@ from ..commands import (
 )
 from ..errors import UsageError
 from ..scoring.names import OwnMetric
-from ..vision.profiles.lookup import Model, load_profile
-from ..vision.profiles.profile import ModelProfile
+from ..vision.profiles.profile import Model, ModelProfile, load_profile
 from .trainers import TRAINERS, Trainer, TrainerName
 
 Weights = dict[str, float | None]

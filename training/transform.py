@@ -21,7 +21,7 @@ from ..renderers.blocks import Block, Code, FollowUp, Table, Text, transcript
 from ..renderers.rendering import RENDERER_VERSION, Rendering, render
 from ..renderers.style import Style, load_style
 from ..tasks.base import PEAP_PROMPT
-from ..vision.profiles.lookup import Model, load_profile
+from ..vision.profiles.profile import Model, load_profile
 from .objectives import UNREAD, plain_chat
 from .trainers import TEMPLATE_TOKENS, in_parts
 

@@ -17,7 +17,7 @@ from ...errors import UsageError
 from ...release.reader import Release
 from ...release.sampling import sampled_ids
 from ...scoring.grading import COLUMNS
-from ...vision.data_uri import stored_image_uri
+from ...vision.pictures import stored_image_uri
 from ..runs.condition import MAX_TOKENS
 from ..score import SPLIT, caveats, versions
 from .records import first_rows, graded, totals, why_unscorable

@@ -16,7 +16,7 @@ from ...progress import log
 from ...release.reader import Release
 from ...scoring.sandbox.runner import missing_guards
 from ...tables import Table, csv_file, latex_file, markdown, printable
-from ...vision.data_uri import data_uri
+from ...vision.pictures import data_uri
 from ..runs.folder import Run
 from . import overview
 from .comparisons import Comparison

@@ -9,8 +9,7 @@ from ...errors import UsageError
 from ...release.sampling import unit_name
 from ...scoring.grading import grade_transcript, read_meta, without_prefill
 from ...scoring.measures import Mark, Sheet, mark
-from ...vision.profiles.lookup import find_profile
-from ...vision.profiles.profile import ModelProfile
+from ...vision.profiles.profile import ModelProfile, find_profile
 from ..runs.condition import Condition
 from ..runs.folder import ROWS, Run
 from ..runs.journal import Record

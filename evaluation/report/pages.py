@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ...errors import PixelWorldError
 from ...release.reader import Release
-from ...vision.data_uri import data_uri
+from ...vision.pictures import data_uri
 from .examples import Answer, Gallery, in_turn
 from .graded import Graded
 

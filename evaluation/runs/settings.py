@@ -29,8 +29,7 @@ from ...commands import (
 )
 from ...errors import UsageError
 from ...progress import Watched
-from ...vision.profiles.lookup import Model, find_profile, load_profile
-from ...vision.profiles.profile import ModelProfile
+from ...vision.profiles.profile import Model, ModelProfile, find_profile, load_profile
 from ...vision.profiles.text_tokens import TokenCounter, token_counter
 from ..backends.local import ModelCache
 from ..backends.server import KEY_VARIABLE, server_address

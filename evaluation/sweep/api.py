@@ -18,7 +18,7 @@ from ...release.manifest import slug
 from ...renderers.style import Style
 from ...tables import printable
 from ...tasks.base import Task
-from ...vision.data_uri import data_uri
+from ...vision.pictures import data_uri
 from ..api import Evaluation, evaluate
 from ..report.api import Report
 from ..report.grades import Grading

@@ -17,7 +17,7 @@ from ...progress import log
 from ...release.manifest import MANIFEST, Config
 from ...release.reader import Release
 from ...tasks.base import Task
-from ...vision.profiles.lookup import load_profile
+from ...vision.profiles.profile import load_profile
 from ..report.results import Result
 from ..runs.settings import Asking
 from .grid import Variant

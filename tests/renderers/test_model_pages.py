@@ -5,7 +5,7 @@ import pytest
 from pixelworld import ModelProfile, RenderError, Style, image_tokens, render_table, render_text
 from pixelworld.renderers.style import load_style
 from pixelworld.vision.profiles.cost import page_scales
-from pixelworld.vision.profiles.lookup import families
+from pixelworld.vision.profiles.profile import families
 from pixelworld.vision.profiles.text_tokens import estimate_text_tokens
 from support.pages import assert_faithful
 

@@ -10,7 +10,7 @@ from scipy.ndimage import gaussian_filter
 from sklearn.datasets import load_sample_image
 
 from pixelworld import PixelWorldError, Table, Text, auto_mask, variance_mask
-from pixelworld.renderers.document import render
+from pixelworld.renderers.rendering import render
 from pixelworld.renderers.style import load_style
 from pixelworld.vision.masks import grid_masker, marked_cells
 from support.marked_pages import marked_page

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from pixelworld import Picture, RenderError, Style, Text
-from pixelworld.renderers.document import render
+from pixelworld.renderers.rendering import render
 from pixelworld.vision.pictures import prepare, prepared
 
 

@@ -15,7 +15,7 @@ from pixelworld.evaluation.backends.prompt_check import PromptCheck
 from pixelworld.release.messages import Message
 from pixelworld.release.reader import Release
 from pixelworld.vision.profiles.cost import image_tokens
-from pixelworld.vision.profiles.lookup import families
+from pixelworld.vision.profiles.profile import families
 from support import runs
 from support.marked_pages import encoded, marked_page
 from support.model_server import completion, failure

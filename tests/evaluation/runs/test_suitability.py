@@ -1,7 +1,7 @@
 import pytest
 
 from pixelworld.evaluation.runs.suitability import legibility_note
-from pixelworld.vision.profiles.lookup import load_profile
+from pixelworld.vision.profiles.profile import load_profile
 
 PAGE = {"size": 15, "sizes": [[1024, 768]], "drawn": [True]}
 TWO_PAGES = {"size": 15, "sizes": [[1024, 768]] * 2, "drawn": [True] * 2}

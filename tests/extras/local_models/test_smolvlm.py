@@ -7,7 +7,7 @@ import torch
 from pixelworld import Text
 from pixelworld.evaluation.backends.local import LocalBackend
 from pixelworld.evaluation.pruning.sequence import FAMILIES, prune
-from pixelworld.renderers.document import render
+from pixelworld.renderers.rendering import render
 from pixelworld.renderers.style import load_style
 from support.marked_pages import ask
 

@@ -1,7 +1,7 @@
 from pixelworld import render
 from pixelworld.cli.main import main
-from pixelworld.release.boxes import word_boxes
 from pixelworld.release.reader import Release
+from pixelworld.release.redraw import word_boxes
 
 
 def test_dense_rows_explain_their_marks_and_can_be_drawn_again(tmp_path):

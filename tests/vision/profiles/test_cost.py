@@ -5,9 +5,9 @@ import pytest
 from PIL import Image
 
 from pixelworld.errors import UsageError
-from pixelworld.renderers.api import render_text
+from pixelworld.renderers.rendering import render_text
 from pixelworld.vision.profiles.cost import image_tokens, page_scales, small_type_warning
-from pixelworld.vision.profiles.lookup import families, find_profile, load_profile
+from pixelworld.vision.profiles.profile import families, find_profile, load_profile
 
 SIZES = [(512, 256), (1024, 1024), (800, 3000), (1024, 768)]
 # From the real processors, or worked out from the vendors' guides; the scale is that of the last size.

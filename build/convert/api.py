@@ -1,2 +1,0 @@
-# FORWARD
-from ...convert.api import convert  # noqa: F401

@@ -1,2 +1,0 @@
-# FORWARD
-from ....convert.cells import table_of, text_of  # noqa: F401

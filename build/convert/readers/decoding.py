@@ -1,2 +1,0 @@
-# FORWARD
-from ...decoding import open_text  # noqa: F401

@@ -1,2 +1,0 @@
-# FORWARD
-from ...convert.records import RowError  # noqa: F401

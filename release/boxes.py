@@ -1,2 +1,0 @@
-# FORWARD
-from .redraw import word_boxes  # noqa: F401

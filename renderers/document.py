@@ -1,2 +1,0 @@
-# FORWARD
-from .rendering import RENDERER_VERSION, Rendering, render  # noqa: F401

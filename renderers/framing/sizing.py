@@ -1,2 +1,0 @@
-# FORWARD
-from ..model_pages import BudgetError  # noqa: F401

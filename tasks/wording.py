@@ -1,2 +1,0 @@
-# FORWARD
-from .prompts import PLAIN, PROMPTS, PromptName, Wording  # noqa: F401

@@ -1,2 +1,0 @@
-# FORWARD
-from .export import export  # noqa: F401
