@@ -1,8 +1,6 @@
 """Failures that a user can mend. Each message names the cause and the remedy; the CLI prints it without a traceback."""
 
 import importlib
-import os
-from pathlib import Path
 from types import ModuleType
 
 
@@ -36,10 +34,3 @@ def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
         raise UsageError(
             f"{purpose} needs the '{extra}' extra ({error}). In the PixelWorld checkout, run: pip install '.[{extra}]'"
         ) from error
-
-
-def as_path(value: object, name: str) -> Path:
-    """A folder that a caller of the Python API named."""
-    if not isinstance(value, str | os.PathLike) or value == "":
-        raise UsageError(f"{name} must be the path of a folder, not {value!r}.")
-    return Path(value).expanduser()

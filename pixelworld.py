@@ -6,7 +6,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # In a checkout, the folders beside this file are the package.
 __path__ = [str(Path(__file__).resolve().parent)]
