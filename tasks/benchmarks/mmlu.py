@@ -72,9 +72,14 @@ SUBJECTS = {
     "virology": 166,
     "world_religions": 171,
 }
-# Upstream's five examples of these subjects repeat test questions, which a build leaves out. So that five shots remain,
-# their validation rows are added.
-VALIDATION_ROWS = {"clinical_knowledge": 29, "college_medicine": 22, "high_school_computer_science": 9}
+# Upstream's five examples of these subjects repeat test questions of MMLU or MATH-500, which a build leaves out.
+# So that five shots remain, their validation rows are added.
+VALIDATION_ROWS = {
+    "clinical_knowledge": 29,
+    "college_medicine": 22,
+    "high_school_computer_science": 9,
+    "high_school_mathematics": 29,
+}
 
 
 def convert(record: Record, context: Context) -> Example:
@@ -114,5 +119,5 @@ TASK = Task(
     convert=convert,
     prompt_length=560,
     notes="Every question weighs the same. `train` is upstream's dev split: the five examples a subject of the usual "
-    "few-shot prompt. Three subjects, whose examples repeat test questions, have their validation rows too.",
+    "few-shot prompt. Four subjects, whose examples repeat test questions, have their validation rows too.",
 )

@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 
 from pixelworld import grade
+from pixelworld.release.questions import Question, QuestionSet
 from pixelworld.tasks.registry import TASKS
 from pixelworld.tasks.sources.fetching import open_source
 from support.task_data import read_all, row_of
@@ -31,8 +32,8 @@ def test_mmlu_has_upstreams_rows_and_five_examples_a_subject_that_are_no_test_qu
     for split, found in {"test": test, "train": train}.items():
         expected = {part.subset: part.expected for part in TASKS["mmlu"].parts if part.split == split}
         assert Counter(subset for subset, _ in found) == expected
-    asked = {example.question.lower() for example in test.values()}
-    usable = Counter(subset for (subset, _), example in train.items() if example.question.lower() not in asked)
+    asked = QuestionSet(map(Question.of_example, [*test.values(), *examples(shared_data, "math500").values()]))
+    usable = Counter(subset for (subset, _), example in train.items() if not asked.holds_example(example))
     assert (len(usable), min(usable.values())) == (57, 5)
 
 
