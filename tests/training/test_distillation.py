@@ -25,7 +25,7 @@ def run(release, out, script=teacher, config="own_text", **flags):
         return evaluate(release, config, model="teacher", base_url=server.url, out=out, **flags).out
 
 
-def test_correct_whole_replies_are_paired_with_the_pages_and_no_test_question(tmp_path):
+def test_correct_whole_replies_are_paired_with_the_pages_and_no_test_question(tmp_path, stored_leaks):
     release = train_release(tmp_path, sums(5), "--metric", "number")
     replies = run(release, tmp_path / "run", split="train")
     train_release(tmp_path, sums(5)[4:], "--metric", "number", split="test")

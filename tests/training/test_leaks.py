@@ -11,6 +11,8 @@ from pixelworld.training.export import export
 from pixelworld.training.mixture import mixture
 from support.exports import rows_of, train_release
 
+pytestmark = pytest.mark.usefixtures("stored_leaks")
+
 LEAKED = "with a question that is in the test split"
 CAFE = {"question": 'Zoë\'s café sells 3 "big" pies. How many are left?', "answer": "3"}
 NEW = {"question": "Is this one new?", "answer": "yes"}
