@@ -34,8 +34,8 @@ NUMBERS = {  # by the decimal mark
     ".": re.compile(r"[-+]?(?:(?:\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d\d?)?", re.ASCII),
     ",": re.compile(r"[-+]?(?:[0-9]+|[1-9][0-9]{0,2}(?:[.\s][0-9]{3})+)(?:,[0-9]+)?"),
 }
-# How GSM8K and the sets that follow it end a worked solution.
-RESULT = re.compile(r"(?<!\S)(?:####|The (?:final )?answer is:?|(?:Final )?Answer:) *(\S.*?)\.?\Z")
+# How GSM8K, Minerva and the sets that follow them end a worked solution.
+RESULT = re.compile(r"(?s:.*)(?<!\S)(?:####|[Tt]he (?:final )?answer is:?|Answer:) *(\S.*?)\.?(?: I hope.*)?\Z")
 BOX = regex.compile(r"\\(?:boxed|fbox)(?: *\{((?:[^{}\\]++|\\.|\{(?1)\})*+)\}| +([^\s$]+))", regex.DOTALL)
 BETWEEN_BOXES = re.compile(r"(?:[\s$,]|and|\\text\{ *and *\}|(?:or[\s$]*)?[a-z] ?=)*")  # "or" alone gives another form
 PROSE = re.compile(r"(?:(?<![\\\w])[^\W\d_]{2,}\s.*?){8}", re.DOTALL)
@@ -61,14 +61,15 @@ def result_of(solution: str) -> str | None:
         while boxes and BETWEEN_BOXES.fullmatch(solution, boxes[-1].end(), last[0].start()):
             last.insert(0, boxes.pop())
         return ", ".join(dict.fromkeys((box[1] or box[2] or "").strip() for box in last))
-    return result[1] if (result := RESULT.search(solution)) else None
+    return result[1] if (result := RESULT.match(solution)) else None
 
 
-def open_golds(answers: Sequence[str], metric: str, language: str | None) -> list[str]:
-    """Returns the golds of a question without choices, as `metric` needs them."""
-    golds = [result_of(answer) or answer for answer in answers] if metric in ("exact", "number", "math") else answers
+def open_golds(golds: Sequence[str], metric: str, language: str | None, worked: bool) -> list[str]:
+    """Returns the golds of a question without choices, as `metric` needs them. `worked` is the file's habit."""
     if metric in ("number", "math"):
-        golds = [_with_decimal_point(gold, language or "") for gold in golds]
+        golds = [_with_decimal_point(result_of(gold) or gold, language or "") for gold in golds]
+    elif metric == "exact" and worked:
+        golds = [result_of(gold) or gold for gold in golds]
     for gold in golds:
         if metric == "math" and PROSE.search(re.sub(r"\\text\{.*?\}", "", gold[:1000])):
             raise IncompleteRowError("is a worked solution without a result in \\boxed{} or after ####")
@@ -102,11 +103,11 @@ def right_places(answers: Sequence[str], choices: Choices, spelling: str | None,
     if len(answers) == 1 and not any(_readings(answers[0], choices).values()):
         answers = list_of(unpacked(answers[0])) or _parts(result_of(answers[0]) or answers[0], choices)
     readings = [_readings(answer, choices) for answer in answers]
-    may_be_scores = are_flags(answers) or not all(any(ways.values()) for ways in readings)
+    are_places = spelling and len(set(answers)) == len(answers)  # as [0, 1] is under --answer-is index0
+    may_be_scores = (are_flags(answers) and not are_places) or not all(any(ways.values()) for ways in readings)
     if len(answers) == len(choices.texts) and may_be_scores and (places := best_places(answers)):
         return places
-    if by_letter and not spelling and all(ways["letter"] for ways in readings):
-        spelling = "letter"
+    spelling = spelling or ("letter" if by_letter and all(ways["letter"] for ways in readings) else None)
     return sorted({_place(answer, ways, choices, spelling) for answer, ways in zip(answers, readings, strict=True)})
 
 

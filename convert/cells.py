@@ -5,17 +5,33 @@ import json
 import math
 import re
 import warnings
+from collections import Counter
 from datetime import datetime, time
 from numbers import Number
 from typing import Any
 
-from .readers.json_files import AS_TYPED
 from .records import Numeral, RowError, Unreadable
 
 QUOTED = r"""(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")"""
 # How pandas writes a list into CSV; without the commas if it was a NumPy array.
 PYTHON_LIST = re.compile(rf"\[\s*(?:{QUOTED}(?:,\s*|\s+))*{QUOTED}\s*\]")
 BODY_KEYS = ("text", "sentences", "paragraph_text", "passage_text", "content")  # of a passage with a title
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {key!r} stands twice in one object")
+    return record
+
+
+def _constant(word: str) -> str | float:
+    """A bare NaN is how Python writes a missing value, so it is kept apart from the text "NaN"."""
+    return float(word) if word == "NaN" else word
+
+
+AS_TYPED = json.JSONDecoder(parse_int=Numeral, parse_float=Numeral, parse_constant=_constant, object_pairs_hook=_object)
 
 
 def text_of(cell: Any) -> str:

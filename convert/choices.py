@@ -12,7 +12,7 @@ from xxhash import xxh3_64_intdigest
 
 from .cells import list_of, objects_of, text_of, unpacked
 from .fields import Field
-from .records import IncompleteRowError, RowError, folded
+from .records import IncompleteRowError, Numeral, RowError, folded
 
 # Ways to count choices, each in order.
 NUMBERS = [str(number) for number in range(27)]
@@ -78,7 +78,8 @@ def listed_choices(cell: Any, expect_scores: bool) -> Choices:
     items = unpacked(cell)
     if isinstance(items, dict) and not isinstance(items := objects_of(items), list):
         given = {key: text_of(value) for key, value in items.items() if value is not None}
-        if right := _scored(list(given.values()), list(given), expect_scores):
+        are_numbers = all(isinstance(text, Numeral) for text in given.values())
+        if right := _scored(list(given.values()), list(given), expect_scores and are_numbers):
             return Choices(list(given), right=right)
         return Choices(list(given.values()), list(given))
     if not isinstance(items, list):

@@ -120,8 +120,8 @@ class Layout:
     @cached_property
     def pools_choices(self) -> bool:
         """Whether one column holds the right choice and others the wrong ones."""
-        answer, choices = self.roles.get("answer", ()), self.roles.get("choices", ())
-        return bool(answer) and (answer[0] in choices or any(map(holds_wrong_choices, choices)))
+        answer = self.roles.get("answer", ())
+        return any(field in answer or holds_wrong_choices(field) for field in self.roles.get("choices", ()))
 
     def rows(self, records: Iterable[Row], origin: str) -> Rows:
         """Yields the place and the values of each question."""
@@ -179,7 +179,7 @@ class ColumnFinder:
         text = self._text(fields)
         if not text and self.needs_text and not records.pictures:
             raise UsageError(
-                f"{where}: no column is named question, prompt, text or messages. {_found(fields)} Say what to show "
+                f"{where}: no column is named question, prompt, text or messages. {fields} Say what to show "
                 "with --text-column or --template. If a table has no header row, name its columns with --columns."
             )
         shown = text or self._otherwise_shown(fields)
@@ -252,12 +252,8 @@ def _first(attempts: Iterable[list[Field]]) -> list[Field]:
 
 def _only(name: str, found: list[Field], fields: Fields, where: str) -> Field:
     if not found:
-        raise UsageError(f"{where}: there is no column {name!r}. {_found(fields)}")
+        raise UsageError(f"{where}: there is no column {name!r}. {fields}")
     if len(found) > 1:
         remedy = "Rename all but one" if len(found[0]) == 1 else f"Name one in full, such as {spelled(found[0])}"
-        raise UsageError(f"{where}: {len(found)} columns are named {name!r}. {remedy}. {_found(fields)}")
+        raise UsageError(f"{where}: {len(found)} columns are named {name!r}. {remedy}. {fields}")
     return found[0]
-
-
-def _found(fields: Fields) -> str:
-    return f"Columns found: {listed(map(spelled, fields.values))}."

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .records import Cells, RowError, folded
+from .records import Cells, RowError, folded, listed
 
 Field = tuple[str | int, ...]  # the keys, and positions in lists, that lead to it from the record
 Values = dict[Field, Any]  # one question's
@@ -33,6 +33,9 @@ class Fields:
                         self.values.setdefault((*field, key), []).append(item)
                         deeper.append(((*field, key), item))
             level = deeper
+
+    def __str__(self) -> str:
+        return f"Columns found: {listed(map(spelled, self.values))}."
 
     def find(self, name: str, near: Field = ()) -> list[Field]:
         """Returns what `name` may mean: a field beside `near` or in an object around it, or else one at any depth."""

@@ -115,6 +115,7 @@ class ProblemMaker:
     by_letter: bool = False  # answers are letters
     fixed_place: bool = False  # the right choice always stands in the same place
     replies: bool = False  # chats end on a reply
+    worked: bool = True  # answers are worked solutions
     open_metric: str = "exact"
 
     def __post_init__(self) -> None:
@@ -123,6 +124,8 @@ class ProblemMaker:
             raise UsageError("--metric choice and --answer-is need the choices. Name them with --choices-column.")
         if recipe.metric and not (roles & {"answer", "choices"} or self.layout.chats):
             raise UsageError("--metric needs answers to compare with. Name their column with --answer-column.")
+        if self.layout.pools_choices and "answer" not in roles:
+            raise UsageError("The choices are only the wrong ones. Name the right one's column with --answer-column.")
         if recipe.ocr and "image" not in roles:
             raise UsageError("--ocr needs pictures to read. Name their column with --image-column.")
         if recipe.code and not roles & {"text", "template", "context"}:
@@ -140,14 +143,14 @@ class ProblemMaker:
         self._check_choices_are_shown(problems, origin)
         quizzes = [problem for problem in problems.values() if problem.choices]
         labelled = 10 * sum(LABELLED in quiz.remarks for quiz in quizzes) >= 9 * len(quizzes)
-        worked = [problem.answers[0] for problem in problems.values() if WORKED in problem.remarks]
-        metric = "number" if all(map(NUMBERS["."].fullmatch, worked)) else "math"
-        metric = metric if 2 * len(worked) > len(problems) - len(quizzes) else "exact"
+        results = [problem.answers[0] for problem in problems.values() if WORKED in problem.remarks]
+        worked = 2 * len(results) > len(problems) - len(quizzes)
+        metric = "exact" if not worked else "number" if all(map(NUMBERS["."].fullmatch, results)) else "math"
         may_shuffle = "target" not in self.layout.roles and (len(quizzes) >= LETTERED_ROWS or not (letters or labelled))
         fixed_place = may_shuffle and _has_fixed_place(quizzes)
-        replies = any(problem.target for problem in problems.values())
-        maker = replace(self, labelled=labelled, by_letter=letters >= max(len(quizzes), 10), fixed_place=fixed_place)
-        return replace(maker, replies=replies, open_metric=metric)
+        replies, by_letter = any(problem.target for problem in problems.values()), letters >= max(len(quizzes), 10)
+        maker = replace(self, labelled=labelled, by_letter=by_letter, fixed_place=fixed_place)
+        return replace(maker, replies=replies, worked=worked, open_metric=metric)
 
     def _check_choices_are_shown(self, problems: dict[str, Problem], origin: str) -> None:
         """One gold of "C" may be a vitamin. Where most are such, the choices are elsewhere."""
@@ -192,7 +195,7 @@ class ProblemMaker:
             text=text,
             context=self._read(row, "context", passage_of),
             table=self._read(row, "table", table_of),
-            pictures=self._pictures(row),
+            pictures=self._read(row, "image", partial(pictures_in, folder=self.folder)),
             choices=[choices.texts[place] for place in order],
             answers=golds,
             target=self._read(row, "target", turn_text) or self._target(golds, reasoning),
@@ -213,7 +216,7 @@ class ProblemMaker:
         golds = self._golds(row, "answer", answers, metric)
         if self.recipe.metric and not golds:
             golds = self._golds(row, "text", [target.strip()], metric)
-        if pictures := self._pictures(row):
+        if pictures := self._read(row, "image", partial(pictures_in, folder=self.folder)):
             chat = with_pictures(chat, [page.picture for page in pictures])
         turns = [message for message in chat if message.role == "user"]
         if any(PICTURE in turn.text for turn in turns) and "image" not in self.layout.named:
@@ -253,14 +256,12 @@ class ProblemMaker:
             raise IncompleteRowError(f"the template has nothing to show: {', '.join(gaps)} is empty")
         return self.recipe.fill_template(texts), [f"The template's column {name} is empty" for name in gaps]
 
-    def _pictures(self, row: Values) -> list[Page]:
-        return self._read(row, "image", lambda cell: pictures_in(unpacked(cell), self.folder))
-
     def _answers(self, row: Values) -> list[str]:
         return self._read(row, "answer", lambda cell: answers_in(cell, self.layout.has_several_answers))
 
     def _golds(self, row: Values, role: str, answers: list[str], metric: str) -> list[str]:
-        return self._read(row, role, lambda _: open_golds(answers, metric, self.recipe.language)) if answers else []
+        golds = partial(open_golds, answers, metric, self.recipe.language, self.worked)
+        return self._read(row, role, lambda _: golds()) if answers else []
 
     def _choices(self, row: Values) -> Choices:
         """Returns the choices in the file's order, with the places of the right ones."""

@@ -5,7 +5,6 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -15,7 +14,8 @@ from typing import Any, TextIO
 
 from ...build.decoding import open_text
 from ...errors import UsageError
-from ..records import LOOKAHEAD, MAX_CHARACTERS, MAX_DEPTH, Cells, ColumnMatcher, Numeral, Reading, Records, Row, listed
+from ..cells import AS_TYPED
+from ..records import LOOKAHEAD, MAX_CHARACTERS, MAX_DEPTH, Cells, ColumnMatcher, Reading, Records, Row, listed
 from .text import too_long
 
 BLOCK = 1 << 16
@@ -23,22 +23,6 @@ NOT_SPACE = re.compile(r"\S")
 SAMPLE_CHARACTERS = 1 << 20  # where records are long, fewer of them are looked at ahead
 CHAT = "messages"  # the column of a record that is only a list of turns
 MAX_MEMBERS = 1000  # that are kept of an object around the records
-
-
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    record = dict(pairs)
-    if len(record) < len(pairs):
-        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
-        raise ValueError(f"the key {key!r} stands twice in one object")
-    return record
-
-
-def _constant(word: str) -> str | float:
-    """A bare NaN is how Python writes a missing value, so it is kept apart from the text "NaN"."""
-    return float(word) if word == "NaN" else word
-
-
-AS_TYPED = json.JSONDecoder(parse_int=Numeral, parse_float=Numeral, parse_constant=_constant, object_pairs_hook=_object)
 
 
 class Scanner:

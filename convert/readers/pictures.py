@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from PIL import Image, UnidentifiedImageError
 
 from ...errors import UsageError, import_extra
+from ..cells import unpacked
 from ..records import ColumnMatcher, Reading, Records, Row, RowError, listed
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".gif", ".tif", ".tiff", ".pdf")
@@ -55,7 +56,7 @@ def pictures_in(cell: Any, folder: Path) -> list[Page]:
     """Returns the pages of what a cell holds, spells in base64 or names. Paths start at `folder`."""
     if isinstance(cell, Page):
         return [cell]
-    if isinstance(cell, list):
+    if isinstance(cell := unpacked(cell), list):
         return [picture for item in cell for picture in pictures_in(item, folder)]
     if isinstance(cell, dict) and (keys := [key for key in ("bytes", "data", "path", "url") if key in cell]):
         return pictures_in(next(filter(None, map(cell.get, keys)), None), folder)

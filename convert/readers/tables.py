@@ -121,9 +121,10 @@ def open_delimited(path: Path, reading: Reading, matcher: ColumnMatcher) -> Iter
         rest = lines_of(stream, path)
         head = list(islice(rest, LOOKAHEAD))
         separators = SEPARATORS
+        mode = csv.QUOTE_NONE if reading.no_quoting else csv.QUOTE_MINIMAL
         if head and (hint := re.fullmatch(r"sep=(.)\s*", head[0])):  # Excel's own way to say it
             separators, head[0] = hint[1], "\n"
-        cut = {separator: list(_lenient(head, separator, reading.no_quoting)) for separator in separators}
+        cut = {separator: list(_lenient(head, separator, mode)) for separator in separators}
         if reading.columns:
             separator = _separator_for(len(reading.columns), cut)
             header = given_header(cut[separator], reading.columns, str(path))
@@ -139,7 +140,7 @@ def open_delimited(path: Path, reading: Reading, matcher: ColumnMatcher) -> Iter
             separator = NO_SEPARATOR
         # A space after the separator is padding only if the header has it too. Elsewhere it may be indentation.
         padded = bool(header.number) and head[first - 1].count(separator + " ") >= max(header.width - 1, 1)
-        lines = _strict(chain(head[first - 1 :], rest), path, header, separator, padded, reading)
+        lines = _strict(chain(head[first - 1 :], rest), path, header, separator, padded, mode, reading.quoting)
         records = grid_records(header, sample, lines, str(path), "line", RAGGED)
         yield replace(records, notes=[*notes, *records.notes])
 
@@ -155,9 +156,8 @@ def _separator_for(width: int, cut: dict[str, list[Line]]) -> str:
     return max(cut, key=merit)
 
 
-def _lenient(head: list[str], separator: str, no_quoting: bool) -> Iterator[Line]:
+def _lenient(head: list[str], separator: str, mode: Any) -> Iterator[Line]:
     """Yields a row from each line, so that a stray quote in a title hides nothing below it."""
-    mode: Any = csv.QUOTE_NONE if no_quoting else csv.QUOTE_MINIMAL
     for start in range(len(head)):
         with suppress(csv.Error):
             reader = csv.reader(head[start:], delimiter=separator, skipinitialspace=True, quoting=mode)
@@ -165,9 +165,8 @@ def _lenient(head: list[str], separator: str, no_quoting: bool) -> Iterator[Line
 
 
 def _strict(
-    body: Iterable[str], path: Path, header: Header, separator: str, padded: bool, reading: Reading
+    body: Iterable[str], path: Path, header: Header, separator: str, padded: bool, mode: Any, trusts_quotes: bool
 ) -> Iterator[Line]:
-    mode: Any = csv.QUOTE_NONE if reading.no_quoting else csv.QUOTE_MINIMAL
     number = max(header.number, 1)
     taken: list[str] = []  # the lines of the row that is being read
 
@@ -182,7 +181,7 @@ def _strict(
     reader = csv.reader(watched(), delimiter=separator, skipinitialspace=padded, quoting=mode, strict=True)
     try:
         for cells in reader:
-            if separator == "\t" and not reading.quoting and _swallows_rows(taken, len(header.names)):
+            if separator == "\t" and not trusts_quotes and _swallows_rows(taken, len(header.names)):
                 raise UsageError(
                     f"{path}, line {number}: quotes join this line and the next {len(taken) - 1} into one row, yet "
                     f"they look like rows of their own. Pass --quoting if they are one row, or {NO_QUOTING}."

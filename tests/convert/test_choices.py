@@ -247,3 +247,16 @@ def test_several_right_choices_are_asked_for_in_every_row_and_graded_as_a_set(tm
 def test_columns_a_to_d_are_not_dropped_because_the_gold_is_wrong(tmp_path):
     with pytest.raises(UsageError, match=r"line 2: .*names none of the choices.*--choices-column ''"):
         staged(write(tmp_path, "a.csv", "question,A,B,C,answer\nRusts?,gold,iron,tin,steel\n"))
+
+
+def test_wrong_choices_are_never_shown_without_the_right_one(tmp_path):
+    path = write(tmp_path, "a.csv", "question,correct,wrong1,wrong2\nRusts?,iron,gold,tin\n")
+    with pytest.raises(UsageError, match=r"only the wrong ones.*--answer-column"):
+        staged(path)
+    assert sorted(only(path, answer_column="correct")[0]) == METALS
+
+
+def test_zeros_and_ones_that_are_no_scores(tmp_path):
+    assert only(write_jsonl(tmp_path, {"text": "?", "options": {"A": "1", "B": "0"}})) == (["1", "0"], None)
+    path = write_jsonl(tmp_path, {"text": "?", "choices": ["x", "y"], "answer": [0, 1]})
+    assert only(path, answer_is="index0") == (["x", "y"], ["A, B"])

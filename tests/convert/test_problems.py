@@ -332,3 +332,14 @@ def test_a_batch_of_responses_whose_input_is_a_text(tmp_path):
 def test_subsets_that_differ_only_in_signs(tmp_path):
     path = write(tmp_path, "a.csv", "question,language\n?,C\n?,C++\n?,C#\n")
     assert [problem["subset"] for problem in staged(path, subset_column="language")[0]] == ["c", "cpp", "csharp"]
+
+
+@pytest.mark.parametrize("odd", ["Use #### for a heading", "The answer is blowing in the wind", "\\boxed{x}"])
+def test_among_ordinary_golds_one_like_a_worked_solution_stays_whole(tmp_path, odd):
+    path = write_jsonl(tmp_path, *({"question": "?", "answer": gold} for gold in (odd, "yes", "no")))
+    assert staged(path)[0][0]["answers"] == [odd]
+
+
+@pytest.mark.parametrize("end", ["Thus the answer is 9.", "Final Answer: The final answer is 9. I hope it is correct."])
+def test_other_ways_to_end_a_worked_solution(tmp_path, end):
+    assert only(tmp_path, {"question": "4 + 5?", "answer": f"We add them.\n{end}"})["answers"] == ["9"]
