@@ -148,9 +148,9 @@ class ProblemMaker:
         metric = "exact" if not worked else "number" if all(map(NUMBERS["."].fullmatch, results)) else "math"
         may_shuffle = "target" not in self.layout.roles and (len(quizzes) >= LETTERED_ROWS or not (letters or labelled))
         fixed_place = may_shuffle and _has_fixed_place(quizzes)
-        replies, by_letter = any(problem.target for problem in problems.values()), letters >= max(len(quizzes), 10)
-        maker = replace(self, labelled=labelled, by_letter=by_letter, fixed_place=fixed_place)
-        return replace(maker, replies=replies, worked=worked, open_metric=metric)
+        by_letter = letters >= max(0.9 * len(quizzes), 10)  # a few rows may number their choices, as in ARC
+        maker = replace(self, labelled=labelled, by_letter=by_letter, fixed_place=fixed_place, open_metric=metric)
+        return replace(maker, replies=any(problem.target for problem in problems.values()), worked=worked)
 
     def _check_choices_are_shown(self, problems: dict[str, Problem], origin: str) -> None:
         """One gold of "C" may be a vitamin. Where most are such, the choices are elsewhere."""

@@ -161,7 +161,7 @@ print([main(["convert", *attempt, *flags]) for attempt in attempts])
 
 def test_a_number_that_is_a_choice_and_a_position_is_not_guessed(convert, tmp_path):
     file = write_jsonl(tmp_path, {"question": "Which?", "choices": ["2", "4", "1"], "answer": 1})
-    assert "A or B or C. Say how answers are written with --answer-is" in convert(file, status=2).stderr
+    assert "A or B or C. To tell which, say how answers are written with --answer-is" in convert(file, status=2).stderr
     convert(file, "--answer-is", "text")
     assert rows(tmp_path, "quiz_text")[0]["answer"] == "C"
 

@@ -203,6 +203,7 @@ def test_choice_and_open_questions_in_one_file_are_each_graded_as_such(tmp_path)
 
 def test_where_the_first_golds_are_letters_a_doubtful_one_is_too(tmp_path):
     usual = [{"text": "?", "choices": METALS, "answer": letter} for letter in "ABC" * 4]
+    usual.append({"text": "?", "choices": {"text": METALS, "label": ["1", "2", "3"]}, "answer": "2"})
     path = write_jsonl(tmp_path, *usual, {"text": "Carbon?", "choices": ["C", "Ca", "Co"], "answer": "C"})
     assert staged(path)[0][-1]["answers"] == ["C"]
 
