@@ -96,8 +96,8 @@ def test_a_subset_column_gives_subsets_and_a_score_for_each(convert, cli, tmp_pa
         write(tmp_path, "b.csv", "topic,question,answer\nArt,Why?,So\n"), "--subset-column", "topic", "--split", "train"
     )
     assert [len(rows(tmp_path, "quiz_text", split)) for split in ("test", "train")] == [3, 1]
-    clash = write(tmp_path, "c.csv", "topic,question\nC++,Why?\nC#,How?\n")
-    assert "would both be named c" in convert(clash, "--subset-column", "topic", status=2).stderr
+    clash = write(tmp_path, "c.csv", "topic,question\nArt?,Why?\nArt!,How?\n")
+    assert "would both be named art" in convert(clash, "--subset-column", "topic", status=2).stderr
 
 
 def test_tables_and_choices(convert, tmp_path):
