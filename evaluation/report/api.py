@@ -22,7 +22,7 @@ from . import overview
 from .comparisons import Comparison
 from .details import details, readings
 from .examples import Gallery, clipped, galleries
-from .figures import CAPTIONS, SUFFIXES, draw_figures
+from .figures import CAPTIONS, SUFFIXES, Drawing, draw_figures, figure_path, stored_figures
 from .graded import Graded, grade_runs
 from .grades import Grading
 from .labels import versions, with_short_names
@@ -32,9 +32,9 @@ from .results import Result
 from .summary import Summary, summarise
 
 FORMAT = {"format": "pixelworld-report", "format_version": 2}
-PAGE = "report.html"
-_FILES_OF_FORMAT_1 = (PAGE, "report.md", "report.json", "report.csv", "comparisons.csv", "report.tex")
-_FIGURES = tuple(f"figures/{name}.{suffix}" for name in CAPTIONS for suffix in SUFFIXES)
+PAGE, RECORD = "report.html", "report.json"
+_FILES_OF_FORMAT_1 = (PAGE, "report.md", RECORD, "report.csv", "comparisons.csv", "report.tex")
+_FIGURES = tuple(figure_path(name, suffix) for name in CAPTIONS for suffix in SUFFIXES)
 REPORT_FILES = (*_FILES_OF_FORMAT_1, "summary.csv", "summary.tex", *_FIGURES)
 
 
@@ -111,7 +111,8 @@ def report(settings: ReportSettings) -> Report:
     summary = summarise(graded, settings.metric_name)
     summary.notes.extend(unconfined)
     with outputs.rewriting():
-        files = [outputs.write(name, content) for name, content in _files(summary, graded)]
+        figures = _figures(summary, outputs.folder)
+        files = [outputs.write(name, content) for name, content in _files(summary, graded, figures)]
     return Report(summary, graded, outputs.folder, files)
 
 
@@ -133,16 +134,25 @@ def written_together(path: Path, record: Path, format_name: str) -> bool:
 
 
 def _is_of_format_1(path: Path) -> bool:
-    return path.name in _FILES_OF_FORMAT_1 and written_together(
-        path, path.with_name("report.json"), "pixelworld-report"
-    )
+    return path.name in _FILES_OF_FORMAT_1 and written_together(path, path.with_name(RECORD), "pixelworld-report")
 
 
-def _files(whole: Summary, graded: Sequence[Graded]) -> Iterator[tuple[str, str | bytes]]:
+def _figures(summary: Summary, folder: Path) -> list[Drawing]:
+    """Return the folder's own figures if they show this summary, since drawing takes most of a report's time."""
+    stored = stored_figures(folder)
+    unchanged = (folder / RECORD).exists() and (folder / RECORD).read_text("utf-8") == _record(summary, stored)
+    return stored if unchanged else draw_figures(with_short_names(summary))
+
+
+def _record(summary: Summary, figures: Sequence[Drawing]) -> str:
+    return json.dumps(FORMAT | asdict(summary) | {"drawn": [one.name for one in figures]}, indent=1) + "\n"
+
+
+def _files(whole: Summary, graded: Sequence[Graded], figures: Sequence[Drawing]) -> Iterator[tuple[str, str | bytes]]:
     """Yield the name and the content of each file. Those for programs keep the whole names."""
     summary, shown = with_short_names(whole), galleries(whole, graded)
     sentences, first, tables = overview.sentences(summary), overview.table(summary), details(summary)
-    figures, said = draw_figures(summary), [*sentences, *summary.notes, versions(summary)]
+    said = [*sentences, *summary.notes, versions(summary)]
     page = _template().render(
         summary=summary,
         sentences=sentences,
@@ -159,11 +169,11 @@ def _files(whole: Summary, graded: Sequence[Graded]) -> Iterator[tuple[str, str 
     yield "summary.csv", csv_file(summary_records(whole), ["model"])
     yield "summary.tex", latex_file([overview.paper_table(summary) if first.rows else readings(summary)], said)
     yield "report.md", "\n\n".join([*opening, *map(Table.markdown, tables), *map(Gallery.markdown, shown)]) + "\n"
-    yield "report.json", json.dumps(FORMAT | asdict(whole), indent=1) + "\n"
+    yield RECORD, _record(whole, figures)
     yield "report.csv", csv_file(score_records(whole))
     yield "comparisons.csv", csv_file(comparison_records(whole), COMPARED)
     yield "report.tex", latex_file(tables, said)
-    yield from ((f"figures/{one.name}.{suffix}", file) for one in figures for suffix, file in one.files.items())
+    yield from ((figure_path(one.name, suffix), file) for one in figures for suffix, file in one.files.items())
 
 
 def _lines(sentences: Iterable[str]) -> str:

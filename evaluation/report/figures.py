@@ -3,7 +3,9 @@
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .comparisons import Difference
@@ -50,6 +52,19 @@ Groups = dict[str, dict[str, list[Dot]]]
 class Drawing:
     name: str
     files: dict[str, bytes]  # by suffix
+
+
+def figure_path(name: str, suffix: str) -> str:
+    return f"figures/{name}.{suffix}"
+
+
+def stored_figures(folder: Path) -> list[Drawing]:
+    """Return the figures that the folder holds in every format."""
+    drawings = []
+    for name in CAPTIONS:
+        with suppress(FileNotFoundError):
+            drawings.append(Drawing(name, {one: (folder / figure_path(name, one)).read_bytes() for one in SUFFIXES}))
+    return drawings
 
 
 def draw_figures(summary: Summary) -> list[Drawing]:

@@ -22,6 +22,7 @@ def notes(graded: Sequence[Graded], attempts: Sequence[Attempt]) -> list[str]:
         name = f"{one.model}, {one.condition.name}" if several else one.condition.name
         said += (*_on_rows(one, name), *(f"{name}: {note}" for note in (*_on_replies(one), *code_notes(one.sheet))))
         said += (note for run in one.runs for note in _on_run(run, one.model))
+    said += _on_unanswered(graded)
     said += _on_comparisons(graded, attempts)
     return list(dict.fromkeys(said))
 
@@ -41,7 +42,7 @@ def _on_rows(graded: Graded, name: str) -> Iterator[str]:
     subsets = graded.condition.subsets.values()
     if graded.condition.sample:
         yield "Sample data: these rows test the pipeline, and their scores say nothing about a benchmark."
-    if len(graded.replies) < len(graded.rows):
+    if 0 < len(graded.replies) < len(graded.rows):
         failed = f" ({len(graded.failed):,} failed)" if graded.failed else ""
         yield (
             f"Partial: {name} has replies to {len(graded.replies):,} of {len(graded.rows):,} rows{failed}. "
@@ -57,6 +58,12 @@ def _on_rows(graded: Graded, name: str) -> Iterator[str]:
             f"{graded.condition.task}: the release, and so the score, leaves out {counted(left_out, 'row')} "
             "whose picture or video is absent or damaged."
         )
+
+
+def _on_unanswered(graded: Sequence[Graded]) -> Iterator[str]:
+    for model in dict.fromkeys(one.model for one in graded):
+        if names := [one.condition.name for one in graded if one.model == model and not one.replies]:
+            yield f"Partial: {model} has no reply yet in {', '.join(names)}. Evaluate again to ask those rows."
 
 
 def _on_replies(graded: Graded) -> Iterator[str]:

@@ -30,6 +30,8 @@ def sentences(summary: Summary) -> list[str]:
             f"lie on pages that it misread, and {points(reading.gap_rest, '+')} on pages that it read exactly."
         )
     results = [*summary.results, *(reading.result for reading in summary.readings)]
+    if unfinished := dict.fromkeys(one.model for one in results if one.answered < one.planned):
+        said.append(f"Some rows have no reply from {', '.join(unfinished)} yet, and the scores leave them out.")
     if unchecked := dict.fromkeys(one.model for one in results if UNCHECKED in one.caveats):
         said.append(f"The server of {', '.join(unchecked)} gave no usable token counts, so {UNCHECKED}.")
     return said

@@ -20,6 +20,7 @@ LINE = 0.14  # inches, of a line of type
 
 _MARKERS = "osD^vP<X>"
 _WIDTH, _PANEL, _MARGINS = 3.3, 1.15, 0.8  # inches
+# One font and no bold, since embedding a font in a PDF takes as long as all the drawing.
 _STYLE = {
     "font.size": 7,
     "axes.titlesize": "medium",
@@ -76,7 +77,7 @@ def dot_plot(groups: Mapping[str, Mapping[str, Sequence[Dot]]], label: str, lege
     every = [dot for _, dots in listed for dot in dots]
     figure = _figure(LINE * len(listed) * (1 + max(dot.place for dot in every)), legend, every)
     axes = figure.subplots()
-    heading: Look = {"weight": "bold", "va": "center", "bbox": {"facecolor": "white", "linewidth": 0, "pad": 0.5}}
+    heading: Look = {"va": "center", "bbox": {"facecolor": "#e6e6e6", "linewidth": 0, "pad": 1}}
     for line, (name, dots) in enumerate(listed):
         if not dots:
             axes.text(0.01, line + 0.1, name, transform=axes.get_yaxis_transform(), **heading)
@@ -105,7 +106,7 @@ def panel_plot(
     figure = _figure(_PANEL * (rows if columns > 1 else 1.5), legend, every)
     for number, (title, own) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(rows, columns, number)
-        axes.set_title(short(title, 50 // columns), fontweight="bold")
+        axes.set_title(short(title, 50 // columns))
         axes.grid(axis="y")
         axes.locator_params(nbins=4)
         if number > len(panels) - columns:

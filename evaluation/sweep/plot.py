@@ -46,7 +46,7 @@ def plot(outcome: Outcome) -> dict[str, bytes]:
         handles, names = first.get_legend_handles_labels()
         columns = len(names) if sum(len(name) + 8 for name in names) < 125 else 110 // (max(map(len, names)) + 8)
         figure.legend(handles, names, loc="outside lower center", ncols=max(1, columns), fontsize=9.5)
-        figure.suptitle(_title(outcome), fontweight="bold", fontsize=12)
+        figure.suptitle(_title(outcome), fontsize=12.5)
         lay_out(figure)
         if not flat:
             _name_points(by_cost, key, outcome.points)

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 import pixelworld
+from pixelworld.evaluation.report.figures import Drawing
 from support import written_runs
 from support.written_runs import PEAP, TEXT, WRONG, losing
 
@@ -41,6 +42,22 @@ def test_several_runs_give_every_figure_and_stale_ones_go(write, tmp_path):
     assert sorted(path.name for path in figures.iterdir()) == ["scores.pdf", "scores.svg"]
 
 
+def test_figures_are_drawn_again_only_if_they_changed_or_are_gone(write, monkeypatch):
+    def draw(summary):
+        drawn.append(summary.results[0].overall.rows)
+        return [Drawing("scores", dict.fromkeys(("pdf", "svg"), str(len(drawn)).encode()))]
+
+    drawn, run = [], write(TEXT, rows=3)
+    monkeypatch.setattr("pixelworld.evaluation.report.api.draw_figures", draw)
+    pixelworld.report(run)
+    pixelworld.report(run)
+    assert drawn == [3] and (run / "figures" / "scores.pdf").read_text() == "1"
+    (run / "figures" / "scores.pdf").unlink()
+    pixelworld.report(run)
+    pixelworld.report(write(TEXT, rows=5, name="more"), out=run)
+    assert drawn == [3, 3, 5] and (run / "figures" / "scores.svg").read_text() == "3"
+
+
 @pytest.mark.usefixtures("no_figures")
 class TestWithoutFigures:
     def test_a_gap_holds_only_after_the_correction_for_their_number(self, write):
@@ -56,6 +73,14 @@ class TestWithoutFigures:
         page = (report.out / "report.html").read_text()
         assert page.partition("<details")[0].count("<table") == 1 and "<details open" not in page
         assert (report.out / "summary.tex").read_text().count(r"\toprule") == 1
+
+    def test_a_model_that_stopped_early_is_named_once(self, write):
+        run = write(*both(), *both(task="later"), reply=lambda condition, n: {} if condition.task == "quiz" else None)
+        report = pixelworld.report(run)
+        assert "Some rows have no reply from m yet" in str(report).partition("\n\n")[0]
+        assert [note.partition(". ")[0] for note in report.notes] == [
+            "Partial: m has no reply yet in later_text, later_peap"
+        ]
 
     def test_one_task_shows_a_line_for_each_subset(self, write):
         halves = both(subsets=dict.fromkeys("ab", TEXT.subsets["main"]), all_subsets=["a", "b"])
