@@ -1,5 +1,6 @@
 """The sentences below the tables: what a reader must know before trusting a figure, and what to do about it."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ...release.manifest import counted
@@ -18,10 +19,13 @@ Attempt = tuple[Graded, Graded, Comparison | None]
 def notes(graded: Sequence[Graded], attempts: Sequence[Attempt]) -> list[str]:
     several = len({one.model for one in graded}) > 1
     said: list[str] = []
+    holders: dict[str, list[str]] = defaultdict(list)
     for one in graded:
         name = f"{one.model}, {one.condition.name}" if several else one.condition.name
-        said += (*_on_rows(one, name), *(f"{name}: {note}" for note in (*_on_replies(one), *code_notes(one.sheet))))
-        said += (note for run in one.runs for note in _on_run(run, one.model))
+        said += (*_on_rows(one, name), *(note for run in one.runs for note in _on_run(run, one.model)))
+        for note in (*_on_replies(one), *code_notes(one.sheet)):
+            holders[note].append(name)
+    said += (f"{'; '.join(names)}: {note}" for note, names in holders.items())
     said += _on_unanswered(graded)
     said += _on_comparisons(graded, attempts)
     return list(dict.fromkeys(said))

@@ -149,7 +149,7 @@ def _pair(text: str, pixels: str) -> str:
 def _on_gaps(gaps: Sequence[tuple[Line, Difference]], found: Sequence[Line]) -> Iterator[str]:
     models, tasks = {one.result.model for one, _ in gaps}, {one.task for one, _ in gaps}
     who = f"{len(models)} models were" if len(models) > 1 else f"{min(models)} was"
-    yield f"{who} asked {counted(len(tasks), 'task') if len(tasks) > 1 else min(tasks)} as text and as pixels."
+    yield f"{who} scored on {counted(len(tasks), 'task') if len(tasks) > 1 else min(tasks)} as text and as pixels."
     tested = [(one, gap) for one, gap in gaps if gap.p is not None]
     holding = sorted(((one, gap) for one, gap in tested if gap.holds), key=lambda pair: -abs(pair[1].gap))
     if len(tested) == 1:
