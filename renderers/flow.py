@@ -112,13 +112,13 @@ def _parts(block: Text | Code, style: Style) -> list[_Part]:
 
 
 def _latex_lines(text: str) -> tuple[list[range], list[range]]:
-    """Return the lines of each formula, and of each diagram's program."""
+    """Return the lines of each formula that could not be part of a maze, and of each diagram's program."""
     ends = [found.start() for found in re.finditer("\n", text)]
 
     def lines(start: int, end: int) -> range:
         return range(bisect.bisect_left(ends, start), bisect.bisect_left(ends, end) + 1)
 
-    formulas = [lines(each.start, each.end) for each in markup.find_formulas(text)]
+    formulas = [lines(each.start, each.end) for each in markup.find_formulas(text) if re.search(r"\w", each.tex)]
     return formulas, [lines(*found.span()) for found in _DIAGRAM.finditer(text)]
 
 
@@ -227,12 +227,21 @@ def _marked_lines(paragraph: Paragraph, marked: Marked, items: Items, geometry: 
 
 def cell_lines(cell: str, room: int, geometry: PageGeometry, shaper: Shaper | None = None) -> list[Line]:
     """Return the lines of a table's cell, drawn as typed."""
+    if shaper is None and not geometry.forms and (line := _one_line(cell, geometry.font)) and line.width <= room:
+        return [line]
     shaper = geometry.shaper(cell) if shaper is None else shaper
     lines = []
     for text in LINE_END.split(cell):
         paragraph = Paragraph(text, shaper, room, geometry.size, 0, own_bidi(text))
         lines += word_lines(paragraph) or break_lines(paragraph)  # a table measures each word anyway
     return lines
+
+
+@functools.lru_cache(2048)  # a table is laid out in several sizes, to find the largest that fits
+def _one_line(cell: str, font: str) -> Line | None:
+    """Return a cell of ordinary words, unwrapped, or None for any other."""
+    lines = cell.isprintable() and word_lines(Paragraph(cell, shaper_for(font), UNWRAPPED, 0))
+    return lines[0] if lines else None
 
 
 def markdown_cell_lines(cell: str, room: int, geometry: PageGeometry, style: Style) -> list[Line]:

@@ -25,6 +25,8 @@ from .text.shaping import Run
 _LASTING = re.compile(r"\\(?:Declare|(?:re)?new(?!line)|label|mathtoolsset|usetagform)")
 # What may put ink far outside the formula's box, where it would be lost.
 _STRAYING = re.compile(r"\\(?:smash|(?:math)?[lrc]lap|(?:hspace|m?kern|[hm]skip)[{ ]*-)")
+# A command whose backslash was doubled would be set as a line break and its letters.
+_DOUBLED = re.compile(r"(?<!\\)\\\\(?:[A-Za-z]{2}|[{}%$])")
 _DEEPEST, _TALLEST = 30, 60  # in braces, and in ems
 _RULES = "[data-line],[data-frame]{stroke-width:70px;fill:none} .mjx-dashed{stroke-dasharray:140}"
 _ENLARGEMENT = 1.1  # the formulas' face has smaller letters than those for text
@@ -65,6 +67,8 @@ def outline(tex: str, display: bool) -> Outline | None:
     """Return the typeset formula, or None if MathJax cannot set all of it."""
     if _LASTING.search(tex) or _STRAYING.search(tex) or any(depth > _DEEPEST for _, depth in _tokens(tex)):
         return None
+    if _DOUBLED.search(tex) and not re.search(r"(?<!\\)\\(?:begin|substack)", tex):
+        return None
     convert = _mathjax(threading.current_thread())
     try:
         svg = convert(_for_mathjax(tex), display)
@@ -92,7 +96,7 @@ def _mathjax(thread: threading.Thread) -> Callable[[str, bool], str]:
 
 
 def _for_mathjax(tex: str) -> str:
-    """Return the formula without what MathJax drops or lacks: comments, tags, text tables and two kinds of bold."""
+    """Return the formula without what MathJax drops or lacks: comments, tags, line ends, text tables and two bolds."""
     tex = re.sub(r"(?<!\\)%", r"\\%", tex)
     tex = re.sub(r"\\(?:bold|bm)(?![A-Za-z])", r"\\boldsymbol", tex)
     tex = re.sub(r"\\tag\{([^{}]*)\}", r"\\qquad\\text{(\1)}", tex)
@@ -100,7 +104,12 @@ def _for_mathjax(tex: str) -> str:
         pieces = re.split(r"((?<!\\)&|\\\\|\\hline)", table[2])
         pieces[::2] = [cell.strip() and rf"\text{{{cell.strip()}}}" for cell in pieces[::2]]
         return rf"\begin{{array}}{table[1]}{' '.join(pieces)}\end{{array}}"
-    return tex
+    return rf"\begin{{gathered}}{tex}\end{{gathered}}" if _has_lines(tex) else tex
+
+
+def _has_lines(tex: str) -> bool:
+    """Return whether a line ends outside all groups, where MathJax would run the two together."""
+    return any(token[0] == r"\\" and not depth for token, depth in _tokens(tex))
 
 
 def _tokens(tex: str) -> Iterator[tuple[re.Match[str], int]]:
@@ -125,7 +134,7 @@ def _parts(formula: Formula) -> list[tuple[Formula, Outline]]:
         ):
             cuts.append(token.end())
     # These apply to all that follows them, which a part would not know.
-    if re.search(r"\\(?:over|choose|atop|rm|bf|it|cal|tt|sf)(?![A-Za-z])", tex):
+    if _has_lines(tex) or re.search(r"\\(?:over|choose|atop|rm|bf|it|cal|tt|sf)(?![A-Za-z])", tex):
         return []
     opening, parts = formula.source.index(tex), []
     places = [0, *(opening + cut for cut in cuts[1:]), len(formula.source)]

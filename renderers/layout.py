@@ -120,7 +120,9 @@ def table_engine(table: Table, geometry: PageGeometry, style: Style, shaper: Sha
     if style.ansi != "escape":
         cells, levels = ([[shown(cell, style) for cell in row] for row in rows] for rows in (cells, levels))
     if isinstance(table, MarkdownTable):
-        return NativeTable(cells, levels, geometry, lambda cell, room: markdown_cell_lines(cell, room, geometry, style))
+        return NativeTable(
+            cells, levels, geometry, lambda cell, room: markdown_cell_lines(cell, room, geometry, style), is_typed=True
+        )
     if style.table_engine == "native":
         return NativeTable(cells, levels, geometry, lambda cell, room: cell_lines(cell, room, geometry, shaper))
     from .tables.dataframe import DataFrameTable

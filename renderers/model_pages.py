@@ -54,6 +54,11 @@ class Framer:
     def tokens(self, layout: Layout) -> int:
         return sum(self.profile.view(size, self._is_alone(layout)).tokens for size in layout.sizes)
 
+    def overflows(self, layout: Layout) -> bool:
+        """Return whether a figure, which cannot wrap, made a page so wide that the model would shrink it."""
+        wide = (size for size in layout.sizes if size[0] > layout.geometry.max_width)
+        return any((self.profile.scale(size, self._is_alone(layout)) or 1) < 1 for size in wide)
+
     def layout(self, geometry: PageGeometry, may_resize: bool = True) -> Layout:
         """Return the cheapest layout. `may_resize` lets tables and code take smaller type within the style's range."""
         if self._alone and self.profile.tiles_only_lone_images:
@@ -166,6 +171,8 @@ def sized_layout(framer: Framer, geometry: PageGeometry, budget: int | None) -> 
         high = max(low, _LARGEST_FOR_A_RATIO)
     else:
         best = at(max(geometry.size, needed), may_resize=True)
+        while framer.overflows(best) and best.geometry.size > max(style.min_font_size, needed):
+            best = at(best.geometry.size - 1)
         if budget is None or framer.tokens(best) <= budget:
             return best
         low, high = max(min(style.min_font_size, best.geometry.size), needed), best.geometry.size - 1
@@ -176,7 +183,7 @@ def sized_layout(framer: Framer, geometry: PageGeometry, budget: int | None) -> 
     # The cost grows with the square of the size, so sizes that are far too large, and slow to lay out, are not tried.
     while low < high:
         size = min((low + high + 1) // 2, 2 * low)
-        if framer.tokens(candidate := at(size)) <= budget:
+        if framer.tokens(candidate := at(size)) <= budget and not framer.overflows(candidate):
             low, best = size, candidate
         else:
             high = size - 1

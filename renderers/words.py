@@ -47,12 +47,11 @@ def _line_words(placed: PlacedLine, page: int) -> Iterator[Word]:
 def page_texts(blocks: Sequence[Block], sheets: Sequence[Sheet], style: Style) -> list[str]:
     """Return the source of what each sheet shows. The rows of a `Table` are given as Markdown."""
     source = "\n".join(block.text for block in blocks if isinstance(block, Text | Code))
-    tables = any(isinstance(block, Table) for block in blocks)
     # Each page's stretches of text and of tables. A table that was typed in the text is part of the text.
     stretches = [
         (page, names, list(strips))
         for page, sheet in enumerate(sheets)
-        for names, strips in itertools.groupby(sheet.strips, lambda strip: strip.names if tables else ())
+        for names, strips in itertools.groupby(sheet.strips, lambda strip: strip.names)
     ]
     texts = iter(_divided(source, [strips for _, names, strips in stretches if not names], style))
     pages = [""] * len(sheets)

@@ -1,6 +1,7 @@
 """Runs a text on from line to line, through its own line ends."""
 
 import dataclasses
+import functools
 import itertools
 import re
 from collections.abc import Iterator, Sequence
@@ -31,12 +32,14 @@ class DenseBuilder(LineBuilder):
     def lines(self, unfinished: bool = False) -> Iterator[Line]:
         """Yield the lines. An `unfinished` text stops in the middle of a word."""
         at, is_uniform = 0, not (self.edges or self.levels)
+        gap = Item(0, 0, self.shaper.space, None)  # a space's place matters only for its direction
+        blank_run = functools.cache(self._blank)
         for word, space, blank in TOKEN.findall(self.text):
             end = at + len(word or blank)
-            if len(word) > LONGEST_WORD:
+            if end - at > LONGEST_WORD:
                 items, width = [], self.room + 1
             elif blank or is_uniform:  # one run, which is worth a short cut: a text is laid out on several pages
-                run = self._blank(blank) if blank else self.shaper[word]
+                run = blank_run(blank) if blank else self.shaper[word]
                 items, width = [Item(at, end, run.advance, run)], run.advance
             else:
                 width = total_advance(items := self.shaped(at, end))
@@ -48,9 +51,9 @@ class DenseBuilder(LineBuilder):
             else:
                 yield from self.cut_word(at, end, self._after_punctuation, lambda _: mark_run(CUT))
             if space:
-                self.items.append(Item(end, end + 1, self.shaper.space, None))
-                self.pen += self.shaper.space
-            at = end + len(space)
+                self.items.append(gap if is_uniform else Item(end, end + 1, gap.advance, None))
+                self.pen += gap.advance
+            at = end + 1 if space else end
         if self.items:
             if unfinished:
                 self.add([Item(at - 1, at, mark_run(CUT).advance, mark_run(CUT))])

@@ -61,16 +61,20 @@ class NativeTable:
         levels: Sequence[Sequence[str]],
         geometry: PageGeometry,
         set_cell: CellSetter,
+        is_typed: bool = False,
     ) -> None:
-        """`levels` are the rows of a header that has several, and stand for the first row of `cells`."""
+        """`levels` are the rows of a header that has several, and stand for the first row of `cells`.
+
+        A table that `is_typed` in a text has that text for its source, so its strips do not name their columns.
+        """
         self.header, self.rows = header_spans(levels or cells[:1]), cells[1:]
         self.geometry, self._set_cell = geometry, set_cell
-        self._names = cells[0]
+        self._names = () if is_typed else cells[0]
         self.right_to_left = starts_at_the_right(cells, geometry.locale)
         self.rule = max(1, geometry.size // 30)
         self.pad_x, self.pad_y = geometry.size * 3 // 10 + 1, max(1, geometry.size // 8)
         texts = set(itertools.chain(*(levels or cells[:1]), *self.rows))
-        self._measured = {cell: _measure(cell, geometry, set_cell) for cell in texts}
+        self._measured = {cell: _measure(cell, set_cell) for cell in texts}
         self._rules: dict[tuple[int, int], NDArray[np.uint8]] = {}
         self.columns = self._column_widths()
         self.edges = [0]
@@ -152,10 +156,8 @@ class NativeTable:
         cells = []
         for span in spans:
             room, measured = self.geometry.units(self._inner_width(span)), self._measured[span.text]
-            if measured.strips and measured.width <= room:
-                cells.append(measured.strips)
-            else:
-                cells.append([line_strip(line, self.geometry) for line in self._set_cell(span.text, room)])
+            lines = measured.lines if measured.lines and measured.width <= room else self._set_cell(span.text, room)
+            cells.append([line_strip(line, self.geometry) for line in lines])
         return cells
 
     def _band(self, spans: Sequence[Span], cells: list[list[Strip]], top: int, centred: bool = False) -> Strip:
@@ -167,10 +169,14 @@ class NativeTable:
             left, y = edge + self.rule + self.pad_x, top + self.pad_y
             for line in lines:
                 x = left + self._shift(line, span, centred) if centred or self.right_to_left else left
-                items += moved(line.items, x, y)
+                for item in line.items:
+                    items.append(item.moved(x, y))
                 y += line.height
-                width = max(width, x + line.width)
-            lowest = max(lowest, y)
+                # Comparisons, as this runs for every cell in every size that is tried.
+                if x + line.width > width:
+                    width = x + line.width
+            if y > lowest:
+                lowest = y
         return Strip(width, lowest + self.pad_y, items, flush_right=self.right_to_left)
 
     def _shift(self, line: Strip, span: Span, centred: bool) -> int:
@@ -195,17 +201,17 @@ class NativeTable:
 class _Measured(NamedTuple):
     width: int  # of the cell's longest line, unwrapped
     word: int  # of its longest word
-    strips: list[Strip]  # unwrapped; empty where they would change in a narrower column that they fit
+    lines: list[Line]  # unwrapped; empty where they would change in a narrower column that they fit
 
 
-def _measure(cell: str, geometry: PageGeometry, set_cell: CellSetter) -> _Measured:
+def _measure(cell: str, set_cell: CellSetter) -> _Measured:
     lines, widest, word = set_cell(cell, _UNWRAPPED), 0, 0
     for line in lines:
         if line.runs:
             # A right-to-left line is set against the far end of the room.
             widest = max(widest, line.width - (min(line.xs) if line.width >= _UNWRAPPED else 0))
             word = max(word, *[run.advance for run, _ in word_runs(line)])
-    return _Measured(widest, word, [line_strip(line, geometry) for line in lines] if cell.isascii() else [])
+    return _Measured(widest, word, lines if cell.isascii() else [])
 
 
 def _fitting(lines: list[Strip], room: int) -> int:

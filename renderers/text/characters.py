@@ -24,9 +24,13 @@ _SHAPING_HINT = regex.compile(r"[\u200c\u200d\u034f\p{Variation_Selector}]")
 # No packaged font shows these truly. Private and unassigned code points hold a font's own inventions, tags spell
 # hidden text, and all skin tones look alike in one colour.
 UNDRAWABLE = regex.compile(r"[\p{Co}\p{Cs}\p{Cn}\p{Block=Tags}\p{Emoji_Modifier}]")
-EMOJI = regex.compile(r"\p{Emoji_Presentation}|.\ufe0f|\p{Extended_Pictographic}\u200d")
+# The fonts for symbols show these in black and white, so they need no name and fit a maze's cells.
+_PLAIN_SHAPE = r"[⬛⬜◼◻◾◽▪▫⚫⚪]"
+EMOJI = regex.compile(rf"(?!{_PLAIN_SHAPE})(?:\p{{Emoji_Presentation}}|.\ufe0f|\p{{Extended_Pictographic}}\u200d)")
 # Could be an emoji of any kind, and is more than a symbol such as the copyright sign.
-EMOJI_SEQUENCE = regex.compile(r"\p{Emoji_Presentation}|\p{Emoji}[\ufe0f\u200d\p{Emoji_Modifier}]")
+EMOJI_SEQUENCE = regex.compile(
+    rf"(?!{_PLAIN_SHAPE})(?:\p{{Emoji_Presentation}}|\p{{Emoji}}[\ufe0f\u200d\p{{Emoji_Modifier}}])"
+)
 UNSPACED = regex.compile(r"[\p{lb=ID}\p{lb=CJ}\p{lb=SA}\u200b]")
 SPACELESS = regex.compile(rf"{UNSPACED.pattern}|[\u3000-\u303f\uff00-\uffef]")  # with their punctuation
 RIGHT_TO_LEFT = regex.compile(r"[\p{bc=R}\p{bc=AL}\p{bc=AN}\p{bc=RLE}\p{bc=RLO}\p{bc=RLI}]")

@@ -78,6 +78,7 @@ class Item:
     end: int
     advance: int
     run: Run | None  # None for white space
+    x: int = 0  # once its line is finished
 
     @property
     def spells(self) -> bool:
@@ -201,14 +202,13 @@ class LineBuilder:
         while items and items[-1].run is None:
             items.pop()
         pen = max(self.room - indent - total_advance(items), 0) if self.paragraph.bidi.base else indent
-        xs = [0] * len(items)
-        levels = [self.levels[item.start] for item in items] if self.levels else None
-        for index in characters.display_order(levels) if levels else range(len(items)):
-            xs[index] = pen
-            pen += items[index].advance
+        order = characters.display_order([self.levels[item.start] for item in items]) if self.levels else None
+        for item in [items[index] for index in order] if order else items:
+            item.x = pen
+            pen += item.advance
         drawn = [item for item in items if item.run]
         runs = [item.run for item in drawn if item.run]
-        line = Line(runs, [x for x, item in zip(xs, items, strict=True) if item.run], pen, self.joins(drawn))
+        line = Line(runs, [item.x for item in drawn], pen, self.joins(drawn))
         if colors:  # marks keep their own grey
             line.colors = [colors[item.start] if item.spells else None for item in drawn]
         if not all(run.plain for run in runs):

@@ -26,7 +26,9 @@ _FORMULA = regex.compile(
     regex.DOTALL,
 )
 _TEX = re.compile(r"\\.|\^|_\{")
+_NOT_TEX = re.compile(r"^(?:[,;)]\s|\.\.?$)|(?<!\\)#")
 _AMOUNT = re.compile(r" ?\.?\d")
+_SUFFIX = re.compile(r"(?:th|st|nd|rd|s)\b")
 _FUNCTIONS = "sin|cos|tan|cot|sec|csc|log|exp|mod|max|min|gcd|lcm|lim|det"
 _PROSE_WORD = regex.compile(rf"(?<=\s)(?!(?:{_FUNCTIONS})\b)(?:\p{{Ll}}{{3,}}|or|to|is|of|in|at)(?=[\s,.])|\p{{Lo}}")
 
@@ -38,9 +40,11 @@ _BEFORE, _AFTER = r"(?<![^\s(\[\"“\p{Lo}\p{ea=W}\p{ea=F}])", r"(?![^\s)\]\"”
 _STARRED = r"[\w\0\"“(](?:[^*]{0,300}[\w\0.:!?)\"”%：。])?"
 _INLINE = regex.compile(
     r"(?<![`\w])`(?P<code>[^`\s](?:[^`]{0,300}[^`\s])?)`(?![`\w])"
-    rf"|{_BEFORE}(?:\*\*(?P<bold>{_STARRED})\*\*|\*(?=[\p{{L}}\0])(?P<italic>{_STARRED})\*){_AFTER}"
+    rf"|{_BEFORE}(?:\*\*(?P<bold>{_STARRED})\*\*|\*(?=[\p{{L}}\0][^*;]*\*)(?P<italic>{_STARRED})\*){_AFTER}"
 )
-_TEXT_COMMAND = regex.compile(r"\\textbf\{(?P<bold>[^{}]+)\}|\\(?:textit|emph)\{(?P<italic>[^{}]+)\}|\\(?=[$%])")
+_TEXT_COMMAND = regex.compile(
+    r"\\textbf\{(?P<bold>[^{}]+)\}|\\(?:textit|emph)\{(?P<italic>[^{}]+)\}|\\(?=[$%](?![A-Za-z{(_]))"
+)
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _HEADER_RULE = re.compile(r"\s*:?-+:?\s*")
 
@@ -75,31 +79,34 @@ def find_formulas(text: str) -> Iterator[Formula]:
     at = 0
     while found := _FORMULA.search(text, at):
         at = found.end()
-        before, after = text[max(found.start() - 1, 0) : found.start()], text[at : at + 1]
+        before, after = text[max(found.start() - 1, 0) : found.start()], text[at : at + 3]
         if not (tex := found["display"] or found["inline"] or found["dollars"]):
             continue
-        if _is_words(tex) or (found["dollars"] and not _is_mathematics(tex, before, after)):
+        if _is_text(tex) or (found["dollars"] and not _is_mathematics(tex, before, after)):
             at = found.start() + 1
         else:
             yield Formula(found.start(), found[0], tex, bool(found["display"]))
 
 
-def _is_words(body: str) -> bool:
-    return bool(_PROSE_WORD.search(body)) and not _TEX.search(body)
+def _is_text(body: str) -> bool:
+    return bool(_PROSE_WORD.search(body) or _NOT_TEX.search(body)) and not _TEX.search(body)
 
 
-def _is_mathematics(body: str, before: str, after: str) -> bool:
+def _is_mathematics(body: str, before: str, rest: str) -> bool:
     """Return whether what stands between two dollar signs is a formula, given the characters around them."""
+    after = rest[:1]
     if _AMOUNT.match(body) and (after.isdigit() or before.isupper()):  # "$5 to $9", "US$5"
         return False
     if _TEX.search(body):
         return not (_AMOUNT.match(body) and _PROSE_WORD.search(re.sub(r"\{[^{}]*\}", "", body)))
     if before == "$":
         return False
-    if before.isdigit() or after.isdigit():  # "5$, 10$", but "3$x$" and "$-$4"
-        return len(body) == 1 and not (before.isdigit() and after.isdigit())
-    if after.isascii() and (after.isupper() or (after.isalpha() and not body[-1].isalnum())):  # "$HOME/$USER"
-        return False
+    if after.isdigit():  # "5$, 10$" and "$A$1", but "$-$4"
+        return len(body) == 1 and not (before.isdigit() or body.isalpha())
+    if before.isdigit():  # "5$ or 10$", but "3$x$"
+        return len(body) == 1
+    if after.isascii() and (after.isalpha() or after == "{"):  # "$HOME/$USER" and "$a$b", but "$5$cm" and "$n$th"
+        return after.islower() and (body[-1].isdigit() or bool(_SUFFIX.match(rest)))
     if body[-1].isspace():  # "$ x + 1 $", but "$ 5 + $ 3"
         return body[0].isspace() and body.strip()[-1:] not in "+-*/=,"
     return not (_AMOUNT.match(body) and body[-1] in "+-*/=(–")

@@ -22,9 +22,10 @@ _BOX_DRAWING = re.compile("[\u2500-\u257f]")
 _RULED = re.compile("[ \t]*(?:[|+].*[|+]|[\u2500-\u257f].*)")
 # After a compiler's gutter, carets or a squiggle and perhaps a remark.
 _POINTER = re.compile(
-    r"(?:\S{1,3} (?= ))?[ \t|]*+(?:(?P<up>[~-]*[\^↑▲⬆][\^↑▲⬆~-]*|(?<= )~~+)"
+    r"(?:\S{1,3} (?= ))?[ \t|]*+(?:(?P<up>[~-]*[\^↑▲⬆][\^↑▲⬆~-]*|(?<= )~~+|~~+(?= +~))"
     r"|(?:[↓▼⬇]+|(?<=  )[vV]+$))(?: .*)?"
 )
+_MAY_POINT = re.compile(r"[|^~↑▲⬆↓▼⬇]|[vV]$")  # a quick test for `_POINTER` and `_LINKS`
 _LINKS = re.compile(r"[|:.* ]*\|[|:.* ]*")  # between the two lines that it compares
 _WORD = regex.compile(rf"\p{{Ll}}{{2}}|\p{{Lo}}{FILLER}?\p{{Lo}}")
 _LONG_WORD = regex.compile(r"\p{Ll}{4}")
@@ -114,8 +115,8 @@ def fenced_passages(lines: Sequence[str]) -> Iterator[Passage]:
             if label or not language or fence[0] == "~":
                 continue
             end = len(bare)
-        # Fences that share their line with other words are shown even where Markdown is drawn.
-        kind: Kind = "code" if label or rest != language else "fence"
+        # Even where Markdown is drawn, fences among other words are shown, and so are tildes that may be a rule.
+        kind: Kind = "code" if label or rest != language or (fence[0] == "~" and not language) else "fence"
         yield Passage(index if label else index - 1, min(end + 1, len(bare)), kind)
         yield Passage(index, end, "code", language or "text")
         index = end + 1
@@ -124,7 +125,7 @@ def fenced_passages(lines: Sequence[str]) -> Iterator[Passage]:
 def pointed_spans(rows: Sequence[str]) -> Iterator[tuple[int, int]]:
     """Yield each line of carets, arrows or links together with the lines that it points at."""
     for at, row in enumerate(rows):
-        if not 0 < len(row) <= _LONGEST_ROW:
+        if not (len(row) <= _LONGEST_ROW and _MAY_POINT.search(row)):
             continue
         above, below = (len(rows[near]) if 0 <= near < len(rows) else 0 for near in (at - 1, at + 1))
         if found := _POINTER.fullmatch(row):
@@ -138,10 +139,9 @@ def _drawings(rows: Sequence[str]) -> Iterator[tuple[int, int]]:
     """Yield lines without words that were placed with spaces, typed to one width, or ruled: mazes, trees and sums."""
 
     def is_wordless(row: str) -> bool:
-        if not row or _NOT_DRAWN.search(row):
+        if not row or _LONG_WORD.search(row) or _NOT_DRAWN.search(row):
             return False
-        mostly_signs = 2 * len(_SIGN.findall(row)) >= len(row) - row.count(" ")
-        return not (_LONG_WORD if mostly_signs else _WORD).search(row)
+        return not _WORD.search(row) or 2 * len(_SIGN.findall(row)) >= len(row) - row.count(" ")
 
     for start, end in _spans(list(map(is_wordless, rows))):
         own = rows[start:end]
@@ -175,18 +175,21 @@ def _spaced_columns(rows: Sequence[str]) -> Iterator[tuple[int, int]]:
     start, shared = 0, set[int]()
     for index, row in enumerate([*rows, ""]):
         places = set()
-        if index not in leads:
-            gaps = _GAP.finditer(row, len(row) - len(row.lstrip(" #/"))) if "  " in row else ()  # past a comment's sign
+        if index not in leads and ("  " in row.lstrip() or "|" in row or "│" in row or "+" in row):
+            gaps = _GAP.finditer(row, len(row) - len(row.lstrip(" #/")))  # past a comment's sign
             places = {at for gap in gaps for at in range(*gap.span())}
             places.update(-bar.start() for bar in _BAR.finditer(row))
         if shared & places:
             shared &= places
             continue
-        # Two lines may agree by chance, but hardly in two places or in a wide gap.
-        sure = sum(at - 1 not in shared for at in shared) > 1 or any({at + 1, at + 2} <= shared for at in shared)
-        if index - start >= _FEWEST_ROWS - sure:
+        if index - start >= _FEWEST_ROWS or (index - start == 2 and _is_no_accident(shared)):
             yield start, index
         start, shared = index, places
+
+
+def _is_no_accident(shared: set[int]) -> bool:
+    """Two lines may agree by chance, but hardly in two places or in a wide gap."""
+    return sum(at - 1 not in shared for at in shared) > 1 or any({at + 1, at + 2} <= shared for at in shared)
 
 
 def column_stops(lines: Sequence[str], width: Callable[[str], int], space: int) -> dict[int, Stops]:

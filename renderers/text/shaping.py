@@ -266,8 +266,15 @@ def joined_runs(text: str, runs: Sequence[Run]) -> Run:
         glyphs.frombytes(run.glyphs)
         for at in range(first + 1, len(glyphs), 3):
             glyphs[at] += whole.advance
-        whole.left, whole.right = min(whole.left, whole.advance + run.left), max(whole.right, whole.advance + run.right)
-        whole.top, whole.bottom = max(whole.top, run.top), max(whole.bottom, run.bottom)
+        # Comparisons, as in `_shaped`: the dense style joins every new word from its letters.
+        if whole.advance + run.left < whole.left:
+            whole.left = whole.advance + run.left
+        if whole.advance + run.right > whole.right:
+            whole.right = whole.advance + run.right
+        if run.top > whole.top:
+            whole.top = run.top
+        if run.bottom > whole.bottom:
+            whole.bottom = run.bottom
         whole.substitutions += run.substitutions
         whole.marks += run.marks
         whole.advance += run.advance

@@ -34,7 +34,13 @@ def counts(text):
         "A. $\\pi r\nB. $\\pi",
         "Send $225 at 31\\textcent an ounce, or pay$ now",
         "Rated $$ or $$$ by most",
-        "echo $HOME/$USER $a.$b",
+        "echo $HOME/$USER $a.$b $a$b ${a}${b}",
+        "=$A$1+$B$2 and $('#a').x($('#b'))",
+        "Price: $$, rating: $$",
+        "C:\\users\\$name\\%temp% and int *a, *b; int* c",
+        "$..$\n.##.\n$..$",
+        "#####\n#$@$#\n#P$.#\n#$..#",
+        "Title\n~~~~~\ntext\n\nOther\n~~~~~\nmore",
         "价格是$5，另一个是$8。",
         "2*x*y and a * b * c and x**2 + y**2 and f(*args, **kwargs) and (*p)*(*q)",
         "snake_case, _private_, __init__ and ___ blanks",
@@ -80,6 +86,8 @@ def test_a_displayed_formula_is_centred_on_a_line_of_its_own():
 
 def test_nothing_in_a_formula_is_lost_or_changed():
     assert outline("5% of x", False).width == outline(r"5\% of x", False).width
+    assert outline(r"x = 1 \\ 2 = y", True).width < 1.1 * outline("x = 1", True).width
+    assert counts(r"$\\frac{1}{2}$ $\begin{matrix}a\\bc\end{matrix}$") == (1, 1)
     assert 'data-c="F7"' in outline(r"6 \div 3", False).body
     assert counts(r"$\color{red} x$ $\nosuch$ $\llap{far}x$ $x$") == (1, 3)
 

@@ -48,6 +48,10 @@ class TestEveryStyle:
             bars = [word.box[0] for word in steady(drawn, style).words if word.text == "|"]
             assert bars[:3] == bars[3:]
 
+    def test_black_and_white_squares_keep_their_cells(self, style):
+        rendering = steady("⬜ ⬛ 🐭 x\n⚫ ⚪ ⬜ x", style)
+        assert len({word.box[0] for word in rendering.words if word.text == "x"}) == 1 and not rendering.substitutions
+
     def test_a_cut_word_differs_from_two_words(self, style):
         digits, narrow = CASES["a wrapped word looks like two"], load_style(style, ["width=300"])
         parts = [word.text for word in render_text(digits, style=narrow).words]
@@ -74,11 +78,24 @@ def test_a_tables_page_gives_its_rows_under_their_header():
     assert [line for text in texts for line in text.split("\n") if " x " in line] == [f"| {n} | x |" for n in range(60)]
 
 
+def test_a_typed_table_beside_a_table_block_is_given_once():
+    blocks = [Text(typed := "|a|b|\n|-|-|\n|1|2|\nAnd:"), table := Table(["n"], [[7]])]
+    assert render(blocks, load_style("document"), seed=0, key="").page_texts == [f"{typed}\n{table.text}"]
+
+
+@pytest.mark.parametrize("changes", [[], ["compression=0.05"]])
+def test_a_wide_figure_takes_smaller_type_rather_than_be_shrunk_by_the_model(changes):
+    style = load_style("clean", ["model=gemma3", *changes])
+    rendering = render_text(("#." * 70 + "\n") * 3, style=style)
+    assert style.profile.scale(rendering.sizes[0], True) >= 1 and len(rendering.words) == 3
+
+
 @pytest.mark.parametrize(
     "figure",
     [
         "print(total / count)\n      ~~~~~~^~~~~~~",
         "  |\n3 | let x = y;\n  |         ^ not found",
+        "lorem illi WWW\n~~~~~      ~~~",
         "      v\nthe quick fox",
         "GATTACA\n|| ||||\nGACTACA",
         "X|O|X\n-+-+-\nO|X| ",
