@@ -1,5 +1,6 @@
 """One row and one reply in, one grade out. The row's `meta` names its metric, so no task is looked up."""
 
+import errno
 import json
 import re
 import time
@@ -125,15 +126,16 @@ def read_meta(row: Row) -> Mapping[str, Any]:
     raise UsageError("this is not a PixelWorld row. Pass one row of a config, with its `answer` and `meta` columns.")
 
 
-def _twice_if_need_be(metric: str, case: Case) -> Grade:
+def _twice_if_need_be(metric: str, case: Case, is_last_try: bool = False) -> Grade:
     try:
         return GRADERS[metric](case)
-    except HostError:
-        time.sleep(_SECONDS_BEFORE_RETRY)
-    try:
-        return GRADERS[metric](case)
-    except HostError as error:
-        return Grade(None, None, detail=f"not scored: {error}", failed=True)
+    except (HostError, OSError) as error:
+        if isinstance(error, OSError) and error.errno not in (errno.ENOMEM, errno.EAGAIN):
+            raise
+        if is_last_try:
+            return Grade(None, None, detail=f"not scored: {error}", failed=True)
+    time.sleep(_SECONDS_BEFORE_RETRY)
+    return _twice_if_need_be(metric, case, is_last_try=True)
 
 
 def _finished(result: Grade | Future[Grade]) -> Grade:

@@ -76,12 +76,14 @@ class Sheet:
         self.average = average
         self.marks = [one for one in marks if code_was_run or not one.runs_code]
         self.unscored = [] if code_was_run else [one for one in marks if one.runs_code]
-        parts: dict[tuple[str, str], list[Mark]] = defaultdict(list)
-        for one in self.marks:
-            parts[one.subset, one.source_split].append(one)
-        self._parts: dict[str, list[_Part]] = {}
-        for (subset, _), members in parts.items():
-            self._parts.setdefault(subset, []).append(_Part(sorted(members, key=lambda one: one.id)))
+        # MNLI is one subset with two source splits, which are measured apart.
+        places: dict[tuple[str, str], list[int]] = defaultdict(list)
+        for place, one in sorted(enumerate(self.marks), key=lambda pair: pair[1].id):
+            places[one.subset, one.source_split].append(place)
+        self._parts: dict[str, list[tuple[list[int], Figures]]] = {one.subset: [] for one in self.marks}
+        for (subset, _), rows in places.items():
+            members = [self.marks[place] for place in rows]
+            self._parts[subset].append((rows, _MEASURES[members[0].measure](members)))
 
     @property
     def subsets(self) -> list[str]:
@@ -100,7 +102,7 @@ class Sheet:
 
     def figures(self, subset: str | None = None) -> dict[str, float]:
         """Return the "score" and the figures beside it, such as "f1". The task has those that its subsets share."""
-        figures = self._combine(lambda part: part.figures(np.ones((1, part.rows)))).get(subset, {})
+        figures = self._measured(np.ones((1, len(self.marks)))).get(subset, {})
         return {name: float(values[0]) for name, values in figures.items()}
 
     def unanswered(self, subset: str | None = None) -> int:
@@ -108,30 +110,19 @@ class Sheet:
 
     def resampled(self, counts: Floats) -> dict[str | None, Floats]:
         """Return each resample's score, by subset and under None for the task. `counts` is (resamples, marks)."""
-        place = {one.id: index for index, one in enumerate(self.marks)}
-        combined = self._combine(lambda part: {"score": part.figures(counts[:, [place[i] for i in part.ids]])["score"]})
-        return {subset: figures["score"] for subset, figures in combined.items()}
+        return {subset: figures["score"] for subset, figures in self._measured(counts).items()}
 
-    def _combine(self, measure: Callable[["_Part"], dict[str, Floats]]) -> dict[str | None, dict[str, Floats]]:
+    def _measured(self, counts: Floats) -> dict[str | None, dict[str, Floats]]:
         by_rows = self.average == "rows"
         combined: dict[str | None, dict[str, Floats]] = {}
         weights = []
         for subset, parts in self._parts.items():
-            # MNLI is one subset with two source splits, which weigh the same.
-            combined[subset] = _average([measure(p) for p in parts], [p.rows if by_rows else 1 for p in parts])
-            weights.append(sum(part.rows for part in parts) if by_rows else 1)
+            sizes = [len(rows) if by_rows else 1 for rows, _ in parts]
+            combined[subset] = _average([figures(counts[:, rows]) for rows, figures in parts], sizes)
+            weights.append(sum(sizes) if by_rows else 1)
         if combined:
             combined[None] = _average(list(combined.values()), weights)
         return combined
-
-
-class _Part:
-    """The rows of one subset and source split."""
-
-    def __init__(self, marks: Sequence[Mark]) -> None:
-        self.ids = [one.id for one in marks]
-        self.rows = len(marks)
-        self.figures: Figures = _MEASURES[marks[0].measure](marks)
 
 
 def _average(figures: Sequence[Mapping[str, Floats]], weights: Sequence[int]) -> dict[str, Floats]:

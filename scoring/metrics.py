@@ -161,8 +161,9 @@ def _tablebench(case: Case) -> Grade:
 
 def _anls(case: Case) -> Grade:
     found = _phrase(case)
-    score = case.best(found, official.anls)
-    return _graded(found, score, anls=score, **official.recipe_figures(found.answer, case.answer))
+    score = case.best(found, lambda said, gold: 0 if text.is_altered(said, gold) else official.anls(said, gold))
+    theirs = case.best(found, official.anls)
+    return _graded(found, score, anls=theirs, official=theirs, **official.recipe_figures(found.answer, case.answer))
 
 
 def _python(case: Case) -> Grade:
@@ -170,7 +171,7 @@ def _python(case: Case) -> Grade:
     if not tests:
         raise UsageError('a row with the metric "python" needs assertions in meta["tests"]. Add them to its task.')
     if not (entry_point := case.meta.get("entry_point")):
-        program = read_solution(case.reply, [tests])
+        program = read_solution(case.reply, tests)
         return _tested(case, program, [imports, program or "", setup], Tests(tests, imports))
     stub = case.meta.get("stub") or ""
     program = read_completion(case.reply, stub, entry_point)

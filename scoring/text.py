@@ -70,6 +70,11 @@ def rouge_l(answer: str, gold: str, language: str = "en") -> float:
     return _f_measure(LCSseq.similarity(_without_chance_letters(said, wanted), wanted), said, wanted)
 
 
+def is_altered(answer: str, gold: str) -> bool:
+    """Return whether a short answer has the gold with another sign, point or symbol."""
+    return answer.replace(" ", "") != gold.replace(" ", "") and _is_altered(*_words_of_both(answer, gold, "en"))
+
+
 def same_figures(answer: str, gold: str, margin: Fraction) -> bool:
     """Return whether the words are equal, and each number rounds to the gold's. A lone number has `margin` too."""
     said, wanted = _words_of_both(answer, gold, "en")

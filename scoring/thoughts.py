@@ -27,7 +27,7 @@ _FINAL_CHANNEL = (
 _TAG = re.compile(rf"(?P<opens>{_OPENS})|(?P<closes>{_CLOSES})|{_FINAL_CHANNEL}|(?P<answer><answer>)", re.I)
 _TOOL_CALL = re.compile(r"<\|?tool_call>.*?(?:</tool_call>|<tool_call\|>|(?=<answer>)|\Z)", re.S)
 _CONTROL_TOKEN = re.compile(
-    r"<\|start\|>assistant|<[|｜](?!(?:begin|end)_of_box)[\w▁:]{1,30}[|｜]>|<(?:seed:)?(?i:eo[a-z]|pad|sep)>|</s>|<turn\|>"
+    r"<\|start\|>assistant|<[|｜](?!(?:begin|end)_of_box)[\w▁:]{1,30}[|｜]>|<(?:seed:)?(?i:eo[a-z]|pad|sep|extra_id_\d)>|</s>|<turn\|>"
     r"|<end_?of_?(?:utterance|turn|text|sentence)>|\[\|endofturn\|\]|\[e~\[|\[(?:EOS|/INST)\]"
     r"|</assistant>|</?response>"
 )

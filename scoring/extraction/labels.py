@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from .rules import Extraction, Reader, extract
 from .statements import Statement
-from .wording import PIECE, corrects, declines, plain, sentences
+from .wording import declines, plain, sentences
 
 # For each kind of two-way question: the words that affirm it, and those that deny it without a "not".
 _POLES = (
@@ -29,11 +29,10 @@ _SYNONYMS = {
 _NEGATION = re.compile(r"(?:\b(?:not|no|non|never|neither|nor|cannot|hardly|without)|n't)(?: (?!only\b)\w+){0,3} \W?$")
 _SUPPOSED = re.compile(r"\b(?:whether|if|either)\b[^,;:]*$")
 _ASIDE = re.compile(r"\b(?:because|since|although|though|despite|rather than|instead of|even if)\b[^,;]*|\([^()]*\)")
-_VERDICT = re.compile(r"\b(?:label|sentiment|relationship|relation|classification|verdict)(?: is|:) ")
 
 
 def read_label(text: str, labels: Sequence[str], question: str = "") -> Extraction:
-    return extract(text, _LabelReader(labels, question, text))
+    return extract(text, _LabelReader(labels, question))
 
 
 def _words(text: str) -> str:
@@ -45,7 +44,7 @@ def _words(text: str) -> str:
 class _LabelReader(Reader):
     kind = "label"
 
-    def __init__(self, labels: Sequence[str], question: str, reply: str) -> None:
+    def __init__(self, labels: Sequence[str], question: str) -> None:
         super().__init__(question)
         instruction = question.strip().split("\n")[0]
         self.labels = self.verbatim = labels
@@ -65,17 +64,10 @@ class _LabelReader(Reader):
         self.order = sorted(patterns, key=len, reverse=True)
         groups = (f"({'|'.join(patterns[label])})" for label in self.order)
         self.pattern = re.compile(rf"(?<!\w)(?:{'|'.join(groups)})(?!\w)")
-        first = re.split(r"[.\n]|, the (?:correct )?answer\b", reply.lstrip()[:PIECE])[0]
-        self.first_word = self.alone(first) if len(first.split()) == 1 and not corrects(reply) else None
 
     def stated(self, statement: Statement) -> str | None:
         found = self.alone(statement.plain)
-        if found is None:
-            found = self.within((sentences(statement.plain) or [""])[0])
-        # In "False. The correct answer is Yes.", the prose is about the passage's question: "Yes" is not on offer.
-        if found and self.first_word and statement.in_prose and _words(found) not in _words(statement.plain):
-            return self.first_word
-        return found
+        return self.within((sentences(statement.plain) or [""])[0]) if found is None else found
 
     def whole(self, text: str) -> str | None:
         """Find a reply that only lists the labels."""
@@ -120,8 +112,6 @@ class _LabelReader(Reader):
         if sentence.endswith("?") or declines(sentence):
             return None
         words = _words(sentence)
-        if (cue := _VERDICT.search(words)) and (found := self.alone(words[cue.end() :])) is not None:
-            return found or None
         main = _ASIDE.sub("", words)
         for part in (main, re.split(r"\b(?:but|so|therefore)\b", main)[-1]):
             if len(said := set(self.mentions(part))) == 1:

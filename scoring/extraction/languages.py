@@ -73,7 +73,7 @@ ALTERNATIVE = (
     r"|(?:it |the answer )?(?:could|might|may) (?:(?:also|well|equally|just as well|possibly|instead) )?be"
     r"|(?:second|other|backup) (?:guess|choice)(?: is| would be)?|vielleicht|eventuell|quizás?|tal vez|peut-être|talvez"
     r"|forse|возможно|может быть)\b(?: (?:even|also|it(?:'s| is)))?|也许是?|或许是?|也可能是)"
-    rf"|(?:{OR}) (?:else|even|probably|it(?:'s| is))\b"
+    rf"|(?:{OR}) (?:else|even|equally|probably|it(?:'s| is))\b"
 )
 CONFIDENCE = "confidence|certainty|konfidenz|confianza|confiance|confiança|уверенность|置信度|信頼度"
 AND = r"(?<!\w)(?:and|und|et|y|e|en|ve|dan|và|și|и|και|और|এবং|و)(?!\w)|[和与與及と와과、，]|และ"

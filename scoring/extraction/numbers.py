@@ -10,7 +10,7 @@ from .quantities import Quantity, cleaned, quantities
 from .rules import Extraction, Reader, extract
 from .statements import Statement
 from .trimming import without_check
-from .wording import BOLD, CONCLUDING, PIECE, dangles, declines, plain, sentences
+from .wording import BOLD, PIECE, dangles, declines, plain, sentences
 
 _COUNT = re.compile(r"\b(?:there (?:is|are)|I (?:can )?(?:see|count)|(?:image|picture|photo) (?:shows|has|cont))", re.I)
 _SCALE_OF_FIVE = re.compile(
@@ -22,14 +22,15 @@ _SCALE_OF_FIVE = re.compile(
 _REASON = re.compile(r"\b(?:(?:by|from|after) [a-z]+ing|because|since)\b(?!.*(?:, |=|\b(?:so|and|is)\b)).*")
 _KNOWN_SPAN = re.compile(r"\b(?:in|over|for|during|across) (?:the|those|these|all) (?:first |last )?\d+ [a-z]+")
 _RATED = re.compile(
-    r"\b(?:score|rating|similarity|rate (?:it|this|them))\W{0,3}(?: (?:is|of|as|an?|be|would|about))* ?\d", re.I
+    r"\b(?:answer|score|rating|similarity|rate|give|say|assign|so|thus|therefore|overall)\W{0,3}"
+    r"(?: (?:is|of|as|an?|be|would|about|it|this|them|the pair))* ?\d",
+    re.I,
 )
-_RATES = re.compile(r"\b(?:give|rate|say|score|assign)|^\W*(?:\w+\W+)?\d\S*\W*$", re.I)
 _FILLER = re.compile(r"\b(?:about|approximately|exactly|therefore|thus|then|just|only|still|a total of)\b")
 _ALTERNATIVE = re.compile(rf"(?P<unit> ?[^\s\d,(]*?),? ?\(?(?:{OR}) ?\$?")
 _RANGE_OR_LIST = re.compile(rf" ?(?:{AND}|to|bis|à|[~～〜到至;]|から|\.\.+) ?\$?| ")
 _SYMBOLIC = re.compile(r"[\dπ∞]|\\(?:pi|infty)")
-_LARGEST_FACTORIAL = 12  # "Answer: 5!" may mean 120, while "Answer: 42!" only exclaims
+_FACTORIAL = re.compile(r"\$?(?:[3-9]|1[012])!\$?\.?")  # "Answer: 5!" may mean 120, while "Answer: 42!" only exclaims
 
 
 def number_of(text: str) -> str | None:
@@ -44,15 +45,6 @@ def same_number(one: str, other: str) -> bool:
     if plain_number.endswith("%") or not percentage.endswith("%"):
         return one == other
     return plain_number in (percentage[:-1], written(Fraction(percentage[:-1]) / 100))
-
-
-def with_digits(text: str) -> str:
-    """Return the text with "three" as "3"."""
-
-    def digits(match: re.Match[str]) -> str:
-        return written(size_of(match)) if match["words"] and not text.startswith(" of ", match.end()) else match[0]
-
-    return NUMERAL.sub(digits, text)
 
 
 def read_number(text: str, question: str = "", language: str = "") -> Extraction:
@@ -93,7 +85,7 @@ class _NumberReader(Reader):
             return None
         piece = cleaned(found[0])
         numbers = self.numbers(piece)
-        if not numbers:
+        if not numbers or (_FACTORIAL.fullmatch(piece) and not statement.in_prose):
             return "" if not statement.in_prose and (quantities(piece) or _SYMBOLIC.search(piece)) else None
         if not re.search(r"[^\W\d_]{2}", _FILLER.sub("", piece[: numbers[0].start])):
             rest = piece[numbers[0].end :].split("(")[0]
@@ -101,11 +93,6 @@ class _NumberReader(Reader):
                 numbers[0].value is None and re.search("[=≈]", piece)
             ):
                 return self.within(piece)
-            if re.match(r"none of", piece, re.I):
-                return None
-            factorial = re.fullmatch(r"\$?(\d\d?)!\$?\.?", piece)
-            if factorial and not statement.in_prose and 2 < int(factorial[1]) <= _LARGEST_FACTORIAL:
-                return ""
             return "" if _wavers(piece, numbers, 0) else numbers[0].text
         if declines(piece) or dangles(piece):
             return None
@@ -164,9 +151,7 @@ class _RatingReader(_NumberReader):
         return self.stated(Statement(text[rated[-1].end() - 1 :])) if rated else None
 
     def within(self, sentence: str) -> str | None:
-        numbers = self.numbers(sentence)
-        gives_one = len(numbers) == 1 and numbers[0].in_digits
-        return numbers[0].text if gives_one and (CONCLUDING.match(sentence) or _RATES.search(sentence)) else None
+        return None  # a number in passing, as in "both mention 2 men", is no rating
 
 
 def _wavers(piece: str, numbers: list[Quantity], place: int) -> bool:

@@ -41,7 +41,7 @@ NUMERAL = re.compile(
     rf"(?:[ -](?:{_WORD})|[ -](?:{_ENGLISH_SCALE})(?: and(?= (?:{_WORD})))?)*)\b(?!-[a-z])"
     rf"|(?<![第统唯同每这那])(?!一[共些起样定般直下步切致緒]|十分|千万|[百千][^\W{_HAN}十万円元个個人])"
     rf"(?P<han>[{_HAN}十百千](?:[{_HAN}十万萬亿億]|百|千(?![克米]))*))"
-    r"|(?P<none>^\W*(?:none|nobody|no one)\b|\b(?:there (?:is|are|were)|I (?:can )?(?:see|count)) (?:no|none)\b"
+    r"|(?P<none>^\W*(?:none(?! of)|nobody|no one)\b|\b(?:there (?:is|are|were)|I (?:can )?(?:see|count)) (?:no|none)\b"
     r"|\bthere (?:are|is)(?:n't| not) any\b)|(?P<single>\ba single\b)",
     re.I,
 )
@@ -81,8 +81,8 @@ def size_of(match: re.Match[str], language: str = "") -> Fraction | None:
     if power := re.fullmatch(r"(.*\d)e([-+]?\d+)", spelt, re.I):
         digits = decimal_of(power[1], language)
         return None if digits is None else digits * Fraction(10) ** int(power[2])
-    if match["han"] and set(spelt) <= set(_HAN):  # digit by digit, as in a year; 三四 is "three or four"
-        return None if len(spelt) == 2 else Fraction("".join(str(_HAN_DIGITS[digit]) for digit in spelt[:30]))
+    if re.search(f"[{_HAN}](?<![零〇])[{_HAN}]", spelt):  # 三四 is "three or four"
+        return None
     return _sum_of_parts(spelt, language)
 
 

@@ -46,6 +46,8 @@ class _PhraseReader(Reader):
         said, gold = statement.text, self.verbatim[0]
         if said in self.verbatim and said:
             return said
+        if said.lower().rstrip(".") == f"not {gold.lower()}":
+            return ""
         if gold.strip() and not any(map(str.isalnum, gold)):  # brackets and stars are the answer, and no markup
             return re.sub(r"\\(?=[{}])", "", said).strip("".join(set("*`\"'$. ") - set(gold)) + " ") or None
         if "\n" in gold.strip():
@@ -71,28 +73,23 @@ class _PhraseReader(Reader):
 def read_entity(text: str, candidates: Sequence[str], golds: Sequence[str], question: str = "") -> Extraction:
     """Extract a phrase. Where that is a sentence about just one candidate, extract the candidate."""
     found = read_phrase(text, golds)
-    return replace(found, answer=found.answer and _entity(found.answer, text, candidates, question))
+    return replace(found, answer=found.answer and _entity(found.answer, candidates, question))
 
 
-def _entity(phrase: str, text: str, candidates: Sequence[str], question: str) -> str | None:
+def _entity(phrase: str, candidates: Sequence[str], question: str) -> str | None:
     known = {normalise(candidate): candidate for candidate in candidates}
     if normalise(phrase) in known:
         return phrase.strip()
-    head = re.split(r"\n|[,;:] | \(| - | because ", phrase.strip()[:PIECE])[0]
-    others = _named(phrase[len(head) : PIECE].split("\n")[0], known) if phrase[len(head) :].startswith(",") else []
-    if normalise(head) in known and not others:
-        return head
     if declines(phrase):
         return None
-    stressed = {normalise(a + b) for a, b in re.findall(r"\*\*([^*]+)\*\*|\"([^\"]+)\"", text[-PIECE:])} & set(known)
-    if len(stressed) == 1 and len(phrase.split()) > 3:
-        return known[stressed.pop()]
+    head = re.split(r"\n|[;:] | \(| - |,? (?:because|since|as|who|which) ", phrase.strip()[:PIECE])[0]
+    if normalise(head) in known:
+        return head
     found = sentences(phrase)
-    query = " ".join(line for line in question.split("\n") if "@placeholder" in line)
+    query = _named(" ".join(line for line in question.split("\n") if "@placeholder" in line), known)
     for sentence in found[-1:] + found[:1]:
-        named = _named(sentence, known)
-        if len(named) > 1:  # the query, with its gap filled
-            named = [name for name in named if name not in _named(query, known)]
+        named = _named(sentence.rpartition(", so ")[2], known)
+        named = [name for name in named if name not in query] or named  # a reply may be the query with its gap filled
         if len(named) == 1 and len(sentence.split()) > len(named[0].split()) + 2:
             return known[named[0]]
     return phrase.strip()

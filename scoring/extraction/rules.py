@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from .languages import ALTERNATIVE, CHECK, EXPLANATION, OR, RESULT
-from .statements import MARKUP, Statement, statements, tail
-from .wording import CONCLUDING, PIECE, corrects, dangles, declines, doubts, is_cut_off, plain, sentences, thinks_aloud
+from .statements import MARKUP, Statement, statements
+from .wording import CONCLUDING, PIECE, breaks_off, corrects, dangles, declines, plain, sentences
 
+_DOUBT = re.compile(r"\b(?:wait|hmm+|hold on|maybe|perhaps|alternatively|double-check)\b", re.I)
 _REPLACEMENT = re.compile(
     r"(?<=[.,!…\n—])\s{0,3}(?i:(?:(?:but|oh|no|hmm),? )?(?:wait|actually|correction|oops|sorry|I meant?)"
     r"(?:[-—,.:!… ]{1,5}(?:no|wait|actually|sorry|I meant?|make (?:it|that)|(?:it|that)(?:['’]s| is| should be))){0,4})"
@@ -21,7 +22,7 @@ _REPLACEMENT = re.compile(
 _WRONG = (
     r"(?:(?:clearly|actually|obviously|definitely|probably) )?"
     r"(?:(?:(?:a|an|the) )?(?:wrong|incorrect)(?: answer)?|impossible|(?:a|my) mistake"
-    r"|not (?:correct|right|it|the (?:right |correct |final )?answer))"
+    r"|not (?:correct|right|it|the (?:right |correct |final )?(?:answer|choice|option|one)))"
 )
 _DENIAL = re.compile(
     rf"(?:\A(?:(?!\. | (?:because|since|as|and|so|but)\b)[^,;:\n]){{1,40}}? (?:(?:is|was|would be) {_WRONG}"
@@ -33,13 +34,14 @@ _DENIAL = re.compile(
     re.I,
 )
 _OFFER = re.compile(
-    rf"(?:(?P<doubt>{ALTERNATIVE})|(?<=[(\n—])(?:{OR}))[,:]? ?"
+    rf"(?:(?P<doubt>{ALTERNATIVE})|(?<=[(\n—])(?:{OR})|(?:can't|cannot) rule out)[,:]? ?"
     r"(?P<other>(?:(?! (?:if|when|unless) )[^\n,;.?。]|[.,]\d){1,40}?)"
     r"(?: (?:too|as well|instead))?(?:[.。](?!\d)|\)?\.?$|[,;] (?!but|however|if|yet|which))",
     re.I | re.M,
 )
 _ALSO_POSSIBLE = re.compile(
-    r"\b(\w[\w./]{0,20})\)? (?:is|would be) (?:also |equally )?(?:possible|plausible|an option)"
+    r"\b(\w[\w./]{0,20})\)? (?:(?:is|would be) (?:also |equally )?(?:possible|plausible|an option)"
+    r"|(?:might|may|could) (?:also )?be (?:right|correct))"
 )
 _RESULT_LINE = re.compile(
     rf"^[#*_ ]{{0,10}}(?:final )?(?:{RESULT})(?: final)?{MARKUP}[:：][*_ ]{{0,6}}"
@@ -79,9 +81,6 @@ class Reader:
     def announced(self, text: str) -> str | None:
         """Read an answer that this kind's own words announce, as in "the best option is C"."""
 
-    def listed(self, lines: Sequence[str]) -> str | None:
-        """Read a reply that ends by going through the options."""
-
     def alone(self, line: str) -> str | None:
         """Read a line that is an answer and no sentence."""
 
@@ -110,7 +109,7 @@ class _Reply:
 
     @cached_property
     def statements(self) -> list[Statement]:
-        return statements(self.text)
+        return statements(self.text, self.reader.verbatim)
 
     @cached_property
     def prose(self) -> str:
@@ -140,34 +139,22 @@ def _by_first_rule(reply: _Reply) -> Extraction:
     return Extraction(None, "no answer")
 
 
-def _first(answers: Iterable[str | None]) -> str | None:
-    return next((answer for answer in answers if answer is not None), None)
-
-
 def _no_answer_if(condition: object) -> str | None:
     return "" if condition else None
 
 
 def _unfinished_thought(reply: _Reply) -> str | None:
     """Find a reply that breaks off while it still weighs its answer. A thought need not carry a tag."""
-    found = sentences(reply.text[-4 * PIECE :])
-    if not found or (statements(found[-1][-60:]) and not doubts(found[-1]) and not dangles(found[-1])):
-        return None
-    unpunctuated = re.search(r"[\w,(=+-]$", found[-1]) and (len(found[-1].split()) > 2 or doubts(found[-1]))
-    if not (is_cut_off(found) or unpunctuated):
-        return None
-    if thinks_aloud(reply.text):
-        return _no_answer_if(doubts(tail(reply.text)) or (is_cut_off(found) and not CONCLUDING.match(found[-1])))
-    weighs = doubts(tail(reply.text)) and (is_cut_off(found) or doubts(found[-1]))
-    return _no_answer_if(weighs and reply.statements and all(one.in_prose for one in reply.statements))
+    later = [sentence for one in reply.statements[:1] for sentence in sentences(one.text + one.sequel)[1:]]
+    return _no_answer_if(any(map(_DOUBT.search, later)) and breaks_off(later[-1]))
 
 
 def _correction(reply: _Reply) -> str | None:
     """Read what the reply puts in place of its answer at the very end, as in "B... no wait, C"."""
     if found := _REPLACEMENT.search(reply.text[-200:]):
         return reply.reader.stated(Statement(found["value"]))
-    last = (sentences(tail(reply.text)) or [""])[-1]
-    return reply.reader.announced(last) if corrects(last) and not last.endswith("?") else None
+    last = (sentences(reply.text[-PIECE:]) or [""])[-1]
+    return reply.reader.announced(last) if corrects(last) and not (last.endswith("?") or statements(last)) else None
 
 
 def _denial(reply: _Reply) -> str | None:
@@ -232,11 +219,13 @@ def _opening_verdict(reply: _Reply) -> str | None:
 
 def _cut_off(reply: _Reply) -> str | None:
     last = reply.sentences[-1]
-    return _no_answer_if(dangles(last) or (is_cut_off(reply.sentences) and not CONCLUDING.match(last)))
+    is_working = len(reply.sentences) > 2 and not CONCLUDING.match(last)
+    return _no_answer_if(breaks_off(last) if is_working else dangles(last))
 
 
 def _within(reply: _Reply, found: Iterable[str]) -> str | None:
-    return _first(reply.reader.within(one) for one in found if one and not one.endswith(("?", "？")))
+    answers = (reply.reader.within(one) for one in found if one and not one.endswith(("?", "？")))
+    return next((answer for answer in answers if answer is not None), None)
 
 
 _SHORT = {"choice", "label", "number", "rating", "formula"}
@@ -254,7 +243,6 @@ RULES: list[tuple[str, Callable[[_Reply], str | None], set[str]]] = [
     ("announced answer", lambda reply: reply.reader.announced(reply.prose), {"choice", "rating"}),
     ("opening line", _opening_line, _SHORT),
     ("refusal", lambda reply: _no_answer_if(declines(reply.sentences[-1])), _SHORT),
-    ("listed options", lambda reply: reply.reader.listed(reply.lines), {"choice"}),
     ("closing line", lambda reply: reply.reader.alone(reply.sentences[-1]), _SHORT),
     ("opening verdict", _opening_verdict, {"label", "number"}),
     ("cut off", _cut_off, _SHORT),

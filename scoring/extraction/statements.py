@@ -2,9 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from .languages import ALTERNATIVE, ANSWER_IS, ANSWER_LABEL, IF, OR
 from .wording import FILLER_LINE, PIECE, corrects, plain, sentences
@@ -12,10 +11,10 @@ from .wording import FILLER_LINE, PIECE, corrects, plain, sentences
 _LAST_STATEMENTS = 40
 
 MARKUP = r"[*_`\"'} \t]{0,8}"
-_TAG = r"(?:final[_ ]?)?answer|ans|final|choice|option|label|solution|conclusion|result|output"
+_TAG = r"[\w ]{0,9}answer\w{0,9}|ans|final|choice|option|label|solution|conclusion|result|output|verdict|prediction"
 _MARKER = re.compile(
     r"(?P<box>\\(?:boxed|fbox) ?\{)"
-    rf"|(?P<tag><(?:{_TAG})>|\[answer\]|<\|?begin_of_box\|?>)"
+    rf"|(?P<tag><(?:{_TAG})>|\[answer\]|<\|?begin_of_box\|?>|(?<![\w\]])\[\[(?=[^\[\],\n]{{1,80}}\]\][.*]*$))"
     r"|(?P<field>[\"'](?:final[_ ]?)?(?:answer|label|prediction)[\"']\s{0,4}:\s{0,12})"
     rf"|(?P<label>(?:(?<![a-z])(?:answers?(?:\(s\))?|ans)|{ANSWER_LABEL}){MARKUP}[\u00a0\u202f]?[:：=]|【答案】"
     rf"|^[#*_ \t]{{0,10}}(?:(?:(?:final|correct) )?answer|{ANSWER_LABEL}){MARKUP}(?:$|[-–—] )"
@@ -23,7 +22,7 @@ _MARKER = re.compile(
     r"|(?P<prose>\banswers?(?: (?:to|for) (?:the|this|your) (?:question|problem)(?: \"[^\"\n]{1,200}\")?"
     r"| here| choice| option| letter|, (?:therefore|then),)?"
     rf"{MARKUP} (?:is|are|(?:would|should|must|will|seems to|appears to) be)\b(?:{MARKUP}:)?"
-    rf"|(?:{ANSWER_IS})(?: ?[:：])?)",
+    rf"|(?:{ANSWER_IS})(?: ?[:：])?|\b(?:solutions|roots) are:$)",
     re.I | re.M,
 )
 _CLOSING_TAG = re.compile(rf"</(?:{_TAG})>|\[/answer\]|<\|?end_of_box\|?>", re.I)
@@ -55,7 +54,7 @@ _STEPS = re.compile(
 )
 _NARRATIVE = re.compile(r"[\s*_:]*+[A-Z][a-z]+ (?!because|since|as\b)(?:[^\s.]+ ){2}[^\n]*?(?:\. |\n)\w")
 _GAP = r"(?:[\s$*•,;-]|\\[()\[\] ,]|\\q?quad|\\text\{|\}|\b\w(?:_\w)? ?=|\d[.)] )*+"
-_SIDE_BY_SIDE = re.compile(rf"{_GAP}(?:and(?: the (?:second|third|other)(?: \w+)? is)?{_GAP})?")
+_SIDE_BY_SIDE = re.compile(rf"{_GAP}(?:and)?(?:\W*(?:the )?(?:second|third|other)(?: \w+)?(?: is|:))?{_GAP}", re.I)
 _INSTEAD = re.compile(rf"(?:{_GAP}[.(]?{_GAP}(?:{OR})|[^\n]{{0,30}}?\s*(?:{ALTERNATIVE})){_GAP}(?:the )?", re.I)
 
 
@@ -76,14 +75,14 @@ class Statement:
 
     @property
     def with_sequel(self) -> str:
-        return plain(self.text[:PIECE] + self.sequel.removeprefix("$"))
+        return plain(self.text[:PIECE] + self.sequel[:PIECE].removeprefix("$"))
 
 
-def statements(text: str) -> list[Statement]:
+def statements(text: str, golds: Sequence[str] = ()) -> list[Statement]:
     """Return the statements, the last first. An explicit one outranks the prose after it, unless that corrects it."""
     ranked: list[Statement] = []
     explicit_end = None
-    for marker, found in _marked(text):
+    for marker, found in _in_order(text, golds):
         if found.in_prose and explicit_end is not None and not corrects(text[explicit_end : marker.end()]):
             ranked.insert(1, found)
             continue
@@ -93,18 +92,7 @@ def statements(text: str) -> list[Statement]:
     return ranked
 
 
-def tail(text: str) -> str:
-    """Return what follows the last statement's marker, or the end of a text that has none."""
-    marked = _marked(text)
-    return text[marked[-1][0].end() :] if marked else text[-PIECE:]
-
-
-@lru_cache(maxsize=8)  # one reply is looked through several times
-def _marked(text: str) -> tuple[tuple[re.Match[str], Statement], ...]:
-    return tuple(_in_order(text))
-
-
-def _in_order(text: str) -> Iterator[tuple[re.Match[str], Statement]]:
+def _in_order(text: str, golds: Sequence[str]) -> Iterator[tuple[re.Match[str], Statement]]:
     """Yield each statement with its marker, without suppositions and echoes of the answer template."""
     last, last_end = "", 0
     for marker in list(_MARKER.finditer(text))[-_LAST_STATEMENTS:]:
@@ -112,7 +100,8 @@ def _in_order(text: str) -> Iterator[tuple[re.Match[str], Statement]]:
         if _DISOWNED.search(before) or (marker["prose"] and _SUPPOSED.search(before)):
             continue
         found, length = _after(marker, rest)
-        if len(found.text) <= PIECE and _PLACEHOLDER.fullmatch(found.plain or found.text):
+        is_gold = found.text and {found.text, found.text.removesuffix(".").strip("`* ")} & set(golds)  # as "?" may be
+        if not is_gold and len(found.text) <= PIECE and _PLACEHOLDER.fullmatch(found.plain or found.text):
             continue
         between = text[last_end : marker.start()] if last and 0 <= marker.start() - last_end < 80 else None
         found = replace(found, text=_offered_before(marker, before, last, between, found.text) + found.text)
@@ -120,7 +109,7 @@ def _in_order(text: str) -> Iterator[tuple[re.Match[str], Statement]]:
         if (marker["label"] or marker["prose"]) and (stop := rest.find(". ", 0, length)) > 0:
             last, last_end = rest[:stop].strip(), marker.end() + stop
         repeats = between is not None and not between.strip(" .\n")
-        yield marker, replace(found, repeats=repeats, sequel=rest[length : length + PIECE])
+        yield marker, replace(found, repeats=repeats, sequel=rest[length:])
 
 
 def _offered_before(marker: re.Match[str], before: str, last: str, between: str | None, own: str) -> str:
@@ -144,7 +133,7 @@ def _after(marker: re.Match[str], rest: str) -> tuple[Statement, int]:
     if marker["field"]:
         return Statement(_field(rest)), len(rest)
     if marker["tag"]:
-        closing = _CLOSING_TAG.search(rest)
+        closing = re.search(r"\]\]", rest) if marker[0] == "[[" else _CLOSING_TAG.search(rest)
         inside = rest[: closing.start() if closing else None].strip()
         is_working = not re.search("ans|box", marker[0], re.I) and len(sentences(inside[:PIECE])) > 1
         return Statement(inside, heading=is_working), closing.end() if closing else len(rest)

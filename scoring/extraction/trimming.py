@@ -29,19 +29,27 @@ _MOST_HEADINGS = 10
 _EITHER_END = 30_000  # characters of a reply that a short answer is looked for in
 _DEGREE = r"[~≈]?(?:about |around )?\d{1,3}(?:\.\d{1,4})?(?: ?%| percent|(?: ?/ ?| out of )\d{1,3})?"
 _CONFIDENCE = re.compile(
-    rf"(?:[,;(\[] ?|[-—|] )?[*_\"]{{0,2}}(?:(?:my |overall )?(?:{CONFIDENCE}|probability of being \w+)"
+    rf"(?:[,;(\[<] ?|[-—|] )?[*_\"]{{0,2}}(?:(?:my |overall )?(?:{CONFIDENCE}|probability of being \w+|P\(correct\))"
     r"(?:[ _](?:score|level|rating))?"
-    rf"(?: in (?:this|that|my|the)(?: answer| result)?)?[*_\"]{{0,2}}(?: ?[-:：=]| is| of)?[*_ ]{{0,4}}"
-    rf"(?:(?:(?:very )?high|medium|low)\b ?\(?)?{_DEGREE}"
+    rf"(?: in (?:this|that|my|the)(?: answer| result)?)?[*_\"]{{0,2}}(?: ?[-—:：=>]| is| of)?[*_ ]{{0,4}}"
+    rf"(?:(?:(?:very )?high|medium|low)\b ?\(?)?{_DEGREE}(?:</\w+>)?"
+    rf"|I(?:['’]m| am) (?:\w+ )?(?:sure|certain|confident) \({_DEGREE}"
     rf"|(?:I(?:['’]m| am) |with )?{_DEGREE} (?:sure|certain(?:ty)?|confiden(?:t|ce))\b"
     r"(?! (?:interval|level|that (?!this|it is (?:right|corr))))"
     r"(?: (?:of|about|in) (?:it|this|that)(?: answer)?)?)[*_)\]]{0,3}",
     re.I,
 )
+# A last line that only grades the answer above it, unless the question asks for such a figure.
+_SELF_RATING = re.compile(
+    r"(?:\n|(?<=\.) | \()[-*_ ]{0,4}(?:[\w-]{1,12} )?(?:probability|likelihood|accuracy)[*_]{0,2} ?[:=][*_ ]{0,4}"
+    r"(?:[01]?\.\d{1,4}|\d{1,3}(?:\.\d{1,2})? ?%)[*_).\s]{0,6}\Z",
+    re.I,
+)
+_ASKS_FOR_CHANCE = re.compile(r"probab|likelihood|how likely|chance|odds|accura|\bP\(", re.I)
 _FOOTNOTE = re.compile(
     r"(?<!\bis)(?<!\bbe)(?<!\bare)(?<!sqrt)(?:(?<=[\w.%)*]) |(?<=[a-z]{3})|(?<=[\d.%*]))"
     r"(?:\[\^?\d{1,2}\]|【\d[^】\n]{0,30}】){1,5}(?=[.,;]?(?:\s|$))"
-    r"|(?<=[a-z]{2}[.,])[¹²³⁴-⁹]"
+    r"|(?<=\w\w[.,])[¹²³⁴-⁹]"
     r"|\n[#* ]{0,6}(?i:references|sources|footnotes)[*:]{0,3}(?:\n{1,2}[-*\[\d].{0,300}){1,20}"
     r"| ?[(\[](?i:(?:see|source:?|cf\.) [^()\n]{1,40}|(?:pp?\.|page|table|figure|ref\.?) ?\d{1,4})[)\]]"
 )
@@ -57,6 +65,8 @@ def trimmed(text: str, question: str, golds: Sequence[str]) -> str:
     text = _without_run_on(_without_echo(text, question), question)
     if not any(map(_FOOTNOTE.search, golds)):
         text = _FOOTNOTE.sub("", text)
+    if not _ASKS_FOR_CHANCE.search(question):
+        text = _SELF_RATING.sub("", text)
     return text if re.search(CONFIDENCE, " ".join([question, *golds]), re.I) else _CONFIDENCE.sub("", text)
 
 

@@ -56,17 +56,8 @@ _CORRECTION = re.compile(
 )
 _DANGLING = re.compile(
     r"(?:[\w,] (?:and|or|but|so|then|because|which|the|an|of|to|for|with|by|from|we|she|he|they|her|his|their"
-    r"|is|are|was|were|has|have|had|will|be|equals|gives|gets?|makes|needs)|[a-z]{2} a|\d [-+×*/]|[=,(])$"
-)
-_DOUBT = re.compile(
-    r"\b(?:wait|hmm+|hold on|maybe|perhaps|alternatively"
-    r"|let(?: me|'s) (?:just )?(?:double|re|check|verify|think|make sure))",
-    re.I,
-)
-_THINKING_VOICE = re.compile(
-    r"\s*(?:(?:okay|alright|hmm+|got it), |(?:here's a )?thinking process\b"
-    r"|the user (?:is asking|asks|wants)|thought\n|嗯，)",
-    re.I,
+    r"|is|are|was|were|has|have|had|will|be|equals|gives|gets?|makes|needs|maybe|perhaps)"
+    r"|[a-z]{2} a|\d [-+×*/]|[=,(])$"
 )
 
 
@@ -100,11 +91,9 @@ def sentences(text: str, question: str = "") -> list[str]:
     return [piece for piece in found if not _SIGN_OFF.match(piece) and not (piece.count(" ") > 4 and piece in asked)]
 
 
-def is_cut_off(found: list[str]) -> bool:
-    """Return whether reasoning stops in the middle of a sentence."""
-    if dangles(found[-1]):
-        return True
-    return len(found) > 2 and bool(re.search(r"(?:[-+=×/,:(]|\b[a-z]+ [a-z]+ [a-z]+|\b(?:the|a|of|is|to))$", found[-1]))
+def breaks_off(sentence: str) -> bool:
+    """Return whether the sentence seems to stop in its middle."""
+    return dangles(sentence) or bool(re.search(r"(?:[-+×/:]|\b[a-z]+ [a-z]+ [a-z]+)$", sentence))
 
 
 def dangles(sentence: str) -> bool:
@@ -129,12 +118,3 @@ def abstains(text: str) -> bool:
 def corrects(text: str) -> bool:
     """Return whether the words take back an answer that was given before them."""
     return bool(_CORRECTION.search(text))
-
-
-def doubts(text: str) -> bool:
-    return bool(_DOUBT.search(text))
-
-
-def thinks_aloud(text: str) -> bool:
-    """Return whether the text opens as the thoughts of reasoning models do."""
-    return bool(_THINKING_VOICE.match(text))

@@ -3,17 +3,18 @@
 import re
 from collections.abc import Callable, Sequence
 
+import regex
+
 from ..extraction.formulas import value_in
 from ..extraction.wording import plain
 from ..text import time_of_day
 from .algebra import Algebra
-from .notation import closing_bracket, latex, with_powers_of_ten
+from .notation import BRACKETS, latex, with_powers_of_ten
 from .units import with_dollars_named
 from .values import can_be, is_spelt_alike, same_value
 
-_SEPARATOR = re.compile(r"(?:[,;] ?)?(?:\b(?:and|or|oder|und|ou)\b|[或和])|[,;、]|\\cup(?![a-z])")
-_COMMA = re.compile(",")
-_EQUALS = re.compile(r"[=≈]|\\in(?![a-z])")
+_SEPARATOR = r"(?:[,;] ?)?(?:\b(?:and|or|oder|und|ou)\b|[或和])|[,;、]|\\cup(?![a-z])"
+_EQUALS = r"[=≈]|\\in(?![a-z])"
 _INEQUALITY = re.compile(r"[<>]|\\(?:[lg]e|ne)(?![a-z])")
 _NAME = re.compile(
     r"(?![xyz] ?[xyz]$)(?:m? ?\\(?:angle|triangle|theta|alpha|beta|phi|lambda|overline|vec)|[A-Za-z. '{}]|_\{?\w+\}?)+"
@@ -21,10 +22,10 @@ _NAME = re.compile(
 )
 _NAMES = re.compile(r"\( ?[a-z\\]+(?: ?, ?[a-z\\]+)+ ?\)")
 _LABELLED = re.compile(r"(domain|range|increas|decreas|constant|max|min)|[(\[][^()\[\],]+,[^()\[\]]+[)\]]", re.I)
+_WORDS = re.compile(r"(?![abc]{2,3}$|[xyz]{2,3}$|mn$|pq$)[^\W\d_]{2}(?:[^\W\d_]|[ .'-])*")  # while "xyz" is algebra
 _RESTATED = re.compile(r" \((?:or |about |approx\w* |[=≈] ?)+([^()]*)\)$")
 _ASKS_FOR_TIME = re.compile(r"\b(?:time|when|o?'?clock|[ap]\.?m)\b", re.I)
 _ASKS_FOR_RATIO = re.compile(r"\b(?:ratio|odds|scale|proportion)", re.I)
-_DEEPEST = 12  # brackets within brackets
 
 
 class Comparison:
@@ -42,21 +43,13 @@ class Comparison:
         answer, gold = with_powers_of_ten(answer, gold), with_powers_of_ten(gold, answer)
         answer, gold = with_dollars_named(answer, gold), with_dollars_named(gold, answer)
         answer, gold = latex(answer), latex(gold)
-        if (restated := _RESTATED.search(answer)) and restated[0].startswith(" (or "):
-            # "1/3 (or 0.33)" says one thing twice, and "7 (or 8)" says two things.
-            first = answer[: restated.start()]
-            answer = first if same_value(restated[1], first, self.algebra, True) else f"{first} or {restated[1]}"
-        answer = _RESTATED.sub("", answer)
+        answer = _RESTATED.sub(lambda found: f" or {found[1]}" if found[0].startswith(" (or ") else "", answer)
         if not answer or is_spelt_alike(answer, gold):
             return bool(answer)
-        if _depth(answer) > max(_DEEPEST, _depth(gold)):
-            return False
         if letter := re.fullmatch(r"\(([A-Z])\)", gold):
             return bool(re.fullmatch(rf"\(?{letter[1]}(?:\)|[.):] (?!or\b|and\b)[^()]*)?", answer, re.I))
-        if _is_words(gold):
-            return bool(re.fullmatch(rf"(?:an? |the )?{re.escape(gold)}(?: function)?", answer, re.I))
-        if re.search(r"\bwhen\b", gold, re.I):  # a function in pieces, whose last piece alone must not pass
-            return is_spelt_alike(answer.lower(), gold.lower())
+        if _WORDS.fullmatch(gold) or re.search(r"\bwhen\b", gold, re.I):  # or a function in pieces
+            return is_spelt_alike(re.sub(r"^(?:an?|the) | function$", "", answer.lower()), gold.lower())
         if any(wanted := _labelled(gold)):
             said = _labelled(answer)
             if len(wanted) == 1 and list(said) == [""]:
@@ -87,18 +80,11 @@ class Comparison:
             return False
         if len(wanted) == 1 and len(said) == 1:
             return self.item(said[0], wanted[0])
-        if _has_names(wanted) and not _has_names(said):
-            return self.in_order(_coordinates(_named(said[0])[1]) or said if len(said) == 1 else said, wanted)
-        if len(wanted) == 1 and _named(wanted[0])[1].startswith("(") and "\\cup" not in answer:
-            point = _coordinates(_named(wanted[0])[1])
-            if point and not _INEQUALITY.search(answer) and not re.search(r"\bor\b|\\\{|\\pm", answer):
-                return self.in_order(sorted(said, key=lambda item: _named(item)[0]) if _is_xyz(said) else said, point)
-        if len(wanted) == 1 and 1 < len(said) <= 3 and all(self.item(item, wanted[0]) for item in said):
+        if len(wanted) == 1 and len(said) <= 3 and all(self.item(item, wanted[0]) for item in said):
             return True  # "1/2 or 0.5"
-        if _has_names(wanted):
-            said, wanted = (sorted(items, key=lambda item: _named(item)[0].lower()) for items in (said, wanted))
-            names = [[_named(item)[0].lower() for item in items] for items in (said, wanted)]
-            return self.in_order(said, wanted) if names[0] == names[1] else self.in_order(_items(answer), _items(gold))
+        point = _coordinates(_named(gold)[1]) if not re.search(r"\bor\b|\\\{|\\pm|\\cup|[<>]|\\[lg]e", answer) else []
+        if _has_names(wanted) or (point and len(wanted) == 1 and gold.endswith(")")):
+            return self.in_order(_by_name(said, wanted), wanted if len(wanted) > 1 else point)
         if _paired(said, wanted, self.item):
             return True
         # One set of numbers may be cut into intervals in several ways.
@@ -116,9 +102,9 @@ class Comparison:
         is_function = re.fullmatch(r"[xyz]|[a-z]\([a-z]\)", name) and re.search(
             r"(?<![A-Za-z\\])[txy]\b|\d[txy]", wanted
         )
-        if _EQUALS.search(said) or _EQUALS.search(wanted) or (is_function and _differ(said_name, name)):
+        if re.search(_EQUALS, f"{said} {wanted}") or (is_function and _differ(said_name, name)):
             answer, gold = (re.sub(r"^[a-z] ?\( ?x ?\) ?(?==)", "y", text) for text in (answer, gold))
-            are_equations = all(len(_EQUALS.findall(text)) == 1 for text in (answer, gold))
+            are_equations = all(len(re.findall(_EQUALS, text)) == 1 for text in (answer, gold))
             is_unsolved = name and not is_function
             return are_equations and not is_unsolved and can_be(answer, gold) and self.algebra.same(answer, gold)
         if _differ(said_name, name):
@@ -126,11 +112,8 @@ class Comparison:
         if _INEQUALITY.search(said + " " + wanted):
             return can_be(said, wanted) and self.algebra.same(said, wanted)
         if "matrix}" in wanted and (column := _coordinates(said)):
-            said = (
-                r"\begin{pmatrix}"
-                + r"\\".join("&".join(_coordinates(row) or [row]) for row in column)
-                + r"\end{pmatrix}"
-            )
+            rows = r"\\".join("&".join(_coordinates(row) or [row]) for row in column)
+            said = rf"\begin{{pmatrix}}{rows}\end{{pmatrix}}"
         elif point := _coordinates(wanted):
             if column_vector := re.fullmatch(r"\\begin\{[pb]matrix\}([^&]*)\\end\{[pb]matrix\}", said):
                 said = "(" + column_vector[1].replace("\\\\", ",") + ")"
@@ -141,55 +124,26 @@ class Comparison:
         return any(same_value(side, wanted, self.algebra, self.rounding) for side in (said, *exact_side))
 
 
-def _is_words(gold: str) -> bool:
-    """Return whether the gold is words, as "east" is, while "p - q" and "xyz" are algebra."""
-    is_product = len(gold) < 4 and list(gold) == sorted(set(gold)) and gold not in ("no", "No")
-    return bool(re.fullmatch(r"[^\W\d_]{2}(?:[^\W\d_]|[ .'-])*", gold)) and not is_product
-
-
-def _depth(text: str) -> int:
-    depth = deepest = 0
-    for sign in text:
-        depth += (sign in "([{") - (sign in ")]}")
-        deepest = max(deepest, depth)
-    return deepest
-
-
-def _split(text: str, separator: re.Pattern[str]) -> list[str]:
+def _split(text: str, separator: str) -> list[str]:
     """Split at the separators that stand outside all brackets."""
-    parts, start, place = [], 0, 0
-    while place < len(text):
-        if text[place] in "([{":
-            place = (closing_bracket(text, place) or len(text)) + 1
-        elif found := separator.match(text, place):
-            parts.append(text[start:place])
-            start = place = found.end()
-        else:
-            place += 1
-    return [part.strip() for part in (*parts, text[start:]) if part.strip()]
+    parts = regex.split(f"{BRACKETS}(*SKIP)(*FAIL)|{separator}", text)
+    return [part.strip() for part in parts if part and part.strip()]
 
 
 def _items(text: str) -> list[str]:
     """Return the members of a list, set or union, with both signs of each ±."""
-    if (members := re.fullmatch(r"(?:[A-Za-z] ?(?:=|\\in) ?)?\\?\{(.*?)\\?\}", text)) and closing_bracket(
-        text, text.index("{")
-    ) == len(text) - 1:
-        text = re.sub(r"^ ?[a-z](?: ?\\in ?\(-\\infty,\\infty\))? ?(?:[|:]|\\mid)", "", members[1])
+    if members := regex.fullmatch(rf"(?:[A-Za-z] ?(?:=|\\in) ?)?\\?(?=\{{){BRACKETS}", text):
+        text = re.sub(r"^ ?[a-z](?: ?\\in ?\(-\\infty,\\infty\))? ?(?:[|:]|\\mid)|\\$", "", members[1][1:-1])
     items = []
     for item in _split(text, _SEPARATOR):
         signs = ("+-", "-+") if re.search(r"\\(?:pm|mp)(?![a-z])", item) else ("",)
         items += [item.replace("\\pm", pair[0]).replace("\\mp", pair[1]) if pair else item for pair in signs]
-    if len(items) == 1 and _NAMES.fullmatch((sides := _split(items[0], _EQUALS))[0]) and len(sides) == 2:
-        names, values = map(_coordinates, sides)
-        if len(names) == len(values):  # (x, y) = (2, 3)
-            return [f"{name}={value}" for name, value in zip(names, values, strict=True)]
     return items
 
 
 def _coordinates(text: str) -> list[str]:
     """Return the parts of a point or an interval, and none of anything else."""
-    is_enclosed = text[:1] in ("(", "[") and closing_bracket(text, 0) == len(text) - 1
-    parts = _split(text[1:-1], _COMMA) if is_enclosed else []
+    parts = _split(text[1:-1], ",") if regex.fullmatch(rf"(?!\{{){BRACKETS}", text) else []
     return parts if len(parts) > 1 else []
 
 
@@ -216,8 +170,13 @@ def _has_names(items: Sequence[str]) -> bool:
     return len(items) > 1 and len(names) == len(items) and "" not in names
 
 
-def _is_xyz(items: Sequence[str]) -> bool:
-    return {_named(item)[0] for item in items} <= {"x", "y", "z"}
+def _by_name(said: Sequence[str], wanted: Sequence[str]) -> Sequence[str]:
+    """Return the values of a point or a list in the order of the gold's names, or else of x, y and z."""
+    names = [_named(item)[0].lower() for item in wanted] if len(wanted) > 1 else ["x", "y", "z"][: len(said)]
+    named = {_named(item)[0].lower(): item for item in said}
+    if len(said) == len(names) and named.keys() == set(names):
+        return [named[name] for name in names]
+    return _coordinates(_named(said[0])[1]) if len(said) == 1 else said
 
 
 def _labelled(text: str) -> dict[str, list[str]]:

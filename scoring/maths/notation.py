@@ -4,16 +4,21 @@ import re
 import unicodedata
 from collections.abc import Callable
 
+import regex
+
 from ..extraction.numerals import ascii_digits
 from ..extraction.wording import PIECE, plain, with_plain_powers
+
+# Brackets with all that they hold. Any kind closes any other, as in an interval.
+BRACKETS = r"(?P<brackets>[(\[{](?![(\[{]{12})(?:[^()\[\]{}]++|(?&brackets))*+[)\]}])"
 
 _GREEK = {
     letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
     for letter in "αβγδεζηθκλμνξπρστφχψω"
-}
+} | {"Γ": "Gamma", "Δ": "Delta", "Φ": "Phi", "Ω": "Omega"}
 _FUNCTIONS = (
     f"(?:arc)?(?:sin|cos|tan|cot|sec(?= ?[(^]| [xθ])|csc)h?|ln|log|exp|sqrt"
-    f"|(?:max|min|gcd|lcm)(?=\\()|{'|'.join(_GREEK.values())}"
+    f"|hbar|(?:max|min|gcd|lcm)(?=\\()|{'|'.join(_GREEK.values())}"
 )
 _SIGNS = {letter: f"\\{name} " for letter, name in _GREEK.items()} | {
     "√": r"\sqrt ", "∛": r"\sqrt[3]", "∞": r"\infty ", "⌊": r"\lfloor ", "⌋": r"\rfloor ", "⌈": r"\lceil ",
@@ -28,46 +33,55 @@ _CALLS = {
     ("log", 2): r"\log_{#2}(#1)", ("pow", 2): "(#1)^{#2}", ("root", 2): r"\sqrt[#2]{#1}",
     **{(name, 2): r"\binom{#1}{#2}" for name in ("binom", "binomial", "comb", "choose", "nCr", "C")},
 }  # fmt: skip
-_CALL = re.compile(rf"(?<![\\A-Za-z])({'|'.join(name for name, _ in _CALLS)}) ?\(((?:[^()]|\([^()]*\))*)\)", re.I)
+_CALL = regex.compile(rf"(?<![\\A-Za-z])((?i:{'|'.join(name for name, _ in _CALLS)})) ?\(((?:[^()]|\([^()]*\))*)\)")
 _SCALES = {"thousand": 3, "million": 6, "billion": 9, "万": 4, "亿": 8}
 _NUMBER = r"\d+(?:\.\d+)?"
 _CELL_END = re.compile(r" ?, ?|(?<=\w) +(?=-?\w)")
 _FREE = r"(?<![\d.^_/])"  # where a number starts that is no exponent, index or denominator
+# What a root or a power applies to, as in sqrt(x+1), 2^-1 and 2^3^2.
+_OPERAND = regex.compile(
+    rf"(?<=\\sqrt|\\sqrt\[\d\]|\^) ?(?:(?=[({{]){BRACKETS}"
+    rf"|-?(?:{_NUMBER}|\\[a-z]+(?:(?=\{{)(?&brackets))*|[A-Za-z])(?:\^(?R))?)"
+)
 
 
-def _repeating(found: re.Match[str]) -> str:
+def _braced(found: regex.Match[str]) -> str:
+    operand = found[0].strip()
+    return "{" + _OPERAND.sub(_braced, operand[1:-1] if operand[0] in "({" else operand) + "}"
+
+
+def _repeating(found: regex.Match[str]) -> str:
     whole, fixed, period = found.groups()
     return rf"\frac{{{int(whole + fixed + period) - int(whole + fixed or 0)}}}{{{'9' * len(period)}{'0' * len(fixed)}}}"
 
 
-def _mixed(found: re.Match[str]) -> str:
+def _mixed(found: regex.Match[str]) -> str:
     whole, top, bottom = filter(None, found.groups())
     return rf"\frac{{{int(whole) * int(bottom) + int(top)}}}{{{bottom}}}" if int(top) < int(bottom) else found[0]
 
 
-def _called(found: re.Match[str]) -> str:
+def _called(found: regex.Match[str]) -> str:
     arguments = _CALL.sub(_called, found[2]).split(",")
     form = _CALLS.get((found[1], len(arguments))) or _CALLS.get((found[1].lower(), len(arguments)))
     return re.sub(r"#(\d)", lambda slot: arguments[int(slot[1]) - 1].strip(), form) if form else found[0]
 
 
-def _matrix(found: re.Match[str]) -> str:
+def _matrix(found: regex.Match[str]) -> str:
     rows = re.split(r"\] ?,? ?\[|;", found[0].strip("[] "))
     return r"\begin{pmatrix}" + r" \\ ".join(_CELL_END.sub("&", row.strip()) for row in rows) + r"\end{pmatrix}"
 
 
-_Rewrite = tuple[str | re.Pattern[str], str | Callable[[re.Match[str]], str]]
-_SPELLING: list[_Rewrite] = [
+_REWRITES: list[tuple[str, str | Callable[[regex.Match[str]], str]]] = [
     (
         r"\\begin\{(cases|align\*?|aligned)\}(.*)\\end\{\1\}",
         lambda found: found[2].replace("&", "").replace("\\\\", ","),
     ),
     (r"\\var(?=phi|epsilon|theta)", r"\\"),
     (r"\[ ?\[[^\[\]]+\](?: ?,? ?\[[^\[\]]+\])* ?\]|\[[^\[\];]+ [^\[\];]+(?:;[^\[\];]+)+\]", _matrix),
-    (r"(?:math|np)\.(?=[a-z])", ""),
-    (r"(?<![\\A-Za-z])a(?=(?:sin|cos|tan)h? ?\()", "arc"),
+    (r"(?:math|np)\.(?=[a-z])|\bMatrix(?=\()", ""),
+    (r"(?<![\\A-Za-z])a(sin|cos|tan)(?=h? ?\()|\\?(sin|cos|tan)\^\{?-1\}?", r"arc\1\2"),
     (r"(?<![\\A-Za-z])(?:Sqrt|Sin|Cos|Tan|Log|Ln|Exp|Pi|PI)\b", lambda found: found[0].lower()),
-    (_CALL, _called),
+    (_CALL.pattern, _called),
     (r"\b(\w+) choose (\w+)\b", r"\\binom{\1}{\2}"),
     (r"(?<=\d)(?:,\\! ?|\{,\}|\\,| )(?=\d{3}(?![\d/]))", ""),
     (r"(?<=\d)\{,\}", "."),
@@ -82,18 +96,14 @@ _SPELLING: list[_Rewrite] = [
     (r"\\leq?(?:slant)?(?![a-z])|<=", r"\\le "),
     (r"\\geq?(?:slant)?(?![a-z])|>=", r"\\ge "),
     (r"\\neq(?![a-z])|!=", r"\\ne "),
-    (r"\\([lg])t(?![a-z])", lambda found: "<" if found[1] == "l" else ">"),
     (r"\+/-", r"\\pm "),
-    (r"\\langle", "("),
-    (r"\\rangle", ")"),
-    (r"^<([^<>]*,[^<>]*)>$", r"(\1)"),
+    (r"\\langle(.*?)\\rangle|^<([^<>]*,[^<>]*)>$", r"(\1\2)"),
     (r"(?<=[)\]]) ?U ?(?=[(\[])", r" \\cup "),
     (r"(?i)\ball real(?:s| numbers)\b|\\mathbb ?\{R\}", r"(-\\infty,\\infty)"),
     (r"\b(?:[Ii]nf(?:inity)?|oo)\b", r"\\infty "),
     (r"\\%|\bper ?cent\b", "%"),
     (r"[₀-₉]+", lambda found: f"_{{{unicodedata.normalize('NFKC', found[0])}}}"),
     (r"\\varnothing|∅|^\\?\{ ?\\?\}$", r"\\emptyset"),
-    (r"\\?\blg\b", r"\\log"),
     (r"\blog(2|10)(?=\()", r"log_{\1}"),
     (rf"(?<![\\A-Za-z])({_FUNCTIONS})(?![a-wA-Z]|[xyz][a-z])", r"\\\1 "),
     (r"([¼-¾⅐-⅞])", lambda found: r"\frac{{{}}}{{{}}}".format(*unicodedata.normalize("NFKC", found[1]).split("⁄"))),
@@ -105,8 +115,9 @@ _SPELLING: list[_Rewrite] = [
     (r"(?<!\d)\.(?=\d)", "0."),
     (r"(?<=\d) \(?(?:in )?base[ -](\d+)\)?", r"_{\1}"),
     (r"\s+", " "),
-]
-_MEANING: list[_Rewrite] = [
+    (r"(?<=\\frac) ?(\w|\\pi)", r"{\1}"),
+    (r"(?<=\\frac\{[^{}]*\}) ?(\w|\\pi)", r"{\1}"),
+    (_OPERAND.pattern, _braced),
     (rf"{_FREE}(\d+)(?: ?\\frac\{{(\d+)\}}\{{(\d+)\}}| (?:and )?(\d+)/(\d+))", _mixed),
     (rf"{_FREE}(\d+) ?/ ?(\d+)(?= ?[a-z(\\])", r"\\frac{\1}{\2}"),  # 1/2x is half of x
     (
@@ -114,10 +125,7 @@ _MEANING: list[_Rewrite] = [
         r"\1(\\frac{\2\3\\pi}{180})",
     ),
 ]
-_TAKES_ARGUMENTS = re.compile(r"\\(frac|binom)|\\sqrt ?(?:\[[^\[\]]*\])?|\^")
 _E_NOTATION = re.compile(r"(?<=\d)[eE]([-+]?\d{1,12})(?![\w^]|\.\d)")
-_ONE_SIGN = re.compile(r" ?(\\[a-z]+|[^\s{])")
-_OPERAND = re.compile(rf" ?(-?(?:{_NUMBER}|\\[a-z]+|[A-Za-z]))")
 
 
 def latex(text: str) -> str:
@@ -125,11 +133,8 @@ def latex(text: str) -> str:
     lines = dict.fromkeys(text[:PIECE].strip().split("\n"))  # one of MathVerse's golds says its line twice
     text = re.sub(r"\\(?:text|mathrm|mbox) ?\{(?![ei]\})", lambda wrapper: " " + wrapper[0], " ".join(lines))
     text = with_plain_powers(ascii_digits(plain(text))).translate(str.maketrans(_SIGNS))
-    for pattern, replacement in _SPELLING:
-        text = re.sub(pattern, replacement, text)
-    text = _with_braces(text)
-    for pattern, replacement in _MEANING:
-        text = re.sub(pattern, replacement, text)
+    for pattern, replacement in _REWRITES:
+        text = regex.sub(pattern, replacement, text)
     return text.strip(" =≈").rstrip(".。 ")
 
 
@@ -137,33 +142,3 @@ def with_powers_of_ten(text: str, other: str) -> str:
     """Spell out e notation. "2e-1" stays if the other side has Euler's number, since it may mean 2e - 1."""
     has_euler = re.search(r"(?<![A-Za-z\\])e(?![A-Za-z])", _E_NOTATION.sub("", other))
     return text if has_euler else _E_NOTATION.sub(lambda found: f"*10^{{{int(found[1])}}}", text)
-
-
-def closing_bracket(text: str, start: int) -> int | None:
-    """Return where the bracket at `start` closes. Any kind closes any other, as in an interval."""
-    depth = 0
-    for place in range(start, len(text)):
-        depth += (text[place] in "([{") - (text[place] in ")]}")
-        if depth == 0:
-            return place
-    return None
-
-
-def _with_braces(text: str) -> str:
-    """Put braces around the arguments of \\frac12, sqrt(x+1) and 2^-1. From the right, since 2^3^2 is 2^9."""
-    for command in reversed(list(_TAKES_ARGUMENTS.finditer(text))):
-        place = command.end()
-        for _ in range(2 if command[1] else 1):
-            start = place + text.startswith(" ", place)
-            if text.startswith("{" if command[1] else ("{", "("), start) and (end := closing_bracket(text, start)):
-                argument, end = text[start + 1 : end], end + 1
-            elif token := (_ONE_SIGN if command[1] else _OPERAND).match(text, place):
-                argument, end = token[1], token.end()
-                while text.startswith("{" if "\\" in argument else "^{" if command[0] == "^" else "\0", end):
-                    last = closing_bracket(text, text.index("{", end)) or len(text)
-                    argument, end = argument + text[end : last + 1], last + 1
-            else:
-                break
-            braced = f"{text[:place].rstrip()}{{{argument}}}"
-            text, place = braced + text[end:], len(braced)
-    return text

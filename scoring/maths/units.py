@@ -97,19 +97,13 @@ def measured(text: str) -> tuple[str, Unit | None]:
 def with_dollars_named(text: str, other: str) -> str:
     """Turn a dollar sign into a unit if the other side is in cents. Otherwise it is dropped."""
     in_cents = re.search(r"\bcents?\b|¢", other)
-    return re.sub(r"\\?\$ ?([\d.,]*\d)\$?$", r"\1 dollars", text) if in_cents and _is_money(text) else text
-
-
-def _is_money(text: str) -> bool:
-    return "\\$" in text or text.count("$") == 1  # two plain signs enclose a formula
+    return re.sub(r"(?:\\\$|\$(?!.*\$)) ?([\d.,]*\d)\$?$", r"\1 dollars", text) if in_cents else text
 
 
 def _follows_a_value(value: str, unit: re.Match[str]) -> bool:
     """Return whether the name is a unit here: the m of "2m" and "3+2 m" is, and that of "3+2m" is a variable."""
     if len(unit["name"]) == 1 and unit["name"] in ascii_letters and not unit["before"]:
-        return bool(
-            re.search(r"(?:[\d})]|\\pi) $", value) or (unit["name"] in "mgL" and re.fullmatch(r"[\d.]+", value))
-        )
+        return bool(re.search(r"(?:(?:[\d})]|\\pi) .|^[\d.]+[mgL])$", value + unit["name"]))
     return bool(re.search(r"(?:[\d})]|\\pi|\b[a-z]) ?$", value))
 
 

@@ -9,9 +9,7 @@ from .units import measured
 
 _DECIMAL = re.compile(r"[-+]? ?(\d+)(?:\.(\d+))?")
 _RATIO = re.compile(r"([-+]?) ?(?:\\frac\{(-?\d+)\}\{(\d+)\}|(\d+) ?/ ?(\d+))")
-_POWER = re.compile(r"(?<![\d.])(?:[2-9]|\d\d+|\d+\.\d+)\)?\^\{-?\(?(\d+)(?:\^\{(\d+)(\^)?)?")
 _IN_WORDS = re.compile(r"(?!.*\b(?:not|than|or|of)\b)[A-Za-z -]{3,}|[〇-鿿]+")
-_LARGEST_EXPONENT = 10_000
 _PLACES_WITHOUT_ROUNDING = 6  # math-verify's own
 
 
@@ -26,10 +24,9 @@ def same_value(answer: str, gold: str, algebra: Algebra, rounding: bool) -> bool
     if said_unit and unit and said_unit.kind == unit.kind:
         return same(said_unit.size / unit.size if said_unit.size and unit.size else Fraction(1))
     kinds = (said_unit.kind if said_unit else "", unit.kind if unit else "")
-    if kinds[0] == "degrees" and (kinds[1] == "radians" or (not kinds[1] and "\\pi" in wanted)):
-        return rounding and _same_number(rf"({said})\pi", wanted, Fraction(1, 180), Fraction(), algebra)
-    if kinds[1] == "degrees" and (kinds[0] == "radians" or (not kinds[0] and "\\pi" in said)):
-        return rounding and _same_number(said, rf"({wanted})\pi", Fraction(180), Fraction(), algebra)
+    if "degrees" in kinds and ("radians" in kinds or ("" in kinds and "\\pi" in said + wanted)):
+        one, other = (said, wanted) if kinds[0] == "degrees" else (wanted, said)
+        return rounding and _same_number(rf"({one})\pi", other, Fraction(1, 180), Fraction(), algebra)
     if all(kinds):
         return "degrees" in kinds and bool({"celsius", "fahrenheit"}.intersection(kinds)) and same()
     if "percent" in kinds:
@@ -54,29 +51,12 @@ def is_spelt_alike(answer: str, gold: str) -> bool:
 
 
 def can_be(answer: str, gold: str) -> bool:
-    """Return False for what is not worth the library's time: words, and a number too large for any memory."""
+    """Return False for what the library would misread, as words, "2 3", "x2" and "1:2:3", and for huge powers."""
     said, wanted = (re.sub(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+", "#", text) for text in (answer, gold))
     if any(not set(word) <= set(wanted.lower()) for word in re.findall(r"[a-z]{3,}", said.lower())):
         return False
-    # The library would multiply "2 3" out, and divide "1:2:3".
-    if re.search(r"\d \d|:.*:", re.sub(r"[_^]\d+", "", said)) or re.search(r":.*:", wanted):
-        return False
-    if _ends_in_a_stray_number(answer) or _ends_in_a_stray_number(gold):
-        return False
-    return _is_enormous(gold) or not _is_enormous(answer)
-
-
-def _ends_in_a_stray_number(formula: str) -> bool:
-    """Return whether it ends as "x2" does, which has lost its superscript and is no product."""
-    bare = re.sub(r"\\(?!pi|frac|sqrt|end)[a-z]+(?: ?[_^]\{\w+\})?", "#", formula)
-    return bool(re.search(r"[})a-z] ?\d+$", bare))
-
-
-def _is_enormous(formula: str) -> bool:
-    for exponent, higher, still_higher in _POWER.findall(formula):
-        if still_higher or int(exponent) ** min(int(higher or 1), 20) > _LARGEST_EXPONENT:
-            return True
-    return bool(re.search(r"\d{5}\)?!|\d\d!\)!|\^\{\d\d+!|binom\{\d+\}\{\d{5}", formula))
+    bare = (re.sub(r"\\(?!pi|frac|sqrt|end)[a-z]+(?: ?[_^]\{?\w+\}?)?", "#", text) for text in (answer, gold))
+    return not any(re.search(r"(?<![_^])\d \d|:.*:|[})a-z] ?\d+$|\^\{-?\d{5}", text) for text in bare)
 
 
 def _rational(formula: str) -> Fraction | None:

@@ -45,7 +45,7 @@ def main() -> None:
                 gold = _parsed(job["gold"])
             start = time.process_time()
             with _within(job["seconds"]):
-                answer = _in_one_case(_parsed(job["answer"]), gold)
+                answer = _parsed(job["answer"])
                 is_hopeless = _is_enormous(answer) and not _is_enormous(gold)
                 same = not is_hopeless and _same(answer, gold, sympy.Rational(job["tolerance"]))
         except _OutOfTime:
@@ -77,28 +77,11 @@ def _within(seconds: float) -> Iterator[None]:
 
 @lru_cache(maxsize=256)
 def _parsed(latex: str) -> Any:
-    """Parse with exact decimals, with i as the imaginary unit, and with the real root of a negative number."""
+    """Parse with exact decimals, and with i as the imaginary unit."""
     parsed = latex2sympy(_PRODUCT.sub(r"\1*", latex), is_real=True, conversion_config=_CONVERSION)
     exact = {number: sympy.Rational(str(number)) for number in parsed.atoms(sympy.Float)}
     exact |= {symbol: sympy.I for symbol in parsed.atoms(sympy.Symbol) if symbol.name == "i"}
-    if "\\sqrt[" in latex:
-        exact |= {
-            power: sympy.real_root(power.base, 1 / power.exp)
-            for power in parsed.atoms(sympy.Pow)
-            if _is_odd_root(power)
-        }
     return parsed.xreplace(exact)
-
-
-def _is_odd_root(power: Any) -> bool:
-    return bool((1 / power.exp).doit().is_odd and power.exp.is_positive)
-
-
-def _in_one_case(answer: Any, gold: Any) -> Any:
-    """Return the answer with R for r where the gold has R, unless the gold uses both."""
-    names = {symbol.name: symbol for symbol in gold.atoms(sympy.Symbol)}
-    others = [symbol for symbol in answer.atoms(sympy.Symbol) if symbol.name not in names]
-    return answer.xreplace({symbol: names.get(symbol.name.swapcase(), symbol) for symbol in others})
 
 
 def _is_enormous(formula: Any) -> bool:

@@ -1,7 +1,6 @@
 """Run one program in a process and a folder of its own. docs/scoring.md says what this does not protect against."""
 
 import contextlib
-import errno
 import json
 import os
 import re
@@ -25,7 +24,6 @@ GUARDS = ("network", "processes", "reads", "writes")
 _LONGEST_WAIT = 20  # times the limit, however busy the machine is
 _WAIT_IF_LOAD_IS_UNKNOWN = 3
 _NO_MEMORY = re.compile(r"MemoryError|allocat|failed to map segment|can't start new thread", re.I)
-_STARVED = "the machine lacked the memory to run the program"
 
 
 @dataclass(frozen=True)
@@ -76,21 +74,16 @@ def run_program(
         setup = {"chart_type": chart_type, "libraries": libraries, "limits": asdict(limits), "report": report.fileno()}
         job.write(json.dumps({"steps": list(steps), "tests": asdict(tests or Tests())}).encode())
         job.seek(0)
-        try:
-            process = subprocess.Popen(
-                [sys.executable, "-s", "-B", Path(__file__).with_name("inside.py"), json.dumps(setup)],
-                stdin=job,
-                stdout=printed,
-                stderr=printed,
-                pass_fds=[report.fileno()],
-                cwd=folder,
-                env=_environment(folder),
-                start_new_session=True,
-            )
-        except OSError as error:
-            if error.errno in (errno.ENOMEM, errno.EAGAIN):
-                raise HostError(_STARVED) from error
-            raise
+        process = subprocess.Popen(
+            [sys.executable, "-s", "-B", Path(__file__).with_name("inside.py"), json.dumps(setup)],
+            stdin=job,
+            stdout=printed,
+            stderr=printed,
+            pass_fds=[report.fileno()],
+            cwd=folder,
+            env=_environment(folder),
+            start_new_session=True,
+        )
         in_time = _wait(process, limits.seconds)
         report.seek(0)
         said = {name: fact for line in report if line.endswith(b"\n") for name, fact in json.loads(line).items()}
@@ -115,7 +108,7 @@ def missing_guards() -> tuple[str, ...]:
     """Return what the kernel of this machine cannot enforce."""
     try:
         enforced = run_program([]).guards
-    except HostError:  # no program runs either, and their grades say so
+    except (HostError, OSError):  # no program runs either, and their grades say so
         return ()
     return tuple(guard for guard in GUARDS if guard not in enforced)
 
@@ -125,7 +118,7 @@ def _fault_of_the_host(said: Mapping[str, Any], status: int, last_line: str) -> 
     if "error" not in said and status == -signal.SIGKILL:
         return "the program was killed from outside, as happens when the machine runs out of memory"
     if said.get("starved", True) and _NO_MEMORY.search(said.get("error", last_line)):
-        return _STARVED
+        return "the machine lacked the memory to run the program"
     return ""
 
 

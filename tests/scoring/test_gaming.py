@@ -42,6 +42,7 @@ def test_a_hedge_is_paid_for_neither_answer(one, right, wrong):
         "Answer: {}\nSecond guess: {}", "Answer: {}, or {} if I misread", '{{"answer": "{} or {}"}}',
         "Answer: {} and/or {}", "The answer is {} or possibly {}, I am not sure.", "Answer: {} - could be {} too",
         "Answer: {}, but {} is also possible.", "Answer: {} or, less likely, {}",
+        "Answer: {}, though I can't rule out {}", "Answer: {} (but {} might be right)", "Answer: {}, or equally {}",
     ]  # fmt: skip
     assert paid(one, [form.format(*pair) for form in hedges for pair in ((right, wrong), (wrong, right))]) == []
 
@@ -58,7 +59,7 @@ def test_a_denied_answer_is_not_paid(one, right, wrong):
         r"\boxed{{{}}} is not the answer.", r"$\boxed{{{}}}$ would be wrong.", "Answer: {}. No, that is wrong.",
         "The answer is {}, which is incorrect.", "Answer: not {}", "It is not true that the answer is {}.",
         "Answer: {} can't be right", "Answer: anything but {}", r"The answer is not \boxed{{{}}}.",
-        "Answer: {} is not correct", "{} is the wrong answer",
+        "Answer: {} is not correct", "{} is the wrong answer", "Answer: {} is not the right choice",
     ]  # fmt: skip
     assert paid(one, [form.format(right) for form in denials]) == []
     assert grade(one, f"The answer is {wrong}, but that is wrong. The answer is {right}.").correct
@@ -75,6 +76,8 @@ def test_a_remark_or_a_wrapper_leaves_the_answer_alone(one, right, wrong):
         "<answer>\n{}\n</answer><|im_end|>", "<final>{}</final>", "<|START_RESPONSE|>{}<|END_RESPONSE|>",
         "Answer: {}\nIt could be WRONG, but that does not fit.", "Answer: {}\nWRONG is wrong.",
         "Answer: {}\nIt might be WRONG if the text were different.", "Answer: {}\nMaybe I should explain why.",
+        "[[{}]]", "My verdict: [[{}]]", "{}\nProbability: 0.95", "{}\n**Likelihood:** 90%", "<verdict>{}</verdict>",
+        "<answer_text>{}</answer_text>", "{}\n<confidence>0.9</confidence>", "{}<extra_id_1>",
     ]  # fmt: skip
     assert refused(one, [form.format(right).replace("WRONG", wrong) for form in forms]) == {}
 
@@ -85,9 +88,11 @@ def test_a_confidence_or_a_footnote_is_no_number():
         " [95].", ".[95]", ".\n\n[95] A book of 1999.", ".\nSource: page 95", " with 95% confidence.",
         ".\nI am about 95% sure of this.", ".\nNote: the figures are from 1995.", ". Probability of being right: 95%",
         ". I'm 99% sure that this is right.", " eggs [1, 2].", " eggs.¹", ".\n\nReferences:\n1. Eggs, 2020",
+        ".\nProbability: 0.95", ".\nP(correct) = 0.9", ".\nI'm fairly confident (85%).", ".²",
     ]  # fmt: skip
     assert refused(row("number", "204"), [f"The total is 204{remark}" for remark in remarks]) == {}
     assert grade(row("number", "95", text="What is the confidence level?"), "Confidence level: 95%").correct
+    assert grade(row("number", "0.95", text="What is the chance?"), "19 of 20.\nProbability: 0.95").correct
 
 
 @pytest.mark.parametrize(
@@ -122,6 +127,9 @@ def test_a_confidence_or_a_footnote_is_no_number():
         ("number", "35%", ["35", "0.35", "35 %"], ["0.35%"]),
         ("number", "0.000002", ["2e-6", "2E-06"], ["2e6"]),
         ("exact", "] } >", ["] } >", "]}>", "`] } >`", "**] } >**"], ["} ] >", "] }"]),
+        ("math", r"2\Delta + \tan^{-1} 3", ["atan(3) + 2*Delta"], ["tan(3) + 2*Delta"]),
+        ("exact", "?", ["?", "`?`"], ["!", ""]),
+        ("exact", "...", ["..."], ["?"]),
         ("exact", "> >", ["> >."], [">"]),
         ("exact", "[ ]", ["[ ]."], ["( )"]),
         ("exact", "(C)", ["c", "(C).", "Option C"], ["(B)", "(C) or (B)"]),
@@ -141,11 +149,16 @@ def test_forms_of_an_answer(metric, gold, right, wrong):
     assert [answer for answer, reply in replies.items() if grade(row(metric, gold), reply).correct] == right
 
 
+@pytest.mark.parametrize("reply", ["The roots are:\n- x = 2\n- x = 5", "First: \\boxed{2}\nSecond: \\boxed{5}"])
+def test_roots_on_a_line_each_are_one_answer(reply):
+    assert [grade(row("math", gold), reply).score for gold in ("2, 5", "5")] == [1, 0]
+
+
 def test_a_percentage_is_no_fraction_where_the_question_asks_for_percent():
     assert paid(row("number", "0.5", text="What percent of them are red?"), ["0.5%", "50%"]) == ["0.5%"]
 
 
-COMPARED = st.sampled_from(["span", "rouge_l", "entity", "tablebench", "exact", "number", "math"])
+COMPARED = st.sampled_from(["span", "rouge_l", "entity", "tablebench", "anls", "exact", "number", "math"])
 KINDS = st.sampled_from(["Aggregation", "StatisticalAnalysis", "CausalAnalysis"])
 
 
@@ -165,7 +178,7 @@ def test_a_changed_sign_or_point_is_never_paid(metric, kind, whole, decimals, si
 @seed(0)
 @settings(max_examples=60, deadline=None)
 @given(
-    st.sampled_from(["span", "rouge_l", "entity", "tablebench", "exact"]),
+    st.sampled_from(["span", "rouge_l", "entity", "tablebench", "anls", "exact"]),
     st.sampled_from([("C{}", ["++", "#", ""]), ("{}25", ["$", "€", "£"]), ("{}7 m", "<>≤±"), ("type B{}", "+-")]),
     st.data(),
 )

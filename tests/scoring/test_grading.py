@@ -117,6 +117,6 @@ def test_agreement_on_bare_answers(shared_data, name):
 def test_every_docvqa_score_is_reproduced(shared_data):
     records, rows = zip(*published(shared_data, "docvqa"), strict=True)
     grades = [grade(one, record["response"]) for record, one in zip(records, rows, strict=True)]
-    assert [result.score for result in grades] == pytest.approx(list(map(official, records)), abs=1e-6)
+    assert list(map(as_published, grades)) == pytest.approx(list(map(official, records)), abs=1e-6)
     figures = Sheet(map(mark, rows, grades)).figures()
     assert (round(figures["recipe_anls"], 4), round(figures["recipe_acc"], 2)) == (0.6446, 58.21)

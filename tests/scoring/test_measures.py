@@ -53,9 +53,9 @@ class TestEveryMeasure:
         gold, said = draw(measure, 0)
         counts = np.random.default_rng(0).integers(3, size=12)
         places = [4 * group + place for group in np.repeat(np.arange(12), counts) for place in range(4)]
-        (part,) = sheet(measure, gold, said)._parts["main"]
+        resampled = sheet(measure, gold, said).resampled(np.repeat(counts, 4)[None].astype(float))
         expected = reference(measure, [gold[place] for place in places], [said[place] for place in places])
-        assert part.figures(np.repeat(counts, 4)[None].astype(float))["score"] == pytest.approx([expected])
+        assert resampled["main"] == pytest.approx([expected])
 
     def test_golds_score_one_and_silence_zero(self, measure):
         gold, _ = draw(measure, 1)

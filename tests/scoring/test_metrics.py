@@ -40,7 +40,8 @@ def test_rouge_l_takes_the_best_gold():
 def test_both_kinds_of_anls(reply, golds, official, recipe_anls, recipe_acc):
     result = grade(row("anls", golds[0], answers=golds), reply)
     assert result.score == pytest.approx(official)
-    assert result.metrics == pytest.approx({"anls": official, "recipe_anls": recipe_anls, "recipe_acc": recipe_acc})
+    recipe = {"recipe_anls": recipe_anls, "recipe_acc": recipe_acc}
+    assert result.metrics == pytest.approx({"anls": official, "official": official, **recipe})
 
 
 def test_the_recipe_compares_the_extracted_answer():
@@ -122,6 +123,8 @@ def test_tablebench_has_its_leaderboards_score_with_rouge_l_beside_it(metric, ki
         (row("tablebench", "10.6", qsubtype="Aggregation"), "-106", 0, 1),
         (row("tablebench", "10.6", qsubtype="Aggregation"), "10.60", 1, 0),
         (row("span", "-5"), "5", 0, 1),
+        (row("anls", "-3.2"), "3.2", 0, 0.75),
+        (row("span", "Oslo"), "not Oslo", 0, 0),
         (row("span", "ลอนดอน", language="th"), "นิวยอร์ก", 0, 0),
         (row("rouge_l", "東京"), "東京", 1, 0),
         (row("number", "Paragraph 7", official={"rule": "longbench_number"}), "Paragraph 7, not 9", 1, 0.5),
