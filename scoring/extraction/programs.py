@@ -136,7 +136,8 @@ def _with_helpers(main: str, blocks: Sequence[str]) -> str:
 
 def _definitions(block: str) -> dict[str, str]:
     """Return the source of each import, function, class and constant in a block, by the name that it binds."""
-    found, lines = {}, block.split("\n")
+    found: dict[str, str] = {}
+    lines = block.split("\n")
     for node in getattr(parse(block), "body", ()):
         match node:
             case ast.Import(aliases) | ast.ImportFrom(names=aliases):

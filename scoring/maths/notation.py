@@ -47,7 +47,8 @@ _OPERAND = regex.compile(
 
 def _braced(found: regex.Match[str]) -> str:
     operand = found[0].strip()
-    return "{" + _OPERAND.sub(_braced, operand[1:-1] if operand[0] in "({" else operand) + "}"
+    inside = _OPERAND.sub(_braced, operand[1:-1] if operand[0] in "({" else operand)
+    return f"{{{inside}}}"
 
 
 def _repeating(found: regex.Match[str]) -> str:
