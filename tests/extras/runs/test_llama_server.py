@@ -11,7 +11,6 @@ import pytest
 
 import pixelworld
 from pixelworld.evaluation.runs.folder import Run
-from pixelworld.evaluation.study.api import study
 
 SERVER, GGUF, MMPROJ = (os.environ.get(name) for name in ("LLAMA_SERVER", "GGUF", "MMPROJ"))
 ROWS = int(os.environ.get("ROWS", "10"))
@@ -82,7 +81,7 @@ def test_a_context_that_is_too_small_gives_no_answers(cli, tmp_path):
 def test_an_honest_server_raises_no_alarm_and_answers_as_the_local_model(tmp_path):
     with serving("--mmproj", MMPROJ, "--ctx-size", "4096") as url:
         (tmp_path / "study.toml").write_text(STUDY.format(rows=ROWS, url=url))
-        done = study(tmp_path / "study.toml", out=tmp_path / "study")
+        done = pixelworld.study(tmp_path / "study.toml", out=tmp_path / "study")
     print(done)
     assert done.failures == []
     served, local = (Run.open(tmp_path / "study" / "runs" / name) for name in ("llama.cpp", "transformers"))
