@@ -28,7 +28,7 @@ def request_body(request: Request) -> dict[str, Any]:
     return body | (CONTINUE if request.prefill else {})
 
 
-def read_completion(body: str, seconds: float, quote: Callable[[str], str]) -> Reply:
+def read_completion(body: str, limit: int, seconds: float, quote: Callable[[str], str]) -> Reply:
     """Return the reply, or raise if the model was not heard. An empty reply counts only if it is said to have ended."""
     try:
         found = json.loads(body)
@@ -45,7 +45,7 @@ def read_completion(body: str, seconds: float, quote: Callable[[str], str]) -> R
         raise TransientError(f"the server gave up on the reply (finish_reason {said})")
     if finish not in _ENDED and not reply.text.strip():
         raise TransientError(f"the server sent an empty message (finish_reason {said})")
-    cut_off = finish in _CUT_OFF
+    cut_off = finish in _CUT_OFF or (limit > 0 and reply.completion_tokens == limit)  # some always say "stop"
     # Tokens that were spent with nothing to show for them went on thinking that the server hides.
     return replace(reply, cut_off=cut_off).with_thoughts_apart(opened=cut_off and not reply.text.strip())
 

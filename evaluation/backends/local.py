@@ -137,7 +137,7 @@ class LocalBackend:
             replies = [self._scored(inputs, requests[0])] if requests[0].options else self._written(inputs, requests)
         except self._torch.OutOfMemoryError as error:
             raise RequestError(
-                f"the device ran out of memory on a batch of {len(requests)}. Lower --batch-size or --max-tokens."
+                f"the device ran out of memory on a batch of {len(requests)}. Lower --batch-size or --max-tokens"
             ) from error
         seconds = (time.perf_counter() - start) / len(requests)
         cpu_seconds = (time.process_time() - cpu_start) / len(requests)
@@ -175,7 +175,7 @@ class LocalBackend:
         with self._torch.inference_mode():
             scores = self._log_likelihoods(inputs, options)
         if not all(map(math.isfinite, scores)):
-            raise RequestError("the model's probabilities are not numbers. Try --dtype float32.")
+            raise RequestError("the model's probabilities are not numbers. Try --dtype float32")
         return Reply("", 0, completion_tokens=0, log_likelihoods=scores)
 
     def _log_likelihoods(self, inputs: Mapping[str, Any], options: Sequence[Sequence[int]]) -> list[float]:
@@ -239,7 +239,7 @@ class LocalBackend:
         if length >= (limit := self._context):
             raise RequestError(
                 f"a prompt of {length} tokens does not fit the {limit} that {self.model.name_or_path} reads, and "
-                "nothing is ever cut. Use a model with a longer context, or shrink the images with --processor."
+                "nothing is ever cut. Use a model with a longer context, or shrink any images with --processor"
             )
 
 
@@ -263,7 +263,7 @@ def _content(part: str | bytes) -> dict[str, Any]:
     try:
         image = ImageOps.exif_transpose(Image.open(io.BytesIO(part)))
     except (OSError, Image.DecompressionBombError) as error:
-        raise RequestError(f"an image cannot be decoded ({error}). Run `pixelworld verify`.") from error
+        raise RequestError(f"an image cannot be decoded ({error}). Run `pixelworld verify`") from error
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return {"type": "image", "image": image.convert("RGB")}

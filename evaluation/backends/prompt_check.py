@@ -95,7 +95,7 @@ class PromptCheck:
         padding = size.counted // 2 + _FEW_WORDS if max(size) > _SHORT else 0
         try:
             if self._find_fault(request, size.counted, padding) is None:
-                return size.longer(padding)
+                return size.longer(padding // 2)  # the probe passes even if the rest of its padding was cut
         except _NoCountError:
             pass
         # The padding may not have fitted, or the row's own count may have been lowered by a cache.

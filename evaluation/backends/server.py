@@ -153,7 +153,7 @@ class ServerBackend:
             self._adapt_or_raise(refusal, error.response, body, form)
             return None
         self._reached = True
-        return read_completion(answer, perf_counter() - started, self._quote)
+        return read_completion(answer, form.limit, perf_counter() - started, self._quote)
 
     def _post(self, body: dict[str, Any]) -> str:
         """Return the answer's body in time. The client's own time-out starts anew with each byte that trickles in."""

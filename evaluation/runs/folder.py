@@ -148,7 +148,8 @@ class Run:
 
 def _condition(record: Record) -> Condition:
     subsets = {name: Subset(**subset) for name, subset in record["subsets"].items()}
-    condition = Condition(**record | {"subsets": subsets, "request": split_credentials(record.get("request", {}))[0]})
+    record = record | {"subsets": subsets, "request": split_credentials(record.get("request", {}))[0]}
+    condition = Condition(**record)
     if Path(condition.name).name != condition.name:
         raise ValueError(f"{condition.name} is not a config's name")
     return condition

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Any
 
 from ...build.api import render
 from ...commands import Count, GivenPath, UserPath, command, setting
@@ -68,11 +69,15 @@ def study(settings: StudySettings) -> Study:
         report_outputs(out)
         write_file(out / STUDY_FILE, json.dumps(FORMAT))
         configs, failures = _render(planned, settings)
-        estimates, cache = [], ModelCache()
-        for model in planned.models if configs else ():
+        shared = {"cache": ModelCache(), "dry_run": settings.dry_run, "progress": settings.progress}
+        chosen = [_chosen(configs, model, all_built=not failures) for model in planned.models]
+        estimates = []
+        for model, names in zip(planned.models, chosen, strict=True):
+            if not names:
+                continue
             try:
-                own = replace(model, configs=_chosen(configs, model), cache=cache, dry_run=settings.dry_run)
-                done = evaluate(**replace(own, progress=settings.progress).keywords())
+                keywords: dict[str, Any] = model.keywords() | shared | {"configs": names}
+                done = evaluate(**keywords)
                 estimates += [done.outcome] if isinstance(done.outcome, Estimate) else []
                 done.check()
             except PixelWorldError as error:
@@ -97,14 +102,14 @@ def _render(planned: StudyFile, settings: StudySettings) -> tuple[list[Config], 
     return configs, [f"{task}: {cause}" for task, cause in failures.items()]
 
 
-def _chosen(configs: list[Config], model: EvaluateSettings) -> list[str]:
+def _chosen(configs: list[Config], model: EvaluateSettings, all_built: bool) -> list[str]:
     """Return the names of the configs that the model's `configs` match, as patterns or as names of tasks."""
     chosen = []
     for pattern in model.configs:
         matching = [one for one in configs if fnmatchcase(one.name, pattern) or one.name.startswith(f"{pattern}_")]
-        if not matching:
+        if not matching and all_built:
             names = ", ".join(dict.fromkeys(one.name for one in configs))
-            raise UsageError(f"configs names {pattern!r}, which is none of the study's: {names}.")
+            raise UsageError(f"{model.name}: configs names {pattern!r}, which is none of the study's: {names}.")
         chosen += [one.name for one in matching if model.split in one.splits] or [one.name for one in matching]
     return chosen
 

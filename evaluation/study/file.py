@@ -16,6 +16,7 @@ from ...build.selection import choose_tasks
 from ...build.settings import RenderSettings
 from ...commands import refuse_unknown, to_list, to_names
 from ...errors import PixelWorldError, UsageError
+from ...tasks.sources.fetching import open_source
 from ..api import EvaluateSettings
 from ..backends.redaction import holds_a_credential
 from ..report.grades import Grading
@@ -132,7 +133,7 @@ def _render_steps(table: dict[str, Any], folder: Path, out: Path) -> Iterator[Re
     for prompt in prompts:
         settings = RenderSettings.from_keywords(table | {"prompt": prompt, "out": out / RELEASE, "replace": True})
         choose_tasks(settings.tasks, settings.subsets, str(settings.source))
-        _ = settings.page_style  # loaded now, so that a wrong style is refused before any work
+        _ = settings.page_style, open_source(str(settings.source), settings.revision)  # refused now, if wrong
         yield RenderStep(settings, modalities)
 
 

@@ -163,6 +163,18 @@ def test_no_family_raises_an_alarm(family):
         assert PromptCheck(lambda probe: Reply("", 0, count(probe))).passes(request, count(request))
 
 
+@pytest.mark.parametrize("first", range(500, 2000, 100))
+def test_a_probe_that_is_itself_cut_vouches_for_no_cut_prompt(first):
+    def count(request):
+        return min(TEMPLATE + text_tokens(request.text), 2048)
+
+    check = PromptCheck(lambda probe: Reply("", 0, count(probe)))
+    whole, cut = (Request([Message.user("word " * words)], 9) for words in (first, 2030))
+    assert check.passes(whole, count(whole))
+    with pytest.raises(prompt_check.PromptLostError):
+        check.passes(cut, count(cut))
+
+
 @cache
 def blank_page(size):
     return encoded(marked_page(size))

@@ -85,3 +85,12 @@ def test_a_cut_off_transcript_is_asked_again(evaluate, tmp_path):
     evaluate(script, "sums_odd_peap", "--transcribe-first", "--limit=1")
     [reply] = read_lines(tmp_path / "run" / "sums_peap+transcribe-first" / "replies.jsonl")
     assert (reply["transcript"], reply["transcript_cut_off"]) == ("What is 1 + 100?", False)
+
+
+@pytest.mark.parametrize("finish", ["stop", None])
+def test_a_reply_that_fills_its_limit_is_cut_off_whatever_the_server_says(evaluate, tmp_path, finish):
+    def script(call):
+        return completion("Let me see" if call.images() else "Answer: 1", finish=finish, prompt_tokens=200)
+
+    evaluate(script, "sums_odd", "--max-tokens", 3)
+    assert [one["cut_off"] for one in read_report(tmp_path / "run")["results"]] == [0, SUMS]

@@ -100,6 +100,7 @@ def test_a_dry_run_sends_nothing_and_prices_each_model(study, server, tmp_path):
         (TOP + "[[renders]]\nstlye = 'clean'", "", "render 1: there is no setting stlye"),
         (TOP.replace("gsm8k", "gsm9k"), "", "gsm8k"),
         (TOP.replace("= 2", "= 0"), "", "limit is 0"),
+        (TOP.replace("sample", "nowhere"), "", "nowhere"),
         ("", "", "names no task"),
         ("tasks = [", "", "not valid TOML"),
         (TOP, "max_token = 5", "model 2: there is no setting max_token. Did you mean max_tokens?"),
@@ -117,6 +118,11 @@ def test_a_fault_anywhere_in_the_file_is_refused_before_any_work(study, server, 
     done = study(f"{top}\n{model(server)}{model(server, 'large', own)}")
     assert done.returncode == 2 and words in done.stderr and "hunter2" not in done.stderr
     assert server.calls == [] and not (tmp_path / "out").exists()
+
+
+def test_configs_that_the_study_lacks_are_refused_before_any_model_is_asked(study, server):
+    done = study(TOP + model(server) + model(server, "large", 'configs = "arc"'))
+    assert (done.returncode, server.calls) == (2, []) and "gsm8k_peap" in done.stderr
 
 
 def test_a_folder_of_other_things_is_left_alone(study, server, tmp_path):
