@@ -12,6 +12,7 @@ from .names import METRICS, MetricFunction, OwnMetric, Row
 
 GROUP = "pixelworld.metrics"
 OWN_RULE = "own metric"
+_HOW_TO_NAME = "Write MODULE:FUNCTION, without .py, and put the module's folder on PYTHONPATH."
 
 
 def metric_name(metric: OwnMetric) -> str:
@@ -30,7 +31,7 @@ def own_function(metric: OwnMetric) -> MetricFunction:
     try:
         function = pkgutil.resolve_name(metric) if isinstance(metric, str) else metric
     except (ImportError, AttributeError, ValueError) as error:
-        raise UsageError(f"the metric {metric} cannot be imported ({error}). Put its folder on PYTHONPATH.") from error
+        raise UsageError(f"the metric {metric} cannot be imported ({error}). {_HOW_TO_NAME}") from error
     if not callable(function):
         raise UsageError(f"the metric {metric!r:.60} is not a function. Give one that takes a row and a reply.")
     return function
@@ -56,8 +57,8 @@ def own_grade(function: MetricFunction, row: Row, reply: str) -> Grade:
         raise UsageError(f"{where} raised {error!r:.200}. Mend it: it is called with a row and a reply.") from error
     given = result if isinstance(result, Mapping) else {"score": result}
     figures = {name: float(value) for name, value in given.items() if isinstance(value, Real) or _is_scalar(value)}
-    if figures.keys() != given.keys() or not 0 <= figures.get("score", -1) <= 1:
-        raise UsageError(f'{where} gave {result!r:.80}. Return a number from 0 to 1, or a dict with it as "score".')
+    if figures.keys() != {"score", *given} or not all(0 <= value <= 1 for value in figures.values()):
+        raise UsageError(f'{where} gave {result!r:.80}. Return a number from 0 to 1, or a dict of them with a "score".')
     return Grade(reply.strip() or None, figures.pop("score"), figures, rule=OWN_RULE)
 
 

@@ -13,7 +13,8 @@ from .languages import ALTERNATIVE, CHECK, EXPLANATION, OR, RESULT
 from .statements import MARKUP, Statement, statements
 from .wording import CONCLUDING, PIECE, breaks_off, corrects, dangles, declines, plain, sentences
 
-_DOUBT = re.compile(r"\b(?:wait|hmm+|hold on|maybe|perhaps|alternatively|double-check)\b", re.I)
+_HESITATION = re.compile(r"\W*(?:(?:but|oh|no),? )?(?:wait|hmm+|hold on)\b", re.I)
+_DOUBT = re.compile(r"\b(?:wait|hmm+|hold on|maybe|perhaps|alternatively|let me)\b", re.I)
 _REPLACEMENT = re.compile(
     r"(?<=[.,!…\n—])\s{0,3}(?i:(?:(?:but|oh|no|hmm),? )?(?:wait|actually|correction|oops|sorry|I meant?)"
     r"(?:[-—,.:!… ]{1,5}(?:no|wait|actually|sorry|I meant?|make (?:it|that)|(?:it|that)(?:['’]s| is| should be))){0,4})"
@@ -145,8 +146,12 @@ def _no_answer_if(condition: object) -> str | None:
 
 def _unfinished_thought(reply: _Reply) -> str | None:
     """Find a reply that breaks off while it still weighs its answer. A thought need not carry a tag."""
-    later = [sentence for one in reply.statements[:1] for sentence in sentences(one.text + one.sequel)[1:]]
-    return _no_answer_if(any(map(_DOUBT.search, later)) and breaks_off(later[-1]))
+    if not reply.statements:
+        return None
+    last = reply.statements[0]
+    later = sentences(last.text + last.sequel)[1:]
+    wavers = _DOUBT.search if last.in_prose else _HESITATION.match  # an "Answer:" may be followed by its explanation
+    return _no_answer_if(any(map(wavers, later)) and (breaks_off(later[-1]) or re.search(r" (?:[a-z]+|I)$", later[-1])))
 
 
 def _correction(reply: _Reply) -> str | None:

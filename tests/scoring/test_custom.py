@@ -9,7 +9,7 @@ from support.published import row
 
 
 def contains(one, reply):
-    return {"score": one["answer"] in reply, "length": len(reply)}
+    return {"score": one["answer"] in reply, "brevity": 1 / len(reply)}
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def package(tmp_path, monkeypatch):
 def test_a_function_replaces_the_rows_metric_and_its_measure():
     one = row("label", "yes", measure="matthews")
     grades = list(grade_many([(one, "<think>no</think>eyes"), (one, "<think>yes")], metric=contains))
-    assert [(result.score, result.metrics) for result in grades] == [(1, {"length": 4}), (0, {})]
+    assert [(result.score, result.metrics) for result in grades] == [(1, {"brevity": 0.25}), (0, {})]
     assert Sheet([mark(one, grades[0])]).score() == 1
 
 
@@ -51,6 +51,7 @@ def test_a_release_cannot_name_a_module(package):
         (lambda one, reply: 50, "from 0 to 1"),
         (lambda one, reply: float("nan"), "from 0 to 1"),
         (lambda one, reply: {"score": 1, "note": "good"}, "from 0 to 1"),
+        (lambda one, reply: {"score": 1, "length": 12}, "from 0 to 1"),
         (lambda reply: 1, "a row and a reply"),
         ("no_such_module:f", "cannot be imported"),
         (3, "not a function"),

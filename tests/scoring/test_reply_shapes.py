@@ -149,11 +149,14 @@ def test_thinking_markers():
         "Okay, 6 * 4 = 24. Let me check: 24 / 4 = 6. So there are 24 eggs.",
         "Okay, wait, 6 * 4.\nAnswer: 24",
         "Answer: 24\nLet me verify: 24 divided by",
+        "Answer: 24\nEach box holds 6, or perhaps it is easier to",
     ]
     cut_off = [
         f"analysis{thought}",
         "analysis6 * 4 = 24.",
         "analysis\nThe answer is 24.",
+        "Answer: 24\nWait, maybe I",
+        "So the answer is 24. Let me double-check the",
         "Let me think. The answer is 24. Wait, no, maybe",
         f"<|channel|>analysis<|message|>{thought}",
         f"<|channel>thought\n{thought}",
