@@ -30,6 +30,7 @@ class StudySettings(Watched):
     out: UserPath = setting("the study's folder; an unfinished study is resumed", metavar="DIR")
     limit: Count | None = setting("in place of the file's: rows of each subset", default=None, metavar="N")
     source: GivenPath | None = setting("in place of the file's: the data", default=None, metavar="hub|sample|DIR")
+    run_code: bool = setting("run the models' programs, whatever the file says", default=False)
     dry_run: bool = setting("draw the pages, send nothing, and print what each model would cost", default=False)
 
 
@@ -60,7 +61,7 @@ def study(settings: StudySettings) -> Study:
     A task or a model that fails does not stop the others: it is named in the result, whose `check()` raises.
     """
     out = settings.out
-    overrides = {"limit": settings.limit, "source": settings.source}
+    overrides = {"limit": settings.limit, "source": settings.source, "run_code": settings.run_code}
     planned = StudyFile.read(settings.file, out, **{name: value for name, value in overrides.items() if value})
     for model in planned.models if not settings.dry_run else ():
         if model.base_url:

@@ -134,9 +134,9 @@ FAULTY = {
     "keeps the first": (lambda: for_each_image(256, slice(1)), "peap", IMAGES, 1),
     "Ollama drops the first pages": (lambda: ollama(4096), "peap", CONTEXT, 5),
     "cuts pages to its context": (lambda: cut_to(1024), "peap", CONTEXT, 5),
-    "cuts text to a half": (lambda: cut_to(512), "text", CONTEXT, 0),
-    "cuts a little of the text": (lambda: cut_to(905), "text", CONTEXT, 0),
-    "cuts text behind a cache": (lambda: caching(cut_to(800)), "text", CONTEXT, 0),
+    "cuts text to a half": (lambda: cut_to(512), "text", CONTEXT, 512),
+    "cuts a little of the text": (lambda: cut_to(890), "text", CONTEXT, 890),
+    "cuts text behind a cache": (lambda: caching(cut_to(700)), "text", CONTEXT, 700),
 }
 
 
@@ -182,13 +182,17 @@ def blank_page(size):
 
 @pytest.mark.parametrize("name", FAULTY)
 def test_a_lost_prompt_stops_the_run_and_is_not_kept(evaluate, texts, tmp_path, name):
-    count, modality, remedy, most_pages = FAULTY[name]
+    count, modality, remedy, most = FAULTY[name]  # the most pages, or tokens of text, that arrive whole
     config = "texts_text" if modality == "text" else f"texts_{variant(texts)}"
     done = evaluate(lambda call: "0", config, release=texts, count=count())
     assert done.returncode == 1 and remedy in done.stderr and not (tmp_path / "run" / "report.json").exists()
     rows = {row["id"]: row for row in Release.open(texts).rows(config)}
     kept = [rows[reply["id"]] for reply in stored(tmp_path / "run")]
-    assert all(len(row["images"]) <= most_pages and len(row["prompt"]) < 1000 for row in kept)
+
+    def size(row):
+        return len(row["images"]) or TEMPLATE + text_tokens(row["prompt"])
+
+    assert all(size(row) <= most for row in kept) and any(size(row) > most for row in rows.values())
     assert read_lines(tmp_path / "run" / config / "failures.jsonl")
     mended = evaluate(lambda call: "1", config, release=texts, count=honest())
     assert (mended.returncode, len(mended.calls)) == (0, len(rows) - len(kept))

@@ -137,3 +137,13 @@ def test_a_folder_of_other_things_is_left_alone(study, server, tmp_path):
 )
 def test_the_studies_of_the_manual_are_valid(path, tmp_path):
     assert StudyFile.read(path, tmp_path).models
+
+
+def test_run_code_scores_the_programs_that_a_first_run_saved(study, server, tmp_path):
+    server.script = lambda call: "```python\ndef wrong():\n    return 1\n```"
+
+    def score(*flags):
+        assert study(TOP.replace("gsm8k", "mbpp") + 'modalities = "text"\n' + model(server), *flags).returncode == 0
+        return json.loads((tmp_path / "out" / "report.json").read_text())["results"][0]["overall"]["score"]
+
+    assert (score(), score("--run-code"), len(server.calls)) == (None, 0, 4)  # two rows of each of two subsets
