@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 import regex
 
-from ..build.settings import Drawing, StyleName, Working
+from ..build.settings import Drawing, Phrasing, StyleName, Working
 from ..commands import Converted, Count, GivenPairs, UserPath, command, setting
 from ..compression.drawing import LabelledText
 from ..compression.exact_strings import Span, exact_spans
@@ -44,7 +44,7 @@ _CUE_WORDS = range(4, 13)
 _TRIES = 20  # for each question that is wanted
 
 
-class RecallSettings(Drawing, Working, Asking):
+class RecallSettings(Phrasing, Drawing, Working, Asking):
     """The document, and the questions about it."""
 
     file: UserPath = setting("a log or a document, as plain text", metavar="FILE", kw_only=False)
@@ -160,7 +160,8 @@ def recall(settings: RecallSettings) -> Recall:
         )
     notes += [f"Nothing could be asked of the kind '{kind}'." for kind, found in questions.items() if not found]
 
-    keywords = settings.keywords(Drawing) | settings.keywords(Working) | settings.keywords(Asking)
+    keywords = settings.keywords(Phrasing) | settings.keywords(Drawing)
+    keywords |= settings.keywords(Working) | settings.keywords(Asking)
     shaped = [f"model={settings.family.name}"] if settings.family and settings.family.name in families() else []
     keywords["set"] = [*([] if "model" in settings.vary else shaped), *settings.set]
     with claim(settings.out, "recall", MARKER):
