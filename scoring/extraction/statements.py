@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from .languages import ALTERNATIVE, ANSWER_IS, ANSWER_LABEL, IF, OR
 from .wording import FILLER_LINE, PIECE, corrects, plain, sentences
@@ -92,10 +93,15 @@ def statements(text: str, golds: Sequence[str] = ()) -> list[Statement]:
     return ranked
 
 
+@lru_cache(maxsize=8)  # this search is the slowest part of grading a long reply
+def _markers(text: str) -> tuple[re.Match[str], ...]:
+    return tuple(_MARKER.finditer(text))[-_LAST_STATEMENTS:]
+
+
 def _in_order(text: str, golds: Sequence[str]) -> Iterator[tuple[re.Match[str], Statement]]:
     """Yield each statement with its marker, without suppositions and echoes of the answer template."""
     last, last_end = "", 0
-    for marker in list(_MARKER.finditer(text))[-_LAST_STATEMENTS:]:
+    for marker in _markers(text):
         before, rest = text[max(0, marker.start() - 80) : marker.start()], text[marker.end() :]
         if _DISOWNED.search(before) or (marker["prose"] and _SUPPOSED.search(before)):
             continue
