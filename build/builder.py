@@ -28,7 +28,7 @@ from .jobs import TaskLayout
 from .plan import check_task
 from .records import TaskRecords
 from .settings import Options, variant_name
-from .shard import Job, Tally, row_groups
+from .shard import Job, ShardCounts, row_groups
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,7 @@ class PixelWorld(datasets.ArrowBasedBuilder):  # type: ignore[misc]
 
     def _generate_tables(self, jobs: list[Job]) -> Iterator[tuple[str, pa.Table]]:
         for job in jobs:
-            for index, table in enumerate(row_groups(job, tally := Tally())):
+            for index, table in enumerate(row_groups(job, tally := ShardCounts())):
                 yield f"{job.path}/{index}", table
             if tally.damaged:
                 warnings.warn(

@@ -15,7 +15,7 @@ from ..release.questions import leaked_rows
 from ..release.reader import Release, open_shard
 from ..release.store import Store
 from .estimate import shard_path
-from .shard import Tally, write_shard
+from .shard import ShardCounts, write_shard
 
 
 def decontaminated(release: Release) -> Manifest:
@@ -42,7 +42,7 @@ def _section_without(release: Release, section: Section, ids: list[str]) -> Sect
 
 def _shard_without(release: Release, shard: Shard, ids: Collection[str], path: str) -> Shard:
     release.check(shard)  # or its damage would get a new hash
-    tally = Tally(unlabelled=shard.unlabelled, test_questions=shard.test_questions, damaged=shard.damaged)
+    tally = ShardCounts(unlabelled=shard.unlabelled, test_questions=shard.test_questions, damaged=shard.damaged)
 
     def row_groups() -> Iterator[pa.Table]:
         with open_shard(release.root / shard.path) as file:

@@ -69,19 +69,19 @@ def shard_path(folder: str, index: int) -> str:
 
 
 @dataclass
-class Estimate:
+class SizeEstimate:
     row_bytes: int  # of one record, in all modalities together
     records: list[Row] = field(default_factory=list)  # the `render` records of the rows that were drawn
 
 
 def estimate_part(
     task: Task, part: Part, files: Files | None, rows: int, options: Options, held: Sequence[Config], sample: bool
-) -> Estimate:
+) -> SizeEstimate:
     """Return the size of a part's rows. `held` are the configs that this build would replace or share."""
     sections = [s for config in held for s in config.sections if (s.subset, s.split) == (part.subset, part.split)]
     checked = options.reader is not None  # the drawn rows also show how large that model sees the type
     if not checked and len(sections) == len(task.modalities) and all(s.rows >= max(rows / 2, 1) for s in sections):
-        return Estimate(sum(sum(shard.bytes for shard in section.shards) // section.rows for section in sections))
+        return SizeEstimate(sum(sum(shard.bytes for shard in section.shards) // section.rows for section in sections))
     costly = task.extras or options.page_style.table_engine != "native"  # video, OCR or matplotlib
     worth_it = checked or (not sample and (task.row_bytes or rows > 2 * TRIAL_ROWS))
     if files and worth_it and not costly and not options.shard:
@@ -90,7 +90,7 @@ def estimate_part(
                 return _drawn(task, entries, options, sample)
     task = replace(task, row_bytes=0) if sample else task  # the sample's pictures are small
     characters = None if sample else part.prompt_length
-    return Estimate(sum(row_bytes(task, modality, options.page_style, characters) for modality in task.modalities))
+    return SizeEstimate(sum(row_bytes(task, modality, options.page_style, characters) for modality in task.modalities))
 
 
 def _trial_entries(task: Task, part: Part, files: Files, options: Options) -> Iterator[Entry]:
@@ -105,7 +105,7 @@ def _trial_entries(task: Task, part: Part, files: Files, options: Options) -> It
                     return
 
 
-def _drawn(task: Task, entries: Sequence[Entry], options: Options, sample: bool) -> Estimate:
+def _drawn(task: Task, entries: Sequence[Entry], options: Options, sample: bool) -> SizeEstimate:
     size, records = 0.0, []
     for modality in task.modalities:
         prompt = options.wording_for(task).kind
@@ -114,7 +114,7 @@ def _drawn(task: Task, entries: Sequence[Entry], options: Options, sample: bool)
             size += sum(map(len, row["images"]))
             size += _COMPRESSED * sum(len(value) for value in row.values() if isinstance(value, str))
             records += [json.loads(row["render"])] * (modality != "text")
-    return Estimate(round(size / len(entries)), records)
+    return SizeEstimate(round(size / len(entries)), records)
 
 
 def type_notes(task: str, records: Iterable[Row], options: Options, rows: str) -> Iterator[str]:

@@ -32,7 +32,7 @@ from .estimate import type_notes
 from .jobs import Blueprint, TaskLayout
 from .merge import merge_task, outdated, record_missing
 from .on_ray import load_ray, run_on_ray
-from .plan import Plan, make_plan
+from .plan import BuildPlan, make_plan
 from .records import TaskRecords
 from .replacing import check_replacing, origin_of
 from .result import BuildResult
@@ -48,7 +48,7 @@ def build_release(tasks: Sequence[Task], source: Source, options: Options) -> Bu
     if options.executor == "ray":
         load_ray()  # a missing extra is named before any download
 
-    def planned(present: Manifest | None) -> Plan:
+    def planned(present: Manifest | None) -> BuildPlan:
         plan = make_plan(tasks, source, options, present)
         if present and not (options.replace or plan.replaces_sample):
             for task_plan in plan.tasks:
@@ -84,7 +84,7 @@ def explain_failures(failures: Mapping[str, str]) -> None:
             log.warning(line.rstrip())
 
 
-def _announce(plan: Plan) -> None:
+def _announce(plan: BuildPlan) -> None:
     if plan.tasks:
         log.info(str(plan))
     for note in plan.notes:
@@ -115,7 +115,7 @@ def _room_explained(out: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _share_log(store: Store, plan: Plan) -> Iterator[None]:
+def _share_log(store: Store, plan: BuildPlan) -> Iterator[None]:
     """Keep what a `--shard` job logs in the release, since a cluster's own output is scattered or lost."""
     options = plan.options
     assert options.shard
@@ -144,7 +144,7 @@ def _share_log(store: Store, plan: Plan) -> Iterator[None]:
 class _Build:
     """One run, under its lock."""
 
-    def __init__(self, store: Store, source: Source, plan: Plan) -> None:
+    def __init__(self, store: Store, source: Source, plan: BuildPlan) -> None:
         self.store, self.source, self.plan, self.options = store, source, plan, plan.options
         self.result = BuildResult(plan, missing=dict(plan.missing))
         self.shards = {**{shard.path: shard for shard in plan.held.shards()}, **store.receipts()}

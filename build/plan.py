@@ -41,7 +41,7 @@ class TaskPlan:
 
 
 @dataclass
-class Plan:
+class BuildPlan:
     """What a build will make, and what that will take."""
 
     options: Options
@@ -86,11 +86,11 @@ class Plan:
         return "\n".join(lines)
 
 
-def make_plan(tasks: Sequence[Task], source: Source, options: Options, present: Manifest | None) -> Plan:
+def make_plan(tasks: Sequence[Task], source: Source, options: Options, present: Manifest | None) -> BuildPlan:
     """Return the plan for adding tasks to a release that now holds `present`."""
     replaces_sample = bool(present and present.sample and not source.sample)
     held = Manifest(sample=source.sample) if present is None or replaces_sample else present
-    plan = Plan(options, held, replaces_sample)
+    plan = BuildPlan(options, held, replaces_sample)
     _check_names(tasks, options, held)
     plan.notes += check_destination(options.out)
     if options.page_style.table_engine == "dataframe_image":

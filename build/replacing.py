@@ -9,7 +9,7 @@ from ..errors import UsageError
 from ..release.manifest import Config, config_name, counted, digest
 from ..release.questions import COLUMNS, Question, QuestionSet
 from ..release.reader import Release
-from ..release.store import Origin, Store
+from ..release.store import Provenance, Store
 from ..tasks.base import Entry, Part
 from ..tasks.reading import outcomes
 from ..tasks.sources.fetching import Check, Source
@@ -17,12 +17,12 @@ from .plan import TaskPlan
 from .settings import Options
 
 
-def origin_of(plan: TaskPlan, source: Source) -> Origin:
+def origin_of(plan: TaskPlan, source: Source) -> Provenance:
     """Return where the task's rows come from."""
     task, kind = plan.task, source.kind_for(plan.task)
     file = task.upstream.file or (task.origin.path if task.origin else "")
     folder = next((check.files.root for _, check in plan.asked if check.files and kind == "folder"), None)
-    return Origin(PurePath(file).name, digest(file or folder or kind))
+    return Provenance(PurePath(file).name, digest(file or folder or kind))
 
 
 def check_replacing(plan: TaskPlan, source: Source, release: Release, options: Options) -> None:

@@ -8,14 +8,14 @@ from ..errors import RenderError, SourceError
 from ..release.manifest import SPLITS, Config, counted
 from ..release.store import Store
 from ..tables import Table, file_size
-from .plan import Plan
+from .plan import BuildPlan
 
 
 @dataclass(repr=False)
 class BuildResult:
     """What a build made. It stands for its release wherever a path is wanted."""
 
-    plan: Plan
+    plan: BuildPlan
     configs: list[Config] = field(default_factory=list)  # those asked for that are now whole
     missing: dict[str, str] = field(default_factory=dict)  # by task: why its source gave no rows
     refused: dict[str, str] = field(default_factory=dict)  # by task: why a row could not be drawn

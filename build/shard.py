@@ -62,7 +62,7 @@ class Job:
 
 
 @dataclass
-class Tally:
+class ShardCounts:
     rows: int = 0
     unlabelled: int = 0
     test_questions: int = 0
@@ -92,7 +92,7 @@ class Tally:
 
 def build_shard(job: Job, root: Path, advance: Callable[[int], object] = lambda records: None) -> Shard:
     """Write the job's shard under `root`, whole or not at all. `advance` hears how many more records are done."""
-    tally = Tally()
+    tally = ShardCounts()
 
     def reported_groups() -> Iterator[pa.Table]:
         reported = 0
@@ -107,7 +107,9 @@ def build_shard(job: Job, root: Path, advance: Callable[[int], object] = lambda 
         return write_shard(Store(root), job.path, reported_groups(), tally, overwrite=job.repairs)
 
 
-def write_shard(store: Store, path: str, groups: Iterable[pa.Table], tally: Tally, overwrite: bool = False) -> Shard:
+def write_shard(
+    store: Store, path: str, groups: Iterable[pa.Table], tally: ShardCounts, overwrite: bool = False
+) -> Shard:
     """Write row groups as a shard, whole or not at all. By their end, `tally` must have counted them."""
     with store.scratch_file() as (file, scratch):
         sink = _HashingSink(file)
@@ -135,7 +137,7 @@ def _rare_collections() -> Iterator[None]:
         gc.set_threshold(*thresholds)
 
 
-def row_groups(job: Job, tally: Tally) -> Iterator[pa.Table]:
+def row_groups(job: Job, tally: ShardCounts) -> Iterator[pa.Table]:
     """Yield the job's rows, in tables of bounded size. They are counted in `tally`, which must be new."""
     rows: list[Row] = []
     size, most = 0, GROUP_TEXT_ROWS
@@ -158,7 +160,7 @@ def row_groups(job: Job, tally: Tally) -> Iterator[pa.Table]:
         yield _drain(rows)
 
 
-def _kept_entries(job: Job, tally: Tally) -> Iterator[Entry]:
+def _kept_entries(job: Job, tally: ShardCounts) -> Iterator[Entry]:
     for entry in outcomes_at(job.task, job.part, job.files, job.wording, job.indices):
         if entry is None:
             tally.unlabelled += 1
@@ -180,7 +182,7 @@ def _pictures_of_other_modalities(job: Job, entry: Entry) -> list[Block]:
     return [picture for picture in pictures if picture not in shown]
 
 
-def _rows(job: Job, batch: list[Entry], tally: Tally) -> list[tuple[Row, Row]]:
+def _rows(job: Job, batch: list[Entry], tally: ShardCounts) -> list[tuple[Row, Row]]:
     try:
         return job.maker.make(batch)
     except RenderError:
@@ -191,7 +193,7 @@ def _rows(job: Job, batch: list[Entry], tally: Tally) -> list[tuple[Row, Row]]:
     return job.maker.make(others)
 
 
-def _leave_out(job: Job, tally: Tally, cause: str) -> None:
+def _leave_out(job: Job, tally: ShardCounts, cause: str) -> None:
     if job.maker.strict:
         raise DamagedError(f"{cause} Without --strict, that row is left out and counted.")
     tally.damaged += 1

@@ -90,7 +90,7 @@ class Columns(Settings):
 
 
 @dataclass(frozen=True)
-class Layout:
+class ColumnRoles:
     """Where each part of a question lies in a file's records."""
 
     roles: Mapping[str, Sequence[Field]]  # only those that have a column
@@ -171,7 +171,7 @@ class ColumnFinder:
         found = self._text(fields) or self._otherwise_shown(fields)
         return len(fields.lists_above(found[0])) if len(found) == 1 else None
 
-    def layout(self, records: Records, origin: str) -> Layout:
+    def layout(self, records: Records, origin: str) -> ColumnRoles:
         """Returns the columns of each role, or refuses a name that is absent or ambiguous."""
         named = {"id": ["id"], **self.named, "image": ["image"]} if records.pictures else self.named
         fields = Fields(records.columns, records.sample, records.outer)
@@ -197,7 +197,7 @@ class ColumnFinder:
         if "choices" not in roles and not chats:
             answers = fields.values.get(roles["answer"][0], []) if roles.get("answer") else None
             roles["choices"] = choice_columns({field: fields.values[field] for field in free}, answers)
-        return Layout({role: roles[role] for role in ROLES if roles.get(role)}, named, question, chats, fields)
+        return ColumnRoles({role: roles[role] for role in ROLES if roles.get(role)}, named, question, chats, fields)
 
     def _text(self, fields: Fields) -> list[Field]:
         """Returns the field of the question's text. Several, where a name is ambiguous."""

@@ -23,9 +23,9 @@ from .answers import FORMS, LETTERS, NUMBERS, Spelling, answers_in, number_habit
 from .cells import is_nan, passage_of, table_of, text_of, unpacked
 from .chats import PICTURE, chat_of, left_out, tools_of, turn_text, with_pictures
 from .choices import Choices, checked_choices, cites_labels, listed_choices, shuffled, without_labels, wrong_choices
-from .columns import REQUEST_INPUT, Columns, Layout
+from .columns import REQUEST_INPUT, ColumnRoles, Columns
 from .fields import Field, Rows, Values, spelled
-from .readers.pictures import Page, pictures_in
+from .readers.pictures import PicturePage, pictures_in
 from .records import IncompleteRowError, RowError, listed
 
 T = TypeVar("T")
@@ -76,7 +76,7 @@ class Problem:
     text: str = ""
     context: str = ""
     table: Sequence[Sequence[str | None]] | None = None  # the header first
-    pictures: Sequence[Page] = ()
+    pictures: Sequence[PicturePage] = ()
     choices: Sequence[str] = ()
     answers: Sequence[str] = ()
     target: str = ""
@@ -107,7 +107,7 @@ class ProblemMaker:
     """A recipe applied to one file. Paths of pictures start at `folder`."""
 
     recipe: Recipe
-    layout: Layout
+    layout: ColumnRoles
     folder: Path = Path()
     seed: int = 0
     # What no single row can tell, and `fitted_to` learns from the first.
@@ -223,7 +223,7 @@ class ProblemMaker:
             raise IncompleteRowError(f"the chat has {PICTURE} and no picture (for text, pass --image-column '')")
         return Problem(
             text=turns[-1].text,
-            pictures=[Page(picture) for turn in turns for picture in turn.images],
+            pictures=[PicturePage(picture) for turn in turns for picture in turn.images],
             answers=golds,
             target=target or self._target(golds),
             instruction=self._instruction(metric, asks=bool(answers) and not reply),  # its own reply ignores ours

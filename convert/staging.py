@@ -17,7 +17,7 @@ from pathlib import Path
 from ..errors import UsageError, import_extra
 from ..release.manifest import slug
 from .answers import ENGLISH_NUMBER, FORMS, TWO_READINGS
-from .columns import VLMEVALKIT, ColumnFinder, Layout
+from .columns import VLMEVALKIT, ColumnFinder, ColumnRoles
 from .fields import Rows, spelled
 from .problems import Problem, ProblemMaker
 from .readers import HUB_PREFIX, open_records
@@ -35,7 +35,7 @@ class Staged:
 
     folder: Path
     settings: ConvertSettings
-    layout: Layout
+    layout: ColumnRoles
     ocr: bool  # whether the text of pictures is wanted
     subsets: dict[str, str] = field(default_factory=dict)  # what the file calls each
     gold_letters: set[str] = field(default_factory=set)

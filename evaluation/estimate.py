@@ -8,7 +8,7 @@ from ..vision.profiles.cost import marker_tokens, page_sizes
 from ..vision.profiles.profile import load_profile
 from .report.statistics import detectable_gap
 from .runs.conversation import Conversations
-from .runs.plan import Plan
+from .runs.plan import RunPlan
 from .runs.settings import Prices
 from .runs.suitability import with_processor
 
@@ -33,7 +33,7 @@ class Estimate:
         return describe([self])
 
 
-def estimate(plan: Plan, prices: Prices) -> Estimate:
+def estimate(plan: RunPlan, prices: Prices) -> Estimate:
     """Count the tokens of the requests that the plan would send."""
     settings = plan.settings
     family = with_processor(settings.family or load_profile(_ASSUMED_FAMILY), settings.processor)

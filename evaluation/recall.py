@@ -62,7 +62,7 @@ class RecallSettings(Phrasing, Drawing, Working, Asking):
 
 
 @dataclass(frozen=True)
-class Question:
+class Cloze:
     """What follows a few words that stand only once in a passage."""
 
     passage: str
@@ -74,7 +74,7 @@ class Question:
 class Quiz:
     """Turns a question's number into its example."""
 
-    questions: tuple[Question, ...]
+    questions: tuple[Cloze, ...]
     kind: Kind
     with_legend: bool
 
@@ -179,7 +179,7 @@ def recall(settings: RecallSettings) -> Recall:
     return result
 
 
-def _questions(text: str, answers: list[Span], settings: RecallSettings) -> tuple[Question, ...]:
+def _questions(text: str, answers: list[Span], settings: RecallSettings) -> tuple[Cloze, ...]:
     """Return questions about a seeded sample of `answers`, each at a random depth of its passage."""
     dice, found = Dice(f"recall {settings.seed}"), []
     for start, end in dice.several(answers, _TRIES * settings.questions):
@@ -190,7 +190,7 @@ def _questions(text: str, answers: list[Span], settings: RecallSettings) -> tupl
         spaced = " ".join(passage.split())
         for cue in ((before[-count], start - first) for count in _CUE_WORDS if count <= len(before)):
             if spaced.count(" ".join(passage[slice(*cue)].split())) == 1:
-                found.append(Question(passage, cue, (start - first, end - first)))
+                found.append(Cloze(passage, cue, (start - first, end - first)))
                 break
         if len(found) == settings.questions:
             break

@@ -40,7 +40,7 @@ class ScoreSettings(Grading):
 
 
 @dataclass(frozen=True)
-class Problem:
+class FaultyLine:
     line: int  # from 1
     kind: Literal["broken", "duplicate", "unknown"]
     message: str
@@ -50,7 +50,7 @@ class Problem:
 class ReplyFile:
     responses: dict[str, str] = field(default_factory=dict)
     prefills: dict[str, str] = field(default_factory=dict)  # the words that began a reply for the model
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[FaultyLine] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Scores:
     sheet: Sheet
     scores: dict[str | None, Score]  # by subset, and under None for the whole config
     missing: list[str]  # ids without a reply
-    problems: list[Problem]
+    problems: list[FaultyLine]
     notes: list[str]
 
     @property
@@ -191,13 +191,13 @@ def read_replies(path: Path, known: Container[str]) -> ReplyFile:
                 try:
                     row_id, response, prefill = _parse(line)
                 except ValueError as error:
-                    replies.problems.append(Problem(number, "broken", str(error)))
+                    replies.problems.append(FaultyLine(number, "broken", str(error)))
                     continue
                 if row_id not in known:
-                    replies.problems.append(Problem(number, "unknown", f"unknown id {row_id[:200]!r}"))
+                    replies.problems.append(FaultyLine(number, "unknown", f"unknown id {row_id[:200]!r}"))
                 elif (first := first_lines.setdefault(row_id, number)) != number:
                     message = f"duplicate id {row_id!r}; the reply on line {first} counts"
-                    replies.problems.append(Problem(number, "duplicate", message))
+                    replies.problems.append(FaultyLine(number, "duplicate", message))
                 else:
                     replies.responses[row_id] = response
                     replies.prefills[row_id] = prefill

@@ -24,7 +24,7 @@ SAMPLE_FOLDER = "sample"
 _ORIGINS_FORMAT = {"format": "pixelworld-origins", "format_version": 1}
 
 
-class Origin(NamedTuple):
+class Provenance(NamedTuple):
     """Where the rows of a task's split came from. It is kept beside the release, and never published."""
 
     file: str  # the name of the user's own file, if the task has one
@@ -63,15 +63,15 @@ class Store:
     def share_log(self, index: int, count: int) -> Path:
         return self.root / STATE / "logs" / f"shard-{index}-of-{count}.log"
 
-    def origins(self) -> dict[str, Origin]:
+    def origins(self) -> dict[str, Provenance]:
         """Return the origin of each "<task>/<split>". A release that is older or was downloaded has none."""
         try:
             recorded = json.loads((self.root / self._origins).read_bytes())["origins"]
-            return {key: Origin(*origin) for key, origin in recorded.items()}
+            return {key: Provenance(*origin) for key, origin in recorded.items()}
         except (FileNotFoundError, ValueError, LookupError, TypeError):
             return {}
 
-    def record_origins(self, origins: Mapping[str, Origin]) -> None:
+    def record_origins(self, origins: Mapping[str, Provenance]) -> None:
         self._replace(
             {self._origins: json.dumps({**_ORIGINS_FORMAT, "origins": {**self.origins(), **origins}}, sort_keys=True)}
         )

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from ..errors import RenderError
 from .blocks import Table
 from .flow import is_plain_prose, rigid_widths
-from .geometry import PageGeometry, Sheet
+from .geometry import PageGeometry, PageLayout
 from .layout import Drawable, lay_out, sheets_of
 from .style import Style
 
@@ -78,7 +78,7 @@ def _is_one_page(blocks: Sequence[Drawable], geometry: PageGeometry, style: Styl
     return first.width <= geometry.max_width and not any(sheet.items for sheet in others)
 
 
-def count_tokens(sheets: Iterable[Sheet], token_size: int) -> int:
+def count_tokens(sheets: Iterable[PageLayout], token_size: int) -> int:
     return sum(-(-sheet.width // token_size) * -(-sheet.height // token_size) for sheet in sheets)
 
 

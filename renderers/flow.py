@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from .blocks import Code, MarkdownTable, Table, Text
-from .fonts.loading import Variant
+from .fonts.loading import FaceStyle
 from .geometry import PageGeometry, Strip, kept_whole, line_strip
 from .style import Style
 from .text import code, markup
@@ -27,7 +27,7 @@ from .text.shaping import Shaper, shaper_for
 Colors = Sequence[Color | None]
 _LEFT_TO_RIGHT = Bidi()
 _HEADING_SIZES = {1: 1.5, 2: 1.3, 3: 1.15}
-_VARIANTS = {"": Variant(), "bold": Variant(bold=True), "italic": Variant(italic=True)}
+_VARIANTS = {"": FaceStyle(), "bold": FaceStyle(bold=True), "italic": FaceStyle(italic=True)}
 _DIAGRAM = re.compile(r"\[asy\](?:(?!\[asy\]).)*?\[/asy\]", re.DOTALL)  # a program that draws, as MATH has them
 _DIAGRAM_EDGE = re.compile(r"(?<=\S) *(?=\[asy\])|(?<=\[/asy\]) *(?=\S)")
 

@@ -19,7 +19,7 @@ from PIL import Image
 from .fonts.loading import EM
 from .text.lines import Inset
 from .text.markup import Formula
-from .text.shaping import Run
+from .text.shaping import GlyphRun
 
 # What would change later formulas, and so make a row's pixels depend on the rows before it.
 _LASTING = re.compile(r"\\(?:Declare|(?:re)?new(?!line)|label|mathtoolsset|usetagform)")
@@ -149,7 +149,7 @@ def _parts(formula: Formula) -> list[tuple[Formula, Outline]]:
 
 
 @functools.lru_cache(256)
-def _run(source: str, outline: Outline, size: int, scale: float) -> Run:
+def _run(source: str, outline: Outline, size: int, scale: float) -> GlyphRun:
     em = size * _ENLARGEMENT * scale  # in pixels
     spare = math.ceil(em / 2)  # for ink outside the formula's own box
     above = math.ceil(outline.ascent * em) + spare
@@ -166,4 +166,4 @@ def _run(source: str, outline: Outline, size: int, scale: float) -> Run:
     top, bottom = min(top, above) - gap, max(bottom, above) + gap
     pixels = 255 - np.asarray(coverage.crop((left, top, right, bottom)))
     across, up, down = (length * EM // size for length in (right - left, above - top, bottom - above))
-    return Run(source, across, b"", 0, across, up, down, stamp=pixels)
+    return GlyphRun(source, across, b"", 0, across, up, down, stamp=pixels)

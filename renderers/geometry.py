@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..vision.limits import check_limit
-from .fonts.loading import EM, OVERHANG, REGULAR, Variant
+from .fonts.loading import EM, OVERHANG, REGULAR, FaceStyle
 from .text.cells import cell_shaper
 from .text.lines import Line
 from .text.locales import han_forms
@@ -45,7 +45,7 @@ class PageGeometry:
         """For a line, in units of `EM`."""
         return self.units(self.width - 2 * self.margin)
 
-    def shaper(self, text: str, variant: Variant = REGULAR) -> Shaper:
+    def shaper(self, text: str, variant: FaceStyle = REGULAR) -> Shaper:
         """Return the shaper for this paragraph of prose."""
         return shaper_for(self.font, self.forms and han_forms(text, self.locale, self.forms), variant)
 
@@ -114,7 +114,7 @@ class Strip:
 
 
 @dataclass(slots=True)
-class Sheet:
+class PageLayout:
     """One page, laid out. Items are in reading order."""
 
     width: int
@@ -163,16 +163,16 @@ def kept_whole(strips: Iterator[Strip], geometry: PageGeometry) -> Iterator[Stri
     return itertools.chain(ahead, strips)
 
 
-def paginate(strips: Iterable[Strip], geometry: PageGeometry) -> Iterator[Sheet]:
+def paginate(strips: Iterable[Strip], geometry: PageGeometry) -> Iterator[PageLayout]:
     """Yield pages, each of which grows to `max_height`, and further only for a single strip that is taller."""
     margin, end = geometry.margin, geometry.max_height - geometry.padding
-    sheet, y = Sheet(0, 0), geometry.padding
+    sheet, y = PageLayout(0, 0), geometry.padding
     for strip in strips:
         header = strip.header if strip.opens_table else None
         if y > geometry.padding:
             if y + strip.space_above + max(strip.keep, strip.height + (header.height if header else 0)) > end:
                 yield _finished(sheet, y, geometry)
-                sheet, y, header = Sheet(0, 0), geometry.padding, strip.header
+                sheet, y, header = PageLayout(0, 0), geometry.padding, strip.header
             else:
                 y += strip.space_above
         sheet.strips.append(strip)
@@ -186,7 +186,7 @@ def paginate(strips: Iterable[Strip], geometry: PageGeometry) -> Iterator[Sheet]
     yield _finished(sheet, y, geometry)
 
 
-def _finished(sheet: Sheet, bottom: int, geometry: PageGeometry) -> Sheet:
+def _finished(sheet: PageLayout, bottom: int, geometry: PageGeometry) -> PageLayout:
     """Return the sheet, which is as wide as its content so far, with its margins and its height."""
     sides = max(geometry.width, sheet.width + 2 * geometry.margin), max(geometry.height, bottom + geometry.padding)
     sheet.width, sheet.height = (-(-side // geometry.grid) * geometry.grid for side in sides)

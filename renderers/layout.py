@@ -9,7 +9,7 @@ from ..errors import RenderError
 from ..vision.limits import check_limit
 from .blocks import Code, MarkdownTable, Table, Text
 from .flow import block_strips, cell_lines, markdown_cell_lines, shown
-from .geometry import PageGeometry, Sheet, Strip, kept_whole, paginate
+from .geometry import PageGeometry, PageLayout, Strip, kept_whole, paginate
 from .seeding import between, draws
 from .style import Style
 from .tables.native import NativeTable
@@ -77,9 +77,9 @@ def _check_table(table: Table) -> None:
             )
 
 
-def lay_out(blocks: Sequence[Drawable], geometry: PageGeometry, style: Style) -> list[Sheet]:
+def lay_out(blocks: Sequence[Drawable], geometry: PageGeometry, style: Style) -> list[PageLayout]:
     """Return the sheets of consecutive blocks."""
-    sheets: list[Sheet] = []
+    sheets: list[PageLayout] = []
     pixels = 0
     for sheet in sheets_of(blocks, geometry, style):
         sheets.append(sheet)
@@ -92,7 +92,7 @@ def lay_out(blocks: Sequence[Drawable], geometry: PageGeometry, style: Style) ->
     return sheets
 
 
-def sheets_of(blocks: Sequence[Drawable], geometry: PageGeometry, style: Style) -> Iterator[Sheet]:
+def sheets_of(blocks: Sequence[Drawable], geometry: PageGeometry, style: Style) -> Iterator[PageLayout]:
     """Yield the sheets, laid out only as far as they are asked for."""
     tables = {id(block): table_engine(block, geometry, style) for block in blocks if isinstance(block, Table)}
     if tables:

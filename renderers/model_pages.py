@@ -18,7 +18,7 @@ from .dense.letters import dense_shaper, least_size
 from .fitting import fit_geometry
 from .flow import rigid_widths
 from .fonts.loading import EM
-from .geometry import PageGeometry, PlacedLine, Sheet, moved
+from .geometry import PageGeometry, PageLayout, PlacedLine, moved
 from .layout import Drawable, lay_out, table_engine
 from .style import Style
 
@@ -33,7 +33,7 @@ _LARGEST_FOR_A_RATIO = 48  # px
 
 class Layout(NamedTuple):
     geometry: PageGeometry
-    sheets: list[list[Sheet]]  # of each group of blocks
+    sheets: list[list[PageLayout]]  # of each group of blocks
 
     @property
     def sizes(self) -> list[Size]:
@@ -129,7 +129,7 @@ def _on_page(geometry: PageGeometry, page: Size) -> PageGeometry:
     return dataclasses.replace(geometry, width=page[0], max_width=page[0], max_height=page[1])
 
 
-def _extent(sheet: Sheet, geometry: PageGeometry) -> Size:
+def _extent(sheet: PageLayout, geometry: PageGeometry) -> Size:
     """Return the least page that holds the sheet's content and its margins."""
     right = bottom = 1
     for item in sheet.items:
@@ -140,7 +140,7 @@ def _extent(sheet: Sheet, geometry: PageGeometry) -> Size:
     return right + geometry.margin, bottom + geometry.padding
 
 
-def _filled_area(sheet: Sheet, geometry: PageGeometry) -> int:
+def _filled_area(sheet: PageLayout, geometry: PageGeometry) -> int:
     lines = (item for item in sheet.items if isinstance(item, PlacedLine))
     return sum(geometry.pixels(item.line.width - min(item.line.xs)) * (item.bottom - item.top) for item in lines)
 

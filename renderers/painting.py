@@ -13,7 +13,7 @@ from PIL import Image
 
 from .fonts.glyphs import COLUMN_BIAS, PHASE_BITS, atlas_for
 from .fonts.loading import EM
-from .geometry import PlacedLine, Sheet, Stamp
+from .geometry import PageLayout, PlacedLine, Stamp
 from .text.lines import Color, Line
 from .text.shaping import GLYPH_BYTES
 
@@ -22,7 +22,7 @@ _BLACK_ON_WHITE = ((0, 0, 0), (255, 255, 255))
 _LINES_AT_ONCE = 32  # bounds the lists of inked pixels
 
 
-def paint_ink(sheet: Sheet) -> Pixels:
+def paint_ink(sheet: PageLayout) -> Pixels:
     """Return the sheet as black on white."""
     page = np.empty((sheet.height, sheet.width), np.uint8)
     page.fill(255)
@@ -40,7 +40,7 @@ def paint_ink(sheet: Sheet) -> Pixels:
     return page
 
 
-def paint(sheet: Sheet, colors: tuple[Color, Color]) -> Pixels:
+def paint(sheet: PageLayout, colors: tuple[Color, Color]) -> Pixels:
     """Return a grey page for black on white, and otherwise one of red, green, blue and 255."""
     highlighted = any(isinstance(item, PlacedLine) and item.line.colors for item in sheet.items)
     if colors == _BLACK_ON_WHITE and not highlighted:
@@ -57,8 +57,8 @@ def paint(sheet: Sheet, colors: tuple[Color, Color]) -> Pixels:
     return page
 
 
-def _layers(sheet: Sheet) -> dict[Color | None, Sheet]:
-    layers: dict[Color | None, Sheet] = defaultdict(lambda: Sheet(sheet.width, sheet.height))
+def _layers(sheet: PageLayout) -> dict[Color | None, PageLayout]:
+    layers: dict[Color | None, PageLayout] = defaultdict(lambda: PageLayout(sheet.width, sheet.height))
     for item in sheet.items:
         if isinstance(item, PlacedLine) and item.line.colors:
             for run, x, color in zip(item.line.runs, item.line.xs, item.line.colors, strict=True):

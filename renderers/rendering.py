@@ -21,7 +21,7 @@ from .dense.marks import legend, substitution_mark
 from .distortion import Warp, distort, warp_of
 from .fitting import count_tokens, fit_budget, fit_geometry
 from .flow import holds_code, with_markdown_tables
-from .geometry import PageGeometry, Sheet
+from .geometry import PageGeometry, PageLayout
 from .layout import Drawable, choose_geometry, lay_out
 from .model_pages import Framer, Groups, Layout, budget_of, sized_layout
 from .noise import add_lighting, with_grain
@@ -52,7 +52,7 @@ class Rendering:
         else:
             layout = self._laid_out(groups, geometry)
         self._geometry, sheets = layout.geometry, iter(layout.sheets)
-        self._images: list[Sheet | Prepared] = []
+        self._images: list[PageLayout | Prepared] = []
         self._follow_ups: list[int] = []  # the image on which each starts
         for part in parts:
             if isinstance(part, Picture):
@@ -61,7 +61,7 @@ class Rendering:
                 if isinstance(part[0], FollowUp):
                     self._follow_ups.append(len(self._images))
                 self._images += next(sheets)
-        self._sheets = {index: image for index, image in enumerate(self._images) if isinstance(image, Sheet)}
+        self._sheets = {index: image for index, image in enumerate(self._images) if isinstance(image, PageLayout)}
         self._digests: dict[int, bytes] = {}
         self._ahead: dict[int, Pixels] = {}
 
@@ -99,7 +99,7 @@ class Rendering:
     def pages(self) -> list[Image.Image]:
         """The images before encoding."""
         return [
-            to_image(self._pixels(index)) if isinstance(image, Sheet) else Image.open(io.BytesIO(image.data))
+            to_image(self._pixels(index)) if isinstance(image, PageLayout) else Image.open(io.BytesIO(image.data))
             for index, image in enumerate(self._images)
         ]
 
@@ -130,12 +130,12 @@ class Rendering:
     def page_texts(self) -> list[str]:
         """The source of what each image shows, and "" for a picture. Those of one text add up to exactly that text."""
         texts = iter(page_texts(self._blocks, list(self._sheets.values()), self._style))
-        return [next(texts) if isinstance(image, Sheet) else "" for image in self._images]
+        return [next(texts) if isinstance(image, PageLayout) else "" for image in self._images]
 
     @property
     def sizes(self) -> list[tuple[int, int]]:
         """Each image's width and height, known without painting it."""
-        return [(image.width, image.height) if isinstance(image, Sheet) else image.size for image in self._images]
+        return [(image.width, image.height) if isinstance(image, PageLayout) else image.size for image in self._images]
 
     @functools.cached_property
     def words(self) -> list[Word]:
@@ -162,12 +162,16 @@ class Rendering:
         """Yield what `encoded` returns, one image at a time."""
         style = self._style
         for index, image in enumerate(self._images):
-            yield encode(self._pixels(index), style.format, style.quality) if isinstance(image, Sheet) else image.data
+            yield (
+                encode(self._pixels(index), style.format, style.quality)
+                if isinstance(image, PageLayout)
+                else image.data
+            )
 
     def ink(self) -> list[NDArray[np.bool_]]:
         """Return, for each image, the pixels that any ink touches. All of a source picture counts."""
         return [
-            self._ink(index) if isinstance(image, Sheet) else np.ones(image.size[::-1], bool)
+            self._ink(index) if isinstance(image, PageLayout) else np.ones(image.size[::-1], bool)
             for index, image in enumerate(self._images)
         ]
 
@@ -180,15 +184,15 @@ class Rendering:
         sizes = [list(size) for size in self.sizes]
         digest = xxhash.xxh3_128(repr(sizes).encode())
         for index, image in enumerate(self._images):
-            if isinstance(image, Sheet) and index not in self._digests:
+            if isinstance(image, PageLayout) and index not in self._digests:
                 self._pixels(index)
-            digest.update(self._digests[index] if isinstance(image, Sheet) else image.digest)
+            digest.update(self._digests[index] if isinstance(image, PageLayout) else image.digest)
         substitutions = [{**found._asdict(), "count": count} for found, count in self.substitutions.items()]
         return (self._settings() if self._sheets else {}) | {
             "substitutions": substitutions,
             "pixel_hash": digest.hexdigest(),
             "sizes": sizes,
-            "drawn": [isinstance(image, Sheet) for image in self._images],
+            "drawn": [isinstance(image, PageLayout) for image in self._images],
         }
 
     def _settings(self) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from .blocks import Block, Code, Table, Text
 from .fonts.loading import EM
-from .geometry import Box, PlacedLine, Sheet, Strip
+from .geometry import Box, PageLayout, PlacedLine, Strip
 from .style import Style
 from .text.breaking import word_runs
 from .text.colors import ansi_spans, without_ansi
@@ -21,7 +21,7 @@ class Word:
     box: Box  # left, top, right, bottom; the last two are exclusive
 
 
-def sheet_words(sheet: Sheet, page: int) -> Iterator[Word]:
+def sheet_words(sheet: PageLayout, page: int) -> Iterator[Word]:
     for item in sheet.items:
         if isinstance(item, PlacedLine):
             yield from _line_words(item, page)
@@ -44,7 +44,7 @@ def _line_words(placed: PlacedLine, page: int) -> Iterator[Word]:
         yield Word(text, page, (placed.x + left, placed.top, placed.x + right, placed.bottom))
 
 
-def page_texts(blocks: Sequence[Block], sheets: Sequence[Sheet], style: Style) -> list[str]:
+def page_texts(blocks: Sequence[Block], sheets: Sequence[PageLayout], style: Style) -> list[str]:
     """Return the source of what each sheet shows. The rows of a `Table` are given as Markdown."""
     source = "\n".join(block.text for block in blocks if isinstance(block, Text | Code))
     # Each page's stretches of text and of tables. A table that was typed in the text is part of the text.

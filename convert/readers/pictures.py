@@ -23,7 +23,7 @@ LONGEST_SIDE = 4096  # a poster is drawn at a lower resolution
 STAMP_LENGTH = 200  # a scanner's name or a page number, on top of a scan
 
 
-class Page(NamedTuple):
+class PicturePage(NamedTuple):
     picture: bytes
     text: str | None = None  # a PDF's text layer
 
@@ -52,9 +52,9 @@ def open_pictures(path: Path, reading: Reading, matcher: ColumnMatcher) -> Itera
     yield Records(["id", "file", "page", "image"], lambda _: rows(), notes=notes, pictures=True)
 
 
-def pictures_in(cell: Any, folder: Path) -> list[Page]:
+def pictures_in(cell: Any, folder: Path) -> list[PicturePage]:
     """Returns the pages of what a cell holds, spells in base64 or names. Paths start at `folder`."""
-    if isinstance(cell, Page):
+    if isinstance(cell, PicturePage):
         return [cell]
     if isinstance(cell := unpacked(cell), list):
         return [picture for item in cell for picture in pictures_in(item, folder)]
@@ -79,10 +79,10 @@ def pictures_in(cell: Any, folder: Path) -> list[Page]:
         raise RowError(f"holds {name!r:.200}, which {error}") from error
 
 
-def pages(data: bytes) -> Iterator[Page]:
+def pages(data: bytes) -> Iterator[PicturePage]:
     """Yields each page as a picture file. A picture of one page stays byte for byte what it is."""
     if _is_pdf(data):
-        yield from (Page(_png(drawn), text) for drawn, text in _pdf_pages(data))
+        yield from (PicturePage(_png(drawn), text) for drawn, text in _pdf_pages(data))
         return
     try:
         with Image.open(io.BytesIO(data)) as picture:
@@ -90,7 +90,7 @@ def pages(data: bytes) -> Iterator[Page]:
             for index in range(count):
                 picture.seek(index)
                 picture.load()
-                yield Page(data if count == 1 else _png(picture))
+                yield PicturePage(data if count == 1 else _png(picture))
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         cause = "" if isinstance(error, UnidentifiedImageError) else f" ({error})"
         raise RowError(f"is not a readable picture or PDF{cause}. Replace or remove it") from error

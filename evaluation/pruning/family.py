@@ -17,7 +17,7 @@ Inputs = Mapping[str, "Tensor"]  # a processor's output for one batch
 
 
 @dataclass(frozen=True)
-class View:
+class TokenGrid:
     """A run of image tokens that covers one whole image with an even grid."""
 
     image: int  # counted through the batch
@@ -28,7 +28,7 @@ class View:
 
 
 class Family(Protocol):
-    def views(self, processor: Any, inputs: Inputs, sizes: Sequence[tuple[int, int]]) -> list[View]:
+    def views(self, processor: Any, inputs: Inputs, sizes: Sequence[tuple[int, int]]) -> list[TokenGrid]:
         """Return where the batch's image tokens lie on its images, which have these widths and heights."""
 
     def feed(self, model: Any, inputs: Inputs, keep: "Tensor", ids: "Tensor") -> dict[str, Any]:

@@ -13,15 +13,17 @@ from transformers.vision_utils import (
     get_vision_window_index,
 )
 
-from .family import Inputs, View, embedded
+from .family import Inputs, TokenGrid, embedded
 
 
 class Qwen2VL:
     """One token for each 2 x 2 patches, with rotary positions in the encoder and the language model."""
 
-    def views(self, processor: Any, inputs: Inputs, sizes: Sequence[tuple[int, int]]) -> list[View]:
+    def views(self, processor: Any, inputs: Inputs, sizes: Sequence[tuple[int, int]]) -> list[TokenGrid]:
         grids = (inputs["image_grid_thw"][:, 1:] // processor.image_processor.merge_size).tolist()
-        return [View(image, rows, columns, np.arange(rows * columns)) for image, (rows, columns) in enumerate(grids)]
+        return [
+            TokenGrid(image, rows, columns, np.arange(rows * columns)) for image, (rows, columns) in enumerate(grids)
+        ]
 
     def feed(self, model: Any, inputs: Inputs, keep: Tensor, ids: Tensor) -> dict[str, Any]:
         return embedded(model, ids, self.encode(model, inputs, keep).pooler_output)

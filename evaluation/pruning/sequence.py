@@ -10,7 +10,7 @@ from PIL import Image
 
 from ...errors import UsageError
 from ...vision.masks import Mask, grid_masker
-from .family import Family, Inputs, View, check_count
+from .family import Family, Inputs, TokenGrid, check_count
 from .qwen import Qwen2VL, Qwen3VL, Qwen25VL, Qwen35
 from .smolvlm import SmolVLM
 
@@ -43,7 +43,7 @@ def thinnable_family(config: Any) -> SmolVLM:
     return family
 
 
-def tokens_to_keep(views: Sequence[View], images: Sequence[Image.Image], random: bool = False) -> Mask:
+def tokens_to_keep(views: Sequence[TokenGrid], images: Sequence[Image.Image], random: bool = False) -> Mask:
     """Return a flag for each image token. It is judged on the image as stored, since resizing smears the grain.
 
     `random` is the control: it keeps as many tokens of each view, wherever the ink is.

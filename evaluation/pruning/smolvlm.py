@@ -9,20 +9,20 @@ import torch
 from torch import Tensor
 
 from ...vision.masks import Mask
-from .family import Inputs, View, check_count, embedded
+from .family import Inputs, TokenGrid, check_count, embedded
 
 
 class SmolVLM:
-    def views(self, processor: Any, inputs: Inputs, sizes: Sequence[tuple[int, int]]) -> list[View]:
+    def views(self, processor: Any, inputs: Inputs, sizes: Sequence[tuple[int, int]]) -> list[TokenGrid]:
         side = math.isqrt(processor.image_seq_len)
         views = []
         for image, (width, height) in enumerate(sizes):
             _, down, across = processor.image_processor.get_number_of_image_patches(height, width, {})
             if down and across:
                 by_tile = np.arange(down * across * side**2).reshape(down, side, across, side).swapaxes(1, 2)
-                views.append(View(image, down * side, across * side, by_tile.ravel()))
+                views.append(TokenGrid(image, down * side, across * side, by_tile.ravel()))
             # After tiles, the overview has few blank tokens to save, and the model misreads more without them.
-            views.append(View(image, side, side, np.arange(side**2), prunable=not (down and across)))
+            views.append(TokenGrid(image, side, side, np.arange(side**2), prunable=not (down and across)))
         return views
 
     def feed(self, model: Any, inputs: Inputs, keep: Tensor, ids: Tensor) -> dict[str, Any]:

@@ -22,7 +22,7 @@ from . import overview
 from .comparisons import Comparison
 from .details import details, readings
 from .examples import Gallery, clipped, galleries
-from .figures import CAPTIONS, SUFFIXES, Drawing, draw_figures, figure_path, stored_figures
+from .figures import CAPTIONS, SUFFIXES, ReportFigure, draw_figures, figure_path, stored_figures
 from .graded import Graded, grade_runs
 from .grades import Grading
 from .labels import versions, with_short_names
@@ -137,18 +137,20 @@ def _is_of_format_1(path: Path) -> bool:
     return path.name in _FILES_OF_FORMAT_1 and written_together(path, path.with_name(RECORD), "pixelworld-report")
 
 
-def _figures(summary: Summary, folder: Path) -> list[Drawing]:
+def _figures(summary: Summary, folder: Path) -> list[ReportFigure]:
     """Return the folder's own figures if they show this summary, since drawing takes most of a report's time."""
     stored = stored_figures(folder)
     unchanged = (folder / RECORD).exists() and (folder / RECORD).read_text("utf-8") == _record(summary, stored)
     return stored if unchanged else draw_figures(with_short_names(summary))
 
 
-def _record(summary: Summary, figures: Sequence[Drawing]) -> str:
+def _record(summary: Summary, figures: Sequence[ReportFigure]) -> str:
     return json.dumps(FORMAT | asdict(summary) | {"drawn": [one.name for one in figures]}, indent=1) + "\n"
 
 
-def _files(whole: Summary, graded: Sequence[Graded], figures: Sequence[Drawing]) -> Iterator[tuple[str, str | bytes]]:
+def _files(
+    whole: Summary, graded: Sequence[Graded], figures: Sequence[ReportFigure]
+) -> Iterator[tuple[str, str | bytes]]:
     """Yield the name and the content of each file. Those for programs keep the whole names."""
     summary, shown = with_short_names(whole), galleries(whole, graded)
     sentences, first, tables = overview.sentences(summary), overview.table(summary), details(summary)

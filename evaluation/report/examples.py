@@ -56,7 +56,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Example:
+class ShownRow:
     verdict: str
     answers: tuple[Answer, ...]
 
@@ -68,7 +68,7 @@ class Example:
 @dataclass(frozen=True)
 class Gallery:
     title: str
-    examples: list[Example]
+    examples: list[ShownRow]
 
     def markdown(self) -> str:
         lines = [f"## {markdown(self.title)}", ""]
@@ -85,12 +85,12 @@ class Gallery:
 def galleries(summary: Summary, graded: Sequence[Graded]) -> list[Gallery]:
     """Return a gallery of each task's rows that were right as text and wrong as pixels, and then the others."""
     by_side = {Side.of(one): one for one in graded}
-    losses: dict[str, list[list[Example]]] = defaultdict(list)
+    losses: dict[str, list[list[ShownRow]]] = defaultdict(list)
     others = {}
     for comparison in summary.comparisons:
         base, other = by_side[comparison.base], by_side[comparison.other]
         lost, won = (
-            [Example(verdict, (Answer(base, i), Answer(other, i))) for i in ids]
+            [ShownRow(verdict, (Answer(base, i), Answer(other, i))) for i in ids]
             for verdict, ids in (("lost", comparison.lost_ids), ("won", comparison.won_ids))
         )
         if comparison.kind == "modality":
@@ -101,7 +101,7 @@ def galleries(summary: Summary, graded: Sequence[Graded]) -> list[Gallery]:
     for one in graded:
         called = (i for i, reply in one.replies.items() if len(reply.get("turns", ())) > 1)
         others[f"Rows with tool calls of {one.model}, {one.condition.name}"] = [
-            Example("tools", (Answer(one, i),)) for i in called
+            ShownRow("tools", (Answer(one, i),)) for i in called
         ]
     first = [*_galleries({f"{task}: right as text, wrong as pixels": in_turn(own) for task, own in losses.items()})]
     shown = {example for gallery in first for example in gallery.examples}
@@ -122,7 +122,7 @@ def clipped(text: str) -> str:
     return f"{text[: MAX_CHARACTERS // 2]}\n[{extra:,} characters are not shown]\n{text[-MAX_CHARACTERS // 2 :]}"
 
 
-def _galleries(examples: dict[str, list[Example]]) -> Iterator[Gallery]:
+def _galleries(examples: dict[str, list[ShownRow]]) -> Iterator[Gallery]:
     for title, own in examples.items():
         if first := sorted(own[:SHOWN], key=lambda example: example.verdict):
             yield Gallery(f"{title} ({len(first)} of {len(own):,})", first)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .comparisons import Difference
-from .lines import Line, line_name, lines
+from .lines import SummaryLine, line_name, lines
 from .plots import COLOURS, LINE, Dot, Look, dot_plot, lay_out, panel_plot, plot_style, saved, series_look
 from .results import LOST_PROMPTS, UNCHECKED
 from .summary import Summary
@@ -49,7 +49,7 @@ Groups = dict[str, dict[str, list[Dot]]]
 
 
 @dataclass(frozen=True)
-class Drawing:
+class ReportFigure:
     name: str
     files: dict[str, bytes]  # by suffix
 
@@ -58,16 +58,18 @@ def figure_path(name: str, suffix: str) -> str:
     return f"figures/{name}.{suffix}"
 
 
-def stored_figures(folder: Path) -> list[Drawing]:
+def stored_figures(folder: Path) -> list[ReportFigure]:
     """Return the figures that the folder holds in every format."""
     drawings = []
     for name in CAPTIONS:
         with suppress(FileNotFoundError):
-            drawings.append(Drawing(name, {one: (folder / figure_path(name, one)).read_bytes() for one in SUFFIXES}))
+            drawings.append(
+                ReportFigure(name, {one: (folder / figure_path(name, one)).read_bytes() for one in SUFFIXES})
+            )
     return drawings
 
 
-def draw_figures(summary: Summary) -> list[Drawing]:
+def draw_figures(summary: Summary) -> list[ReportFigure]:
     found = [one for one in lines(summary) if one.rows]
     note = textwrap.wrap(footnote(caveat for one in found for caveat in one.caveats), 70)
     drawings = []
@@ -79,7 +81,7 @@ def draw_figures(summary: Summary) -> list[Drawing]:
                 figure.set_figheight(figure.get_figheight() + LINE * len(note))
             if figure:
                 lay_out(figure)
-                drawings.append(Drawing(name, {suffix: saved(figure, suffix) for suffix in SUFFIXES}))
+                drawings.append(ReportFigure(name, {suffix: saved(figure, suffix) for suffix in SUFFIXES}))
     return drawings
 
 
@@ -90,7 +92,7 @@ def footnote(caveats: Iterable[str]) -> str:
     return f"Note: {'; '.join(limits)}." if limits else ""
 
 
-def _scores(found: Sequence[Line]) -> "Figure | None":
+def _scores(found: Sequence[SummaryLine]) -> "Figure | None":
     groups: Groups = defaultdict(dict)
     for one in _fitting(found):
         sides = ((one.text, _BLACK, -_APART), (one.pixels, _PIXELS, _APART))
@@ -100,7 +102,7 @@ def _scores(found: Sequence[Line]) -> "Figure | None":
     return dot_plot(groups, _SCORE, {"text": _BLACK, "pixels": _PIXELS, "chance": _CHANCE}) if groups else None
 
 
-def _gaps(found: Sequence[Line]) -> "Figure | None":
+def _gaps(found: Sequence[SummaryLine]) -> "Figure | None":
     groups: Groups = defaultdict(dict)
     for one in _fitting(found):
         if gap := one.difference:
@@ -121,7 +123,7 @@ def _prompts(summary: Summary) -> "Figure | None":
     return dot_plot(groups, _SCORE, {"direct": _BLACK, "chain of thought": _THINKING}) if groups else None
 
 
-def _gap_by_size(found: Sequence[Line], summary: Summary) -> "Figure | None":
+def _gap_by_size(found: Sequence[SummaryLine], summary: Summary) -> "Figure | None":
     billions = {model: size / 1e9 for model, size in summary.parameters.items()}
     sized = [(one, one.difference) for one in found if one.difference and one.result.model in billions]
     if len(sizes := sorted({billions[one.result.model] for one, _ in sized})) < 2:
@@ -144,7 +146,7 @@ def _gap_by_size(found: Sequence[Line], summary: Summary) -> "Figure | None":
     return figure
 
 
-def _tokens(found: Sequence[Line]) -> "Figure | None":
+def _tokens(found: Sequence[SummaryLine]) -> "Figure | None":
     # With several models, each setting has a panel. One model's settings share their task's.
     several = len({one.result.model for one in found}) > 1
     looks: dict[str, Look] = {}
@@ -168,10 +170,10 @@ def _gap_dot(gap: Difference, look: Look) -> Dot:
     return Dot(gap.gap, gap.interval, _WITHHELD if gap.withheld else look)
 
 
-def _setting(one: Line) -> str:
+def _setting(one: SummaryLine) -> str:
     return f"{one.result.prompt}, {one.result.shown_as}"
 
 
-def _fitting(found: Sequence[Line]) -> Sequence[Line]:
+def _fitting(found: Sequence[SummaryLine]) -> Sequence[SummaryLine]:
     first = {(one.result.model, one.task, one.result.modality): one for one in reversed(found)}
     return found if len(found) <= _MOST_LINES else [*first.values()][::-1]

@@ -7,14 +7,14 @@ from ...release.manifest import ONLY_SUBSET
 from .comparisons import Difference, Side
 from .results import Result, Score
 from .statistics import Interval
-from .summary import Reading, Summary
+from .summary import Summary, Transcription
 
 SEMI_AS_TEXT = "the task has no text, so Text is the question as tokens beside its picture"
 MODALITIES = ("text", "semi", "peap")
 
 
 @dataclass(frozen=True)
-class Estimate:
+class SideScore:
     """One side of a line. Beside a gap, it is of the rows that both sides have scored."""
 
     config: str = ""
@@ -26,14 +26,14 @@ class Estimate:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Line:
+class SummaryLine:
     result: Result  # of the pixels, or of the text where there are none
     subset: str | None
     whole: Score  # of all the rows that `result` has scored
-    text: Estimate
-    pixels: Estimate
+    text: SideScore
+    pixels: SideScore
     difference: Difference | None
-    reading: Reading | None  # the transcription that splits this gap
+    reading: Transcription | None  # the transcription that splits this gap
     caveats: list[str]
 
     @property
@@ -49,7 +49,7 @@ class Line:
         return (self.difference or self.whole).rows
 
 
-def lines(summary: Summary) -> list[Line]:
+def lines(summary: Summary) -> list[SummaryLine]:
     """Return the lines of whole tasks, by model, task and prompt."""
     gaps = [one for one in summary.comparisons if one.kind == "modality"]
     only_baselines = {one.base for one in gaps} - {one.other for one in gaps}
@@ -63,10 +63,10 @@ def lines(summary: Summary) -> list[Line]:
     return [line(summary, one) for one in sorted(shown, key=place)]
 
 
-def line(summary: Summary, result: Result, subset: str | None = None) -> Line:
+def line(summary: Summary, result: Result, subset: str | None = None) -> SummaryLine:
     """Return the line of a result, or of one of its subsets, against its text if it has any."""
     side, own = Side(result.model, result.config), _estimate(result, subset)
-    text, pixels = (own, Estimate()) if result.modality == "text" else (Estimate(), own)
+    text, pixels = (own, SideScore()) if result.modality == "text" else (SideScore(), own)
     comparison = next((one for one in summary.comparisons if (one.kind, one.other) == ("modality", side)), None)
     gap = (comparison.subsets.get(subset) if subset else comparison.overall) if comparison else None
     caveats = [*result.caveats]
@@ -78,7 +78,7 @@ def line(summary: Summary, result: Result, subset: str | None = None) -> Line:
     if summary.metric:
         caveats.append(f"scored by {summary.metric}")
     readings = (one for one in summary.readings if (one.model, one.answered_in) == (result.model, result.config))
-    return Line(
+    return SummaryLine(
         result=result,
         subset=subset,
         whole=_score(result, subset),
@@ -90,7 +90,7 @@ def line(summary: Summary, result: Result, subset: str | None = None) -> Line:
     )
 
 
-def line_name(one: Line, found: Sequence[Line]) -> str:
+def line_name(one: SummaryLine, found: Sequence[SummaryLine]) -> str:
     """Return the line's task, with its prompt and its kind of page if other lines of that task differ in those."""
     kin = [other.result for other in found if other.task == one.task]
     traits = (trait for trait in ("prompt", "shown_as") if len({getattr(other, trait) for other in kin}) > 1)
@@ -101,6 +101,6 @@ def _score(result: Result, subset: str | None) -> Score:
     return result.subsets[subset] if subset else result.overall
 
 
-def _estimate(result: Result, subset: str | None) -> Estimate:
+def _estimate(result: Result, subset: str | None) -> SideScore:
     score, tokens = _score(result, subset), result.per_row(result.cost.prompt_tokens)
-    return Estimate(result.config, score.score, score.interval, score.figures.get("official"), score.published, tokens)
+    return SideScore(result.config, score.score, score.interval, score.figures.get("official"), score.published, tokens)

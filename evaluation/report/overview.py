@@ -9,7 +9,7 @@ from ...release.manifest import counted
 from ...tables import LATEX_ROWS, NOTHING, Table
 from .comparisons import Difference
 from .labels import MEANINGS, between, explained, in_paper, points
-from .lines import Line, line, line_name, lines
+from .lines import SummaryLine, line, line_name, lines
 from .results import UNCHECKED
 from .summary import Summary
 
@@ -95,12 +95,12 @@ def _models_side_by_side(summary: Summary, title: str) -> Table:
 class _Marks:
     """The caveats of a table. Those of every line are said once, and long ones get a number."""
 
-    def __init__(self, found: Sequence[Line]) -> None:
+    def __init__(self, found: Sequence[SummaryLine]) -> None:
         holders = Counter(caveat for one in found for caveat in _caveats(one))
         self._of_all = [caveat for caveat, count in holders.items() if count == len(found)]
         self._numbered: list[str] = []
 
-    def of(self, one: Line) -> str:
+    def of(self, one: SummaryLine) -> str:
         own = [caveat for caveat in _caveats(one) if caveat not in self._of_all]
         self._numbered += (caveat for caveat in own if len(caveat) > _LONGEST_MARK and caveat not in self._numbered)
         return ", ".join(f"[{self._numbered.index(mark) + 1}]" if mark in self._numbered else mark for mark in own)
@@ -111,16 +111,16 @@ class _Marks:
         yield from (f"[{number}] {caveat}." for number, caveat in enumerate(self._numbered, 1))
 
 
-def _caveats(one: Line) -> list[str]:
+def _caveats(one: SummaryLine) -> list[str]:
     withheld = one.difference and one.difference.withheld
     return list(dict.fromkeys([*one.caveats, *([withheld] if withheld else [])]))
 
 
-def _subset_lines(summary: Summary, one: Line) -> list[Line]:
+def _subset_lines(summary: Summary, one: SummaryLine) -> list[SummaryLine]:
     return [line(summary, one.result, name) for name in one.result.subsets if len(one.result.subsets) > 1]
 
 
-def _cells(one: Line, marks: _Marks) -> dict[str, str]:
+def _cells(one: SummaryLine, marks: _Marks) -> dict[str, str]:
     gap, (text, pixels) = one.difference, (one.text, one.pixels)
     interval = between(gap.interval, "+") if gap else between(one.whole.interval)
     return {
@@ -146,7 +146,7 @@ def _pair(text: str, pixels: str) -> str:
     return NOTHING if text == pixels == NOTHING else f"{text} / {pixels}"
 
 
-def _on_gaps(gaps: Sequence[tuple[Line, Difference]], found: Sequence[Line]) -> Iterator[str]:
+def _on_gaps(gaps: Sequence[tuple[SummaryLine, Difference]], found: Sequence[SummaryLine]) -> Iterator[str]:
     models, tasks = {one.result.model for one, _ in gaps}, {one.task for one, _ in gaps}
     who = f"{len(models)} models were" if len(models) > 1 else f"{min(models)} was"
     yield f"{who} scored on {counted(len(tasks), 'task') if len(tasks) > 1 else min(tasks)} as text and as pixels."

@@ -23,19 +23,19 @@ MARK = (213, 40, 0)
 
 
 @dataclass(frozen=True)
-class Page:
+class Thumbnail:
     uri: str
     caption: str
     frame: bool
 
 
 @dataclass(frozen=True)
-class Pages:
-    shown: list[Page]
+class Thumbnails:
+    shown: list[Thumbnail]
     omitted: int  # to keep the report small
 
 
-def find_pages(galleries: Sequence[Gallery]) -> dict[Answer, Pages]:
+def find_pages(galleries: Sequence[Gallery]) -> dict[Answer, Thumbnails]:
     """Return the pages of each answer, unless its release is gone, or now holds other pixels than the model saw."""
     # Every gallery's first row gets its pages before any gets its second.
     examples = in_turn(gallery.examples for gallery in galleries)
@@ -46,11 +46,11 @@ def find_pages(galleries: Sequence[Gallery]) -> dict[Answer, Pages]:
         if (needed := uses[answer] * sum(len(page.uri) for page in pages.shown)) <= room:
             room -= needed
         else:
-            found[answer] = Pages([], len(pages.shown) + pages.omitted)
+            found[answer] = Thumbnails([], len(pages.shown) + pages.omitted)
     return found
 
 
-def _read(answers: Iterable[Answer]) -> dict[Answer, Pages]:
+def _read(answers: Iterable[Answer]) -> dict[Answer, Thumbnails]:
     wanted: dict[Graded, set[str]] = defaultdict(set)
     for answer in answers:
         if answer.row["pixel_hash"]:
@@ -66,13 +66,13 @@ def _read(answers: Iterable[Answer]) -> dict[Answer, Pages]:
                     if json.loads(row["render"]).get("pixel_hash") == graded.rows[row["id"]]["pixel_hash"]:
                         answer = Answer(graded, row["id"])
                         shown = list(_pages(row, answer.turns))
-                        found[answer] = Pages(shown, len(row["images"]) - len(shown))
+                        found[answer] = Thumbnails(shown, len(row["images"]) - len(shown))
             except (PixelWorldError, OSError):
                 continue
     return found
 
 
-def _pages(row: dict[str, Any], turns: Sequence[dict[str, Any]]) -> Iterator[Page]:
+def _pages(row: dict[str, Any], turns: Sequence[dict[str, Any]]) -> Iterator[Thumbnail]:
     meta = json.loads(row["meta"])
     frames = meta["frames"] if meta.get("video") else 0
     marks = defaultdict(list)
@@ -86,7 +86,7 @@ def _pages(row: dict[str, Any], turns: Sequence[dict[str, Any]]) -> Iterator[Pag
         caption = [f"frame {index + 1}" if index < frames else f"image {index + 1}"]
         caption += [f"{'cropped' if tool == 'crop' else 'selected'} in call {call}" for call, tool, _ in marks[index]]
         boxes = [(call, box) for call, _, box in marks[index]]
-        yield Page(_drawn(image["bytes"], FRAME_SIZE if small else PAGE_SIZE, boxes), ", ".join(caption), small)
+        yield Thumbnail(_drawn(image["bytes"], FRAME_SIZE if small else PAGE_SIZE, boxes), ", ".join(caption), small)
 
 
 def _drawn(data: bytes, size: tuple[int, int], boxes: Sequence[tuple[int, Sequence[int]]]) -> str:

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from .comparisons import Difference
 from .labels import ends
-from .lines import Estimate, lines
+from .lines import SideScore, lines
 from .summary import Summary
 
 COMPARED = ("kind", "from_model", "from_config", "to_model", "to_config", "subset")
@@ -93,7 +93,7 @@ def comparison_records(summary: Summary) -> list[Record]:
     return records
 
 
-def _side(name: str, estimate: Estimate) -> Record:
+def _side(name: str, estimate: SideScore) -> Record:
     return {
         name: estimate.score,
         **ends(name, estimate.interval),

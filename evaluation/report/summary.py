@@ -21,7 +21,7 @@ _SIZE_IN_NAME = re.compile(r"(?<![a-z\d.])(\d+(?:\.\d+)?)([bm])(?![a-z\d])")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reading:
+class Transcription:
     """The transcription control, and what it says of the gap between text and these pages."""
 
     model: str
@@ -67,7 +67,7 @@ class Summary:
     results: list[Result]
     comparisons: list[Comparison]
     rankings: list[Ranking]
-    readings: list[Reading]
+    readings: list[Transcription]
 
     def result(self, side: Side) -> Result:
         results = (*self.results, *(reading.result for reading in self.readings))
@@ -101,9 +101,9 @@ def _parameters(graded: Graded) -> float | None:
     return float(named[1]) * {"b": 1e9, "m": 1e6}[named[2]] if named else None
 
 
-def _reading(read: Graded, gaps: Sequence[tuple[Graded, Graded, Comparison]]) -> Reading:
+def _reading(read: Graded, gaps: Sequence[tuple[Graded, Graded, Comparison]]) -> Transcription:
     errors, own = {row_id: one.grade.metrics["cer"] for row_id, one in read.marks.items()}, result(read)
-    reading = Reading(
+    reading = Transcription(
         model=read.model,
         config=read.condition.name,
         caveats=own.caveats,

@@ -13,11 +13,11 @@ from ...renderers.style import Style
 from ...scoring.thoughts import visible
 from ...tasks.prompts import TRANSCRIBE
 from ..backends.base import Reply, Request
-from ..tools.loop import Page, ToolLoop
+from ..tools.loop import PageText, ToolLoop
 from ..tools.prompts import declare_tools
 from .condition import ANSWER, Condition
 from .journal import Record
-from .plan import Plan
+from .plan import RunPlan
 from .resuming import content_hash
 from .suitability import options
 
@@ -107,7 +107,7 @@ class Conversation:
 class Conversations:
     """Reads a condition's rows, and starts the conversation about each."""
 
-    def __init__(self, plan: Plan, condition: Condition) -> None:
+    def __init__(self, plan: RunPlan, condition: Condition) -> None:
         self._release, self._count_tokens, self._condition = plan.release, plan.settings.count_tokens, condition
         wanted = {row_id for subset in condition.subsets.values() for row_id in subset.examples}
         solved = plan.release.rows(condition.config, "train", _COLUMNS, wanted) if wanted else ()
@@ -122,7 +122,7 @@ class Conversations:
         pages = self._pages(row) if condition.read_page else []
         return Conversation(row, _script(condition, row, examples, pages), condition.max_tokens)
 
-    def _pages(self, row: Row) -> list[Page]:
+    def _pages(self, row: Row) -> list[PageText]:
         """Return the text on each drawn page, which takes drawing the row again."""
         config, record = self._release.config(self._condition.config), json.loads(row["render"])
         if config.style is None or not any(record.get("drawn", ())):
@@ -134,7 +134,7 @@ class Conversations:
                 "text. Render the release again, or install the versions in its manifest."
             )
         texts = compress(rendering.page_texts, record["drawn"])
-        return [Page(text, self._count_tokens(text)) for text in texts]
+        return [PageText(text, self._count_tokens(text)) for text in texts]
 
 
 def _cost(replies: Sequence[Reply]) -> Record:
@@ -165,7 +165,7 @@ def _total(counts: list[int | None]) -> int | None:
     return None if None in counts else sum(filter(None, counts))
 
 
-def _script(condition: Condition, row: Row, examples: Sequence[Row], pages: Sequence[Page]) -> Script:
+def _script(condition: Condition, row: Row, examples: Sequence[Row], pages: Sequence[PageText]) -> Script:
     images = _images(row)
     if condition.tools and images:
         meta = json.loads(row["meta"])

@@ -51,7 +51,7 @@ class Work:
 
 
 @dataclass(frozen=True)
-class Plan:
+class RunPlan:
     settings: RunSettings
     release: Release
     run: Run
@@ -104,7 +104,7 @@ class Plan:
         run.save()
 
 
-def make_plan(settings: RunSettings, repair: bool = False) -> Plan:
+def make_plan(settings: RunSettings, repair: bool = False) -> RunPlan:
     """Return the plan. It writes nothing, except that with `repair` it drops replies that a damaged shard spoilt."""
     release = Release.open(settings.release).checked()
     configs = find_configs(release, settings.configs, settings.split)
@@ -128,7 +128,7 @@ def make_plan(settings: RunSettings, repair: bool = False) -> Plan:
             "--image-prompt replaces the line that goes beside the pages of a peap config, and none is named. "
             "In text and semi configs that text is the question itself."
         )
-    return Plan(settings, release, run, work, skipped)
+    return RunPlan(settings, release, run, work, skipped)
 
 
 def _work(release: Release, config: Config, settings: RunSettings, run: Run) -> Work | None:

@@ -16,7 +16,7 @@ from .condition import Condition
 from .conversation import Conversation, Conversations, Row
 from .folder import FAILURES, REPLIES, TURNS, Run
 from .journal import Journal, Record
-from .plan import Plan, Work
+from .plan import RunPlan, Work
 from .settings import Asking, ServerOptions
 from .thoughts import as_thoughts, may_be_a_thought, server_opens_thoughts
 
@@ -42,7 +42,7 @@ def open_backend(settings: Asking) -> Backend:
     )
 
 
-def ask(backend: Backend, plan: Plan) -> list[str]:
+def ask(backend: Backend, plan: RunPlan) -> list[str]:
     """Ask all that the plan holds, and return the errors of the rows that failed."""
     errors: list[str] = []
     for work in plan.work:
@@ -57,7 +57,7 @@ def ask(backend: Backend, plan: Plan) -> list[str]:
     return errors
 
 
-def _ask_with_each_limit(backend: Backend, plan: Plan, work: Work) -> list[str]:
+def _ask_with_each_limit(backend: Backend, plan: RunPlan, work: Work) -> list[str]:
     run, errors = plan.run, dict[str, str]()
     for limit in work.limits:
         replies = run.replies(work.condition)
@@ -100,7 +100,7 @@ class _Runner:
     """
 
     def __init__(
-        self, backend: Backend, plan: Plan, condition: Condition, ids: Collection[str], gives_up: bool
+        self, backend: Backend, plan: RunPlan, condition: Condition, ids: Collection[str], gives_up: bool
     ) -> None:
         run = plan.run
         self.errors: dict[str, str] = {}

@@ -1,7 +1,7 @@
 """`pixelworld.study`: render what is missing, ask every model, and write one report."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -31,6 +31,7 @@ class StudySettings(Watched):
     limit: Count | None = setting("in place of the file's: rows of each subset", default=None, metavar="N")
     source: GivenPath | None = setting("in place of the file's: the data", default=None, metavar="hub|sample|DIR")
     run_code: bool = setting("run the models' programs, whatever the file says", default=False)
+    replace: bool = setting("let the release shrink, as it does under a lower limit", default=False)
     dry_run: bool = setting("draw the pages, send nothing, and print what each model would cost", default=False)
 
 
@@ -94,7 +95,7 @@ def _render(planned: StudyFile, settings: StudySettings) -> tuple[list[Config], 
     configs: list[Config] = []
     failures: dict[str, str] = {}
     for step in planned.renders:
-        built = render(**replace(step.settings, progress=settings.progress).keywords())
+        built = render(**step.settings.keywords() | {"replace": settings.replace, "progress": settings.progress})
         failures |= built.failures
         for config in built.configs:
             subsets = built.plan.options.subsets.get(config.task)

@@ -131,7 +131,7 @@ def _render_steps(table: dict[str, Any], folder: Path, out: Path) -> Iterator[Re
     if table.get("source", "hub") not in ("hub", "sample"):
         table["source"] = _beside(table["source"], folder)
     for prompt in prompts:
-        settings = RenderSettings.from_keywords(table | {"prompt": prompt, "out": out / RELEASE, "replace": True})
+        settings = RenderSettings.from_keywords(table | {"prompt": prompt, "out": out / RELEASE})
         choose_tasks(settings.tasks, settings.subsets, str(settings.source))
         _ = settings.page_style, open_source(str(settings.source), settings.revision)  # refused now, if wrong
         yield RenderStep(settings, modalities)

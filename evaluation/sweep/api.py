@@ -24,7 +24,7 @@ from ..report.api import Report
 from ..report.grades import Grading
 from ..runs.settings import Asking
 from . import drawing, folder, grid
-from .outcome import Outcome, Point, judge
+from .outcome import Point, SweepOutcome, judge
 from .table import table
 
 
@@ -60,7 +60,7 @@ class SweepSettings(Sourcing, Phrasing, Drawing, Working, Asking, Grading):
 class Sweep:
     """It prints as its table, and a notebook shows its plot too. `outcome` holds every figure of sweep.json."""
 
-    outcome: Outcome
+    outcome: SweepOutcome
     style: Style | None  # of the chosen setting
     out: Path
     files: list[Path]

@@ -13,7 +13,7 @@ from ..report.api import written_together
 from ..runs.folder import RUN_FILE, Run
 from ..score import versions
 from .grid import style_file
-from .outcome import Outcome
+from .outcome import SweepOutcome
 from .plot import SUFFIXES, plot
 from .table import records, table
 
@@ -49,7 +49,7 @@ def record_rows(root: Path, task: str, deciding: Mapping[str, object]) -> None:
     write_file(root / ROWS_FILE, json.dumps({**FORMAT, "task": task, **deciding}, indent=1) + "\n")
 
 
-def write_files(files: Outputs, outcome: Outcome, style: Style | None) -> list[Path]:
+def write_files(files: Outputs, outcome: SweepOutcome, style: Style | None) -> list[Path]:
     """Write the results. The style file of an earlier choice goes, if there is none now."""
     contents: dict[str, str | bytes] = {
         **{f"sweep.{suffix}": picture for suffix, picture in plot(outcome).items()},

@@ -54,7 +54,7 @@ class Point:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outcome:
+class SweepOutcome:
     """sweep.json is this, and the other files only lay it out."""
 
     task: str  # with its subset
@@ -86,7 +86,7 @@ def judge(
     against: str,
     asking: Asking,
     notes: list[str],
-) -> Outcome:
+) -> SweepOutcome:
     """Return each setting against the baseline, and the choice among them."""
     summary = done.report.summary
     asked = {one.condition.config: one for one in done.report.graded if one.condition.name in done.conditions}
@@ -111,7 +111,7 @@ def judge(
     cheapest = None if undecided else _cheapest([one for one in found if _is_fit(one, margin / 100, chance)])
     conclusion = _conclusion(cheapest, found, baseline, margin, max(chance or 0.0, majority or 0.0))
     unchecked = any(UNCHECKED in one.caveats for one in results.values())
-    return Outcome(
+    return SweepOutcome(
         task=task,
         model=fullest.model,
         modality=fullest.modality,

@@ -11,7 +11,7 @@ from ..report.figures import footnote
 from ..report.labels import points
 from ..report.plots import Dot, Look, draw_series, lay_out, plot_style, saved, series_look, short
 from .grid import label
-from .outcome import Outcome, Point, same_cost
+from .outcome import Point, SweepOutcome, same_cost
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,7 +25,7 @@ _PLACES = [(side * 8, up) for up in (7, -7, 18, -18) for side in (1, -1)]
 Series = Mapping[str, Sequence[Point]]
 
 
-def plot(outcome: Outcome) -> dict[str, bytes]:
+def plot(outcome: SweepOutcome) -> dict[str, bytes]:
     """Return the plot's files, by suffix."""
     from matplotlib.figure import Figure
     from matplotlib.layout_engine import ConstrainedLayoutEngine
@@ -68,7 +68,7 @@ def _crowded(series: Series) -> bool:
     return any(b - a <= 0.02 * b for costs in lines for a, b in pairwise(costs))
 
 
-def _title(outcome: Outcome) -> str:
+def _title(outcome: SweepOutcome) -> str:
     counts = sorted({one.rows for one in outcome.points})
     rows = f"{counts[0]:,}" + (f" to {counts[-1]:,}" if len(counts) > 1 else "")
     model = outcome.model.rstrip("/").rpartition("/")[2]
@@ -77,7 +77,7 @@ def _title(outcome: Outcome) -> str:
     return "\n".join([*textwrap.wrap(printable(title), 85), *textwrap.wrap(note, 85)])
 
 
-def _by_value(axes: "Axes", outcome: Outcome, key: str, series: Series) -> None:
+def _by_value(axes: "Axes", outcome: SweepOutcome, key: str, series: Series) -> None:
     values = list(dict.fromkeys(one.values[key] for one in outcome.points))
     if ordered := all(map(_is_number, values)):
         values.sort(key=float)
@@ -95,7 +95,7 @@ def _by_value(axes: "Axes", outcome: Outcome, key: str, series: Series) -> None:
     axes.set_xlabel(key)
 
 
-def _by_cost(axes: "Axes", outcome: Outcome, series: Series, flat: bool) -> None:
+def _by_cost(axes: "Axes", outcome: SweepOutcome, series: Series, flat: bool) -> None:
     from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
     costs = {one.config: one.cost for one in outcome.points}
@@ -121,7 +121,7 @@ def _by_cost(axes: "Axes", outcome: Outcome, series: Series, flat: bool) -> None
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
 
 
-def _draw(axes: "Axes", outcome: Outcome, series: Series, places: Mapping[str, float], joined: bool) -> None:
+def _draw(axes: "Axes", outcome: SweepOutcome, series: Series, places: Mapping[str, float], joined: bool) -> None:
     axes.grid(axis="y")
     for number, (name, line) in enumerate(series.items()):
         look = series_look(number)
@@ -134,7 +134,7 @@ def _draw(axes: "Axes", outcome: Outcome, series: Series, places: Mapping[str, f
         axes.plot(places[chosen.config], 100 * (chosen.score or 0.0), "o", label=name, **_RING)
 
 
-def _levels(axes: "Axes", outcome: Outcome) -> None:
+def _levels(axes: "Axes", outcome: SweepOutcome) -> None:
     if (text := outcome.text) and text.score is not None:
         tokens = f", {text.prompt_tokens:,.0f} prompt tokens" if text.prompt_tokens else ""
         axes.axhline(

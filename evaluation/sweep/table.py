@@ -2,12 +2,12 @@
 
 from ...tables import NOTHING, Table
 from ..report.labels import between, ends, points
-from .outcome import Outcome
+from .outcome import SweepOutcome
 
 _VERDICTS = {"within": "within the margin", "unclear": "not shown", "loses": "loses more"}
 
 
-def table(outcome: Outcome) -> Table:
+def table(outcome: SweepOutcome) -> Table:
     keys = list(outcome.points[0].values)
     rows = [
         {
@@ -43,7 +43,7 @@ def table(outcome: Outcome) -> Table:
     )
 
 
-def records(outcome: Outcome) -> list[dict[str, object]]:
+def records(outcome: SweepOutcome) -> list[dict[str, object]]:
     return [
         {
             "setting": one.label,

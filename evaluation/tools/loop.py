@@ -15,7 +15,7 @@ from .prompts import READ_NAME, SCHEMAS, default_system_prompt, guideline
 MAX_CALLS, MAX_IMAGES, MAX_TOKENS = 4, 16, 12_088
 
 
-class Page(NamedTuple):
+class PageText(NamedTuple):
     text: str
     tokens: int  # of the text
 
@@ -32,7 +32,7 @@ class ToolLoop:
         max_tokens: int,
         system_prompt: str | None,
         boxes: str | None = None,
-        pages: Sequence[Page] = (),
+        pages: Sequence[PageText] = (),
     ) -> None:
         self._workspace = Workspace(images, frames, boxes)
         self._max_tokens, self._pages = max_tokens, pages

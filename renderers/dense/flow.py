@@ -10,7 +10,7 @@ from ..fonts.loading import EM
 from ..text.cells import CellShaper
 from ..text.direction import Bidi, bidi_of, runs_right_to_left
 from ..text.lines import LONGEST_WORD, Item, Line, LineBuilder, total_advance
-from ..text.shaping import Run
+from ..text.shaping import GlyphRun
 from .letters import mark_run
 from .marks import BLANKS, CUT, TOKEN
 
@@ -59,7 +59,7 @@ class DenseBuilder(LineBuilder):
                 self.add([Item(at - 1, at, mark_run(CUT).advance, mark_run(CUT))])
             yield self.finish_line()
 
-    def _blank(self, blank: str) -> Run:
+    def _blank(self, blank: str) -> GlyphRun:
         run = mark_run(BLANKS[blank])
         if isinstance(self.shaper, CellShaper):  # the mark takes the cells of the white space that it stands for
             return dataclasses.replace(run, advance=len(blank) * self.shaper.space, plain=False)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from ...vision.limits import check_limit
 from ..blocks import Code, Table, Text
 from ..flow import shown
-from ..geometry import PageGeometry, PlacedLine, Sheet, Stamp, Strip, moved, paginate
+from ..geometry import PageGeometry, PageLayout, PlacedLine, Stamp, Strip, moved, paginate
 from ..layout import Drawable, table_engine
 from ..style import Style
 from ..text.characters import in_cells
@@ -27,7 +27,7 @@ class Unfinished(Text):
     """A piece of a long text, which stops in the middle of a word."""
 
 
-def lay_out_densely(blocks: Sequence[Drawable], geometry: PageGeometry, style: Style) -> list[Sheet]:
+def lay_out_densely(blocks: Sequence[Drawable], geometry: PageGeometry, style: Style) -> list[PageLayout]:
     sheets = []
     for sheet in paginate(_strips(blocks, geometry, style), geometry):
         sheets.append(sheet)

@@ -7,9 +7,9 @@ from array import array
 import regex
 
 from ..fonts.glyphs import OWN_SIZE_SHIFT
-from ..fonts.loading import EM, Variant
+from ..fonts.loading import EM, FaceStyle
 from ..text.cells import CellShaper
-from ..text.shaping import Run, Shaper, escape, joined_runs, shaper_for
+from ..text.shaping import GlyphRun, Shaper, escape, joined_runs, shaper_for
 from .marks import LITERAL, MARK_LIKE, QUOTES, SLANT, UNSEEN
 
 # Whatever the style's face: a dotted zero, a capital I with bars, an l with a tail, a 1 with no foot.
@@ -61,7 +61,7 @@ class DenseShaper(Shaper):
 
     def __init__(self, font: str, forms: str, size: int, slants: bool = False, width: int = 100) -> None:
         """`slants` sets Greek and Cyrillic in italics, as many of their letters look like Latin ones."""
-        self._plain, self._size = shaper_for(font, forms, Variant(width=width)), size
+        self._plain, self._size = shaper_for(font, forms, FaceStyle(width=width)), size
         super().__init__(self._plain.face, forms)
         kinds = {
             "ascii": r"[!-~]+(?!\p{M})",
@@ -76,17 +76,17 @@ class DenseShaper(Shaper):
     def narrowed(self, percent: int) -> Shaper:
         return dense_shaper(self.face.name, self.forms, self._size, False, percent)
 
-    def _spaced_letter(self, letter: str) -> Run:
+    def _spaced_letter(self, letter: str) -> GlyphRun:
         run = (shaper_for(STAND_INS[letter]) if letter in STAND_INS else self._plain)[letter]
         if letter == '"':
             run = joined_runs(letter, [dataclasses.replace(self._letter("'"), advance=_TICKS_APART), self._letter("'")])
         return dataclasses.replace(run, advance=run.advance + _TRACKING)
 
-    def shape(self, text: str, right_to_left: bool = False) -> Run:
+    def shape(self, text: str, right_to_left: bool = False) -> GlyphRun:
         if text.isascii() and not right_to_left:
             letters = list(map(self._letter, text))
             for found in _QUOTE_BEFORE_QUOTE.finditer(text):
-                letters[found.start()] = joined_runs(found[0], [letters[found.start()], Run("", _QUOTES_APART)])
+                letters[found.start()] = joined_runs(found[0], [letters[found.start()], GlyphRun("", _QUOTES_APART)])
             return joined_runs(text, letters)
         runs, start = [], 0
         for found in self._special.finditer(text):
@@ -101,17 +101,17 @@ class DenseShaper(Shaper):
             elif found.lastgroup == "unseen":
                 runs.append(mark_run(escape(found[0])[0]))
             elif found.lastgroup == "slanted":
-                run = shaper_for(self.face.name, self.forms, Variant(italic=True))[found[0]]
+                run = shaper_for(self.face.name, self.forms, FaceStyle(italic=True))[found[0]]
                 runs.append(dataclasses.replace(run, marks=(SLANT,)))
             else:
                 runs.append(self._enlarged(self._plain.shape(found[0], right_to_left), int(found.lastgroup[2:])))
-        rest = self._plain.shape(text[start:], right_to_left) if start < len(text) else Run("", 0)
+        rest = self._plain.shape(text[start:], right_to_left) if start < len(text) else GlyphRun("", 0)
         if not runs:
             return rest
         runs.append(rest)
         return joined_runs(text, runs[::-1] if right_to_left else runs)
 
-    def _enlarged(self, run: Run, size: int) -> Run:
+    def _enlarged(self, run: GlyphRun, size: int) -> GlyphRun:
         glyphs = array("i", run.glyphs)
         glyphs[0::3] = array("i", [key | size << OWN_SIZE_SHIFT for key in glyphs[0::3]])
         for axis in (1, 2):
@@ -121,7 +121,7 @@ class DenseShaper(Shaper):
 
 
 @functools.cache
-def mark_run(mark: str) -> Run:
+def mark_run(mark: str) -> GlyphRun:
     """Return a mark, which has no text and so is no word."""
     return dataclasses.replace(shaper_for(_MARK_FACE)[mark], text="", marks=(mark,))
 

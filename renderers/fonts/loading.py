@@ -42,7 +42,7 @@ class Inks(dict[int, tuple[int, int, int, int, int] | None]):
         return self[glyph]
 
 
-class Variant(NamedTuple):
+class FaceStyle(NamedTuple):
     """How a face's outlines are changed. Unlike a family's own bold and italic, this serves every script."""
 
     bold: bool = False
@@ -50,11 +50,11 @@ class Variant(NamedTuple):
     width: int = 100  # in percent
 
 
-REGULAR = Variant()
+REGULAR = FaceStyle()
 
 
 class Face:
-    def __init__(self, name: str, data: bytes, variant: Variant = REGULAR) -> None:
+    def __init__(self, name: str, data: bytes, variant: FaceStyle = REGULAR) -> None:
         self.name, self.data, self.variant = name, data, variant
         self.from_user = name not in FONT_FILES
         self.outlines = hb.Face(data)
@@ -90,7 +90,7 @@ def load_face(name: str) -> Face:
 
 
 @functools.cache
-def load_variant(name: str, variant: Variant) -> Face:
+def load_variant(name: str, variant: FaceStyle) -> Face:
     return load_face(name) if variant == REGULAR else Face(name, load_face(name).data, variant)
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from ..fonts.pairs import IRREGULAR, Pairs
 from . import characters
 from .lines import LONGEST_WORD, Line, Paragraph, ProseBuilder
-from .shaping import GLYPH_BYTES, Run, Shaper, shaper_for
+from .shaping import GLYPH_BYTES, GlyphRun, Shaper, shaper_for
 
 _SHORTEST = 15  # characters; the words of a shorter text are looked up sooner one by one
 _LONGEST_KEPT = 80
@@ -26,13 +26,13 @@ _PAIR = np.dtype("<u2")
 _WORD = re.compile("[^ ]+")
 
 
-class Phrase(Run):
+class Phrase(GlyphRun):
     """Several words and the spaces between them."""
 
     __slots__ = ("shaper",)
     shaper: Shaper
 
-    def words(self, x: int) -> Iterator[tuple[Run, int]]:
+    def words(self, x: int) -> Iterator[tuple[GlyphRun, int]]:
         for word in self.text.split(" "):
             if word:
                 yield self.shaper[word], x
@@ -40,7 +40,7 @@ class Phrase(Run):
             x += self.shaper.space
 
 
-def word_runs(line: Line) -> list[tuple[Run, int]]:
+def word_runs(line: Line) -> list[tuple[GlyphRun, int]]:
     """Return the line's runs and their places, with each phrase as its words."""
     placed = list(zip(line.runs, line.xs, strict=True))
     if Phrase not in map(type, line.runs):
@@ -60,7 +60,7 @@ def word_lines(paragraph: Paragraph) -> list[Line] | None:
     if "\t" in text or not (text.isascii() or _has_ordinary_words(text)):
         return None
     lines: list[Line] = []
-    runs: list[Run] = []
+    runs: list[GlyphRun] = []
     xs: list[int] = []
     pen = end = 0
     for word in text.split(" "):

@@ -8,7 +8,7 @@ import regex
 from ..fonts.faces import SCRIPTS
 from ..fonts.loading import EM
 from .characters import in_cells
-from .shaping import Run, Shaper, joined_runs, shaper_for
+from .shaping import GlyphRun, Shaper, joined_runs, shaper_for
 
 _PROPORTIONAL_CELL = EM * 3 // 5
 _NARROWINGS = (90, 80, 70, 60, 50)  # in percent
@@ -26,7 +26,7 @@ class CellShaper(Shaper):
         self._monospaced = not cell and len({letters.space, *(letters[each].advance for each in "il0W")}) == 1
         self.space = cell or (letters.space if self._monospaced else _PROPORTIONAL_CELL)
 
-    def shape(self, text: str, right_to_left: bool = False) -> Run:
+    def shape(self, text: str, right_to_left: bool = False) -> GlyphRun:
         if self._monospaced and text.isascii() and text.isprintable():
             return self._letters.shape(text, right_to_left)
         pieces = _PIECE.findall(text)
@@ -35,7 +35,7 @@ class CellShaper(Shaper):
         runs = [self._centred(piece, True) if right_to_left else self[piece] for piece in pieces]
         return joined_runs(text, runs[::-1] if right_to_left else runs)
 
-    def _centred(self, piece: str, right_to_left: bool) -> Run:
+    def _centred(self, piece: str, right_to_left: bool) -> GlyphRun:
         run, room = self._letters.shape(piece, right_to_left), len(in_cells(piece)) * self.space
         percent = next((each for each in _NARROWINGS if run.advance * each <= room * 100), None)
         # A font's own cells may differ from ours by a rounding.
@@ -43,7 +43,7 @@ class CellShaper(Shaper):
             if percent and not run.substitutions:
                 run = self._letters.narrowed(percent).shape(piece, right_to_left)
             room = max(room, -(-run.advance * 98 // 100 // self.space) * self.space)
-        placed = joined_runs(piece, [Run("", (room - run.advance) // 2), run])
+        placed = joined_runs(piece, [GlyphRun("", (room - run.advance) // 2), run])
         return dataclasses.replace(placed, advance=room, plain=placed.plain and placed.right <= room)
 
 

@@ -11,7 +11,7 @@ from . import characters, marks
 from .breaking import word_lines
 from .direction import Bidi
 from .lines import LONGEST_WORD, TAB_SPACES, UNWRAPPED, Inset, Item, Line, LineBuilder, Paragraph, Stops, total_advance
-from .shaping import Run, Shaper
+from .shaping import GlyphRun, Shaper
 
 LINE_END = re.compile("\r\n|[\r\n]")
 _ODD_SPACES = f"{characters.BREAKING_SPACES[2:]}{characters.GLUING_SPACES}\u2028\u2029"
@@ -129,7 +129,7 @@ class _CodeBuilder(LineBuilder):
         return joined
 
 
-def _escaped(character: str, shaper: Shaper) -> Run:
+def _escaped(character: str, shaper: Shaper) -> GlyphRun:
     """Return the escape of an unseen character. A space parts words and is no part of them, even where it is drawn."""
     run = shaper.escaped(character)
     return dataclasses.replace(run, text="") if character in _ODD_SPACES else run

@@ -13,7 +13,7 @@ from ..fonts.loading import OVERHANG
 from . import characters, marks
 from .characters import BREAKING_SPACES, GLUING_SPACES
 from .direction import Bidi, runs_right_to_left
-from .shaping import Run, Shaper
+from .shaping import GlyphRun, Shaper
 
 Color = tuple[int, ...]
 Stops = Mapping[int, int]  # for a tab's place in the text, the x that it leads to
@@ -31,7 +31,7 @@ _GLUE = re.compile(f"[{GLUING_SPACES}]")
 class Line:
     """Runs in reading order, each with the x of its origin in units of `EM`."""
 
-    runs: list[Run]
+    runs: list[GlyphRun]
     xs: list[int]
     width: int
     joined: Sequence[bool] = ()  # for each run, whether it goes on with the word before it; empty if none does
@@ -51,7 +51,7 @@ class Inset(NamedTuple):
 
     start: int
     end: int
-    run: Run
+    run: GlyphRun
 
 
 @dataclass(slots=True)
@@ -77,7 +77,7 @@ class Item:
     start: int
     end: int
     advance: int
-    run: Run | None  # None for white space
+    run: GlyphRun | None  # None for white space
     x: int = 0  # once its line is finished
 
     @property
@@ -159,7 +159,7 @@ class LineBuilder:
         self.pen += total_advance(items)
 
     def cut_word(
-        self, start: int, end: int, choose: Callable[[Sequence[int]], int], mark: Callable[[int], Run | None]
+        self, start: int, end: int, choose: Callable[[Sequence[int]], int], mark: Callable[[int], GlyphRun | None]
     ) -> Iterator[Line]:
         """Place a word in parts, and yield the lines that it fills.
 
@@ -276,7 +276,7 @@ class ProseBuilder(LineBuilder):
             breaks = (index for index in range(len(places) - 1, 0, -1) if places[index] in allowed)
             return next(breaks, 0 if follows_words else len(places) - 1)
 
-        def mark(at: int) -> Run | None:
+        def mark(at: int) -> GlyphRun | None:
             # Nobody reads a space into a break in a script that has none.
             if at in beside_insets or characters.SPACELESS.search(self.text, at - 1, at + 1):
                 return None

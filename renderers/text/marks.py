@@ -6,7 +6,7 @@ import numpy as np
 import uharfbuzz as hb
 
 from ..fonts.loading import EM, load_face
-from .shaping import Run
+from .shaping import GlyphRun
 
 CONTINUED, TAB, SPACE = ("dejavu-sans", "↪"), ("dejavu-mono", "⇥"), ("dejavu-mono", "␣")
 CUT = ("dejavu-sans", "↩")
@@ -14,7 +14,7 @@ _DARKNESS = 160  # of 255
 
 
 @functools.lru_cache(256)
-def mark(kind: tuple[str, str], size: int) -> Run:
+def mark(kind: tuple[str, str], size: int) -> GlyphRun:
     """Return a run that spells nothing, and takes no room by itself."""
     font = load_face(kind[0]).scaled(size * 64)
     raster = hb.RasterDraw()
@@ -26,4 +26,4 @@ def mark(kind: tuple[str, str], size: int) -> Run:
     coverage = np.pad(coverage, ((max(box.y_origin, 0), 0), (max(box.x_origin, 0), 0)))
     above, (height, width) = max(-box.y_origin, 0), coverage.shape
     pixels = (255 - coverage.astype(np.uint16) * _DARKNESS // 255).astype(np.uint8)
-    return Run("", 0, b"", 0, width * EM // size, above * EM // size, (height - above) * EM // size, stamp=pixels)
+    return GlyphRun("", 0, b"", 0, width * EM // size, above * EM // size, (height - above) * EM // size, stamp=pixels)

@@ -16,7 +16,7 @@ import uharfbuzz as hb
 from numpy.typing import NDArray
 
 from ..fonts.faces import FALLBACK_FACES, HAND_FACES
-from ..fonts.loading import EM, NO_LIGATURES, OVERHANG, REGULAR, Face, Variant, load_face, load_variant
+from ..fonts.loading import EM, NO_LIGATURES, OVERHANG, REGULAR, Face, FaceStyle, load_face, load_variant
 from ..fonts.pairs import Pairs, pairs_of
 from . import characters, emoji_names
 
@@ -47,7 +47,7 @@ REASONS = {
 
 
 @dataclass(slots=True)
-class Run:
+class GlyphRun:
     """Shaped text of one direction and colour, measured in units of `EM` from its origin on the baseline."""
 
     text: str
@@ -96,7 +96,7 @@ def named_emoji(cluster: str) -> tuple[str, str, Substitution | None] | None:
     return picture, f"⟨{label}⟩", Substitution(" ".join(f"U+{ord(each):04X}" for each in cluster), "emoji")
 
 
-def _shaped(face: Face, text: str, right_to_left: bool, features: dict[str, bool] | None, forms: str = "") -> Run:
+def _shaped(face: Face, text: str, right_to_left: bool, features: dict[str, bool] | None, forms: str = "") -> GlyphRun:
     buffer = _BUFFERS.buffer
     buffer.clear_contents()
     buffer.add_str(text)
@@ -127,10 +127,10 @@ def _shaped(face: Face, text: str, right_to_left: bool, features: dict[str, bool
                 bottom = ink_bottom
         pen += position.x_advance
     plain = left >= -OVERHANG and right <= pen + OVERHANG
-    return Run(text, pen, array("i", glyphs).tobytes(), left, max(right, pen), top, bottom, (), plain)
+    return GlyphRun(text, pen, array("i", glyphs).tobytes(), left, max(right, pen), top, bottom, (), plain)
 
 
-class Shaper(dict[str, Run]):
+class Shaper(dict[str, GlyphRun]):
     """`shaper[word]` is the word, shaped from left to right with one main face. Short words are cached."""
 
     def __init__(self, face: Face, forms: str = "") -> None:
@@ -150,7 +150,7 @@ class Shaper(dict[str, Run]):
     def narrowed(self, percent: int) -> "Shaper":
         return shaper_for(self.face.name, self.forms, self.face.variant._replace(width=percent))
 
-    def __missing__(self, text: str) -> Run:
+    def __missing__(self, text: str) -> GlyphRun:
         run = self.shape(text)
         if len(text) <= _CACHED_LENGTH:
             if len(self) >= _CACHED_WORDS:
@@ -158,7 +158,7 @@ class Shaper(dict[str, Run]):
             self[text] = run
         return run
 
-    def shape(self, text: str, right_to_left: bool = False) -> Run:
+    def shape(self, text: str, right_to_left: bool = False) -> GlyphRun:
         if self._has_ascii and text.isascii() and text.isprintable():
             return _shaped(self.face, text, right_to_left, NO_LIGATURES)
         if not self.forms and _ORDINARY.fullmatch(text) and all(map(self._draws, text)):
@@ -172,7 +172,7 @@ class Shaper(dict[str, Run]):
             runs[-1].substitutions = (substitution,) if substitution else ()
         return joined_runs(text, runs[::-1] if right_to_left else runs)
 
-    def escaped(self, character: str) -> Run:
+    def escaped(self, character: str) -> GlyphRun:
         """Return the escape of a character that would otherwise look like a space, or like nothing."""
         shown, substitution = escape(character)
         run = _shaped(load_face("dejavu-sans"), shown, False, NO_LIGATURES)
@@ -232,7 +232,7 @@ class HandShaper(Shaper):
         super().__init__(face, forms)
         self.space = max(self.space, _HAND_SPACE)
 
-    def shape(self, text: str, right_to_left: bool = False) -> Run:
+    def shape(self, text: str, right_to_left: bool = False) -> GlyphRun:
         if right_to_left or not _HAND_LETTER.search(text):
             return super().shape(text, right_to_left)
         if len(text) > 1:
@@ -242,9 +242,9 @@ class HandShaper(Shaper):
         # Slanted ink passes the letter's advance, and would touch the next letter.
         run.advance = (run.advance + run.right) // 2 + _HAND_TRACKING
         # Caveat's digits stand far from the left, and would seem to start a new word.
-        return joined_runs(text, [Run("", -EM // 16), run]) if text in "0125" else run
+        return joined_runs(text, [GlyphRun("", -EM // 16), run]) if text in "0125" else run
 
-    def _dotted_zero(self) -> Run:
+    def _dotted_zero(self) -> GlyphRun:
         variant = self.face.variant
         faces = load_variant("caveat", variant._replace(width=variant.width * 6 // 5)), load_face("kalam-light")
         zero, dot = (_shaped(face, text, False, None) for face, text in zip(faces, "0.", strict=True))
@@ -258,9 +258,9 @@ def _centre(face: Face, character: str) -> tuple[int, int]:
     return left + width // 2, top + height // 2
 
 
-def joined_runs(text: str, runs: Sequence[Run]) -> Run:
+def joined_runs(text: str, runs: Sequence[GlyphRun]) -> GlyphRun:
     """Return one run of these, set side by side from the left."""
-    whole, glyphs = Run(text, 0), array("i")
+    whole, glyphs = GlyphRun(text, 0), array("i")
     for run in runs:
         first = len(glyphs)
         glyphs.frombytes(run.glyphs)
@@ -282,10 +282,10 @@ def joined_runs(text: str, runs: Sequence[Run]) -> Run:
     return whole
 
 
-def shaper_for(font: str, forms: str = "", variant: Variant = REGULAR) -> Shaper:
+def shaper_for(font: str, forms: str = "", variant: FaceStyle = REGULAR) -> Shaper:
     return _cached_shaper(font, forms, variant)  # a cache tells calls apart by the arguments that they spell out
 
 
 @functools.lru_cache(48)
-def _cached_shaper(font: str, forms: str, variant: Variant) -> Shaper:
+def _cached_shaper(font: str, forms: str, variant: FaceStyle) -> Shaper:
     return (HandShaper if font in HAND_FACES else Shaper)(load_variant(font, variant), forms)

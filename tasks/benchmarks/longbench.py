@@ -18,7 +18,7 @@ CITATION = """@inproceedings{bai2024longbench,
 
 
 @dataclass(frozen=True)
-class Request:
+class SubsetPrompt:
     """How a subset is asked."""
 
     instruction: str
@@ -27,10 +27,12 @@ class Request:
     numeric: bool = False
 
 
-_ANSWER = Request("Answer the question from the text.", "Question: ", "a short phrase")
-_PAPER = Request("Answer the question from the paper.", "Question: ", "a short phrase, yes, no or unanswerable")
-_FIND = Request("The text has numbered paragraphs. Which one is summarised here?", "Summary: ", "its number", True)
-_COUNT = Request("Some paragraphs of the text are repeats. How many different ones are there?", "", "a number", True)
+_ANSWER = SubsetPrompt("Answer the question from the text.", "Question: ", "a short phrase")
+_PAPER = SubsetPrompt("Answer the question from the paper.", "Question: ", "a short phrase, yes, no or unanswerable")
+_FIND = SubsetPrompt("The text has numbered paragraphs. Which one is summarised here?", "Summary: ", "its number", True)
+_COUNT = SubsetPrompt(
+    "Some paragraphs of the text are repeats. How many different ones are there?", "", "a number", True
+)
 
 # Each subset's request, its rows, and the characters of a typical text.
 SUBSETS = {

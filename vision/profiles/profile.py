@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ...errors import UsageError
-from .resizing import RULES, Numbers, Size, View
+from .resizing import RULES, Numbers, Resized, Size
 
 BOX_SYSTEMS = ("", "pixels", "thousandths", "thousandths_yx")
 _WHOLE_NUMBERS = {
@@ -58,10 +58,10 @@ class ModelProfile(Numbers):
         """LLaVA-OneVision squeezes each of several images into one tile."""
         return self.rule == "any_resolution"
 
-    def view(self, size: Size, alone: bool = True) -> View:
+    def view(self, size: Size, alone: bool = True) -> Resized:
         """`alone` is whether the request holds no other image."""
         if self.tiles_only_lone_images and not alone:
-            return View(self.price(1) + 1, (self.cell, self.cell))
+            return Resized(self.price(1) + 1, (self.cell, self.cell))
         return RULES[self.rule](size[0], size[1], self)
 
     def tokens(self, sizes: Sequence[Size]) -> int:

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 import pixelworld
-from pixelworld.evaluation.report.figures import Drawing
+from pixelworld.evaluation.report.figures import ReportFigure
 from support import written_runs
 from support.written_runs import PEAP, TEXT, WRONG, losing
 
@@ -45,7 +45,7 @@ def test_several_runs_give_every_figure_and_stale_ones_go(write, tmp_path):
 def test_figures_are_drawn_again_only_if_they_changed_or_are_gone(write, monkeypatch):
     def draw(summary):
         drawn.append(summary.results[0].overall.rows)
-        return [Drawing("scores", dict.fromkeys(("pdf", "svg"), str(len(drawn)).encode()))]
+        return [ReportFigure("scores", dict.fromkeys(("pdf", "svg"), str(len(drawn)).encode()))]
 
     drawn, run = [], write(TEXT, rows=3)
     monkeypatch.setattr("pixelworld.evaluation.report.api.draw_figures", draw)

@@ -51,6 +51,8 @@ def test_a_study_asks_everything_once_and_then_only_what_was_added(study, server
     assert asked(top + both) == 8
     assert asked(top + both, "--limit", 3) == 8
     assert len(reported(tmp_path)) == 8 and set(reported(tmp_path).values()) == {3}
+    shrinking = study(top + both)
+    assert shrinking.returncode == 2 and "--replace" in shrinking.stderr and set(reported(tmp_path).values()) == {3}
     assert asked(top.replace("limit = 2", "limit = 3").replace('"gsm8k"', '"gsm8k", "arc_easy"') + small) == 12
     assert sorted(path.name for path in (tmp_path / "out" / "runs").iterdir()) == ["Large", "org-small"]
     with (tmp_path / "out" / "summary.csv").open() as file:
