@@ -94,8 +94,9 @@ def _render(planned: StudyFile, settings: StudySettings) -> tuple[list[Config], 
     """Return the configs to ask, and the causes of the tasks that could not be built."""
     configs: list[Config] = []
     failures: dict[str, str] = {}
+    own: dict[str, Any] = {"replace": settings.replace, "progress": settings.progress}
     for step in planned.renders:
-        built = render(**step.settings.keywords() | {"replace": settings.replace, "progress": settings.progress})
+        built = render(**step.settings.keywords() | own)
         failures |= built.failures
         for config in built.configs:
             subsets = built.plan.options.subsets.get(config.task)
