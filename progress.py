@@ -10,8 +10,16 @@ from contextlib import contextmanager
 
 from .commands import Settings, setting
 
+
+def _make_writable(record: logging.LogRecord) -> bool:
+    """Escape what UTF-8 cannot hold, such as a path in another encoding, so that any handler can write the record."""
+    record.msg, record.args = record.getMessage().encode(errors="backslashreplace").decode(), ()
+    return True
+
+
 log = logging.getLogger("pixelworld")
 log.addHandler(logging.NullHandler())
+log.addFilter(_make_writable)
 
 # Called with what is being counted, how many are done, and how many there are.
 Progress = Callable[[str, int, int], None]
