@@ -56,11 +56,8 @@ def own_grade(function: MetricFunction, row: Row, reply: str) -> Grade:
     except Exception as error:
         raise UsageError(f"{where} raised {error!r:.200}. Mend it: it is called with a row and a reply.") from error
     given = result if isinstance(result, Mapping) else {"score": result}
-    figures = {name: float(value) for name, value in given.items() if isinstance(value, Real) or _is_scalar(value)}
+    # NumPy's booleans are no `Real`, but have no dimensions.
+    figures = {name: float(one) for name, one in given.items() if isinstance(one, Real) or getattr(one, "ndim", 1) == 0}
     if figures.keys() != {"score", *given} or not all(0 <= value <= 1 for value in figures.values()):
         raise UsageError(f'{where} gave {result!r:.80}. Return a number from 0 to 1, or a dict of them with a "score".')
     return Grade(reply.strip() or None, figures.pop("score"), figures, rule=OWN_RULE)
-
-
-def _is_scalar(value: object) -> bool:
-    return getattr(value, "shape", None) == ()  # as NumPy's booleans are

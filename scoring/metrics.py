@@ -12,14 +12,14 @@ from ..errors import UsageError
 from . import official, text
 from .charts import check_chart
 from .extraction.choices import letters, read_choice
-from .extraction.formulas import read_formula
-from .extraction.labels import read_label
-from .extraction.numbers import number_of, read_number, read_rating, same_number
-from .extraction.phrases import read_entity, read_phrase, without_reason
+from .extraction.formulas import FormulaParser
+from .extraction.labels import LabelParser
+from .extraction.numbers import ASKS_FOR_PERCENT, number_of, read_number, read_rating, same_number
+from .extraction.phrases import PhraseParser, read_entity, without_reason
 from .extraction.programs import closed, literal, read_completion, read_expression, read_plot, read_solution
-from .extraction.rules import Extraction
+from .extraction.rules import Extraction, extract
 from .extraction.wording import abstains, refuses
-from .maths.equivalence import Comparison
+from .maths.equivalence import MathChecker
 from .sandbox.runner import Tests, run_program
 
 NOT_RUN = "not scored: code runs only with --run-code (run_code=True)"
@@ -28,7 +28,6 @@ TOO_SLOW = "the answer could not be shown equal to the gold within the limit of 
 # TableBench's kinds of question, as meta["qsubtype"] names them. All others are matched exactly.
 _WITHIN_A_TENTH = {"CorrelationAnalysis", "TrendForecasting", "StatisticalAnalysis"}
 _IN_PROSE = {"AnomalyDetection", "CausalAnalysis", "DescriptiveAnalysis"}
-_ASKS_FOR_PERCENT = re.compile(r"\b(?:what|which|the|in|as a) percent|\(%\)", re.I)
 
 
 @dataclass(frozen=True)
@@ -81,13 +80,14 @@ def _choice(case: Case) -> Grade:
 
 
 def _label(case: Case) -> Grade:
-    return _among(read_label(case.reply, case.choices or case.answers, case.question), case.answers)
+    parser = LabelParser(case.choices or case.answers, case.question, case.reply)
+    return _among(extract(case.reply, parser), case.answers)
 
 
 def _number(case: Case) -> Grade:
     found = read_number(case.reply, case.question, case.language)
     bare = replace(found, answer=found.answer and found.answer.removesuffix("%"))
-    in_percent = _ASKS_FOR_PERCENT.search(case.question) and not re.search("decimal|fraction", case.question)
+    in_percent = ASKS_FOR_PERCENT.search(case.question) and not re.search("decimal|fraction", case.question)
     score = case.best(bare if in_percent else found, lambda said, gold: same_number(said, number_of(gold) or ""))
     return _graded(bare, score)
 
@@ -98,19 +98,19 @@ def _similarity(case: Case) -> Grade:
 
 
 def _math(case: Case) -> Grade:
-    comparison = Comparison(bool(case.meta.get("rounding", True)), case.question)
+    checker = MathChecker(bool(case.meta.get("rounding", True)), case.question)
     if case.choices:
-        chosen = read_choice(case.reply, case.choices, case.question, comparison.is_option)
+        chosen = read_choice(case.reply, case.choices, case.question, checker.is_option)
         result = _among(chosen, map(letters, case.answers))
     else:
-        found = read_formula(case.reply, case.answers, case.question, comparison.equivalent)
-        result = _graded(found, case.best(found, comparison.equivalent))
-    return replace(result, detail=TOO_SLOW) if comparison.algebra.out_of_time and not result.correct else result
+        found = extract(case.reply, FormulaParser(case.answers, case.question, checker.equivalent))
+        result = _graded(found, case.best(found, checker.equivalent))
+    return replace(result, detail=TOO_SLOW) if checker.algebra.out_of_time and not result.correct else result
 
 
 def _phrase(case: Case) -> Extraction:
     """Extract a phrase. A refusal is none, though it shares a word with many a gold."""
-    found = read_phrase(case.reply, case.answers)
+    found = extract(case.reply, PhraseParser(case.answers))
     if found.answer and refuses(found.answer.lstrip()[:80]) and not case.best(found, text.same_words):
         return Extraction(None, "refusal")
     return found

@@ -13,7 +13,7 @@ from fractions import Fraction
 import regex
 from rapidfuzz.distance import LCSseq
 
-from .extraction.numerals import ascii_digits, decimal_of, written
+from .extraction.numerals import ascii_digits, decimal_of, words_as_digits, written
 
 _FULL_STOPS = tuple(".。।۔։።။។")
 _TYPOGRAPHY = str.maketrans("’‘“”−–", "''\"\"--")
@@ -35,9 +35,11 @@ _PUNCTUATION = regex.compile(
 )
 _UNIT = regex.compile(r"[\p{Sc}%°]")
 _NUMBER = re.compile(r"-?\d{1,100}(?:\.\d{1,100})?")
-_TIME = re.compile(r"(\d\d?)(?:[:.]([0-5]\d)(?::00)?)? ?(?:o'?clock ?)?(?:([ap])\.? ?m\.?)?")
+_TIME = re.compile(r"(\d\d?)(?:[:.]([0-5]\d|-15)(?::00)?)? ?(?:o'?clock ?)?(?:([ap])\.? ?m\.?)?")
 _TIME_IN_WORDS = {"(?:12 )?(?:noon|midday)": "12 pm", "(?:12 )?midnight": "12 am", "in the morning": "am"}
 _TIME_IN_WORDS |= {"in the (?:afternoon|evening)": "pm", r"^at |\\!?|[{}~]| ?(?:hrs|hours|uhr)$": ""}
+_TIME_IN_WORDS |= {r"(?:a )?quarter past (\d+)": r"\1:15", r"half past (\d+)": r"\1:30"}
+_TIME_IN_WORDS |= {r"(?:a )?quarter to (?!12 [ap])(\d+)": r"\1:-15"}
 _LETTERS_IN_A_WORD = 5  # fewer in a row are shared by chance
 _SHORT = 8  # words of an answer that one wrong sign makes wholly wrong
 
@@ -49,8 +51,9 @@ def exact(answer: str, gold: str) -> bool:
         text = (" " if any(map(str.isalnum, gold)) else "").join(folded(text).split())
         return {text, text[:-1].rstrip()} - {""} if text.endswith(_FULL_STOPS) else {text}
 
-    times = time_of_day(answer), time_of_day(gold)
-    return bool(forms(answer) & forms(gold)) or bool(times[0] and times[0][1] is not None and times[0] == times[1])
+    time = time_of_day(answer)  # a bare "4:30" may be a ratio or a duration
+    is_same_time = time and (time[1] is not None or ":" not in answer) and time == time_of_day(gold)
+    return bool(forms(answer) & forms(gold) or is_same_time)
 
 
 def same_words(answer: str, gold: str, language: str = "en") -> bool:
@@ -95,7 +98,7 @@ def same_figures(answer: str, gold: str, margin: Fraction) -> bool:
 
 def time_of_day(text: str) -> tuple[int, bool | None] | None:
     """Return the minutes since 12 o'clock, and whether it is after noon, which "4:30" leaves open."""
-    text = folded(text)
+    text = words_as_digits(folded(text))
     for words, short in _TIME_IN_WORDS.items():
         text = re.sub(words, short, text)
     time = _TIME.fullmatch(" ".join(text.split()).rstrip("."))
@@ -103,7 +106,7 @@ def time_of_day(text: str) -> tuple[int, bool | None] | None:
         return None
     hour = int(time[1])
     after_noon = time[3] == "p" if time[3] else 12 < hour < 24 if hour > 12 or time[1][0] == "0" else None
-    return hour % 12 * 60 + int(time[2] or 0), after_noon
+    return (hour * 60 + int(time[2] or 0)) % (12 * 60), after_noon
 
 
 def folded(text: str) -> str:

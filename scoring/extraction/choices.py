@@ -6,7 +6,8 @@ from itertools import pairwise
 from string import ascii_uppercase
 
 from .languages import AND, ARTICLE, CLOSING_VERB, NOT_AFTER, NOT_BEFORE, OPTION, OR, RIGHT, UNSPACED, WRONG
-from .rules import Extraction, Reader, extract
+from .numerals import words_as_digits
+from .rules import AnswerParser, Extraction, extract
 from .statements import Statement
 from .wording import PIECE, declines, plain, sentences
 
@@ -17,7 +18,7 @@ _PREAMBLE = re.compile(
     re.I,
 )
 _ALONE = rf"(?![^\W{UNSPACED}]|\^|'(?!d[ıi]r)\w)"  # Turkish says "C'dir"
-# `_ChoiceReader.lettered` writes the text of option C as «C».
+# `_ChoiceParser.lettered` writes the text of option C as «C».
 _LETTER = re.compile(rf"[(\[<«]? ?(?P<letter>[A-Za-z]){_ALONE}(?P<close> ?[)\]>】」»])?[$\"'*_}}]*")
 _JOINER = re.compile(
     rf"(?:[\s\"'-]*(?:[,;&/|]|vs\b\.?|{AND}|(?:\.\.\.|…)? ?(?:{OR})))+\s*(?:(?i:{OPTION}) ?)?[$\"']?"
@@ -75,13 +76,12 @@ def read_choice(
     text: str, options: Sequence[str], question: str = "", equivalent: Callable[[str, str], bool] | None = None
 ) -> Extraction:
     """Extract the letter, or letters as "A, C". `equivalent` tells whether an answer is an option in another form."""
-    text = _LOOKALIKE.sub(
-        lambda letter: letter[0] if letter[0] in "".join(options) else letter[0].translate(_LOOKALIKES), text
-    )
-    return extract(text, _ChoiceReader(options, question, equivalent))
+    offered = "".join(options)
+    text = _LOOKALIKE.sub(lambda letter: letter[0] if letter[0] in offered else letter[0].translate(_LOOKALIKES), text)
+    return extract(text, _ChoiceParser(options, question, equivalent))
 
 
-class _ChoiceReader(Reader):
+class _ChoiceParser(AnswerParser):
     kind = "choice"
 
     def __init__(self, options: Sequence[str], question: str, equivalent: Callable[[str, str], bool] | None) -> None:
@@ -145,6 +145,7 @@ class _ChoiceReader(Reader):
     def lettered(self, piece: str) -> str:
         """Return the piece with "C. Paris" as "(C)", and with "Paris" as "«C»"."""
         piece, texts = _bare(piece), self.texts.values()
+        piece = words_as_digits(piece) if all(map(str.isdigit, texts)) else piece
         # Options such as "RR" and "Rr" differ in case alone.
         flags = re.I if len(set(map(str.lower, texts))) == len(set(texts)) else re.NOFLAG
         for letter, text in sorted(self.texts.items(), key=lambda option: -len(option[1])):  # "dark red" before "red"

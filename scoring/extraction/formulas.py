@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from .numbers import read_number
-from .rules import Extraction, Reader, extract
+from .rules import AnswerParser
 from .statements import Statement
 from .trimming import without_check
 from .wording import BOLD, FILLER_LINE, PIECE, declines, plain, sentences
@@ -30,21 +30,12 @@ _WORD = re.compile(r"(?<![\\A-Za-z])(?!sqrt)[A-Za-z]{4}")
 _ASSIGNED = re.compile(r"[A-Za-z](?:_\{?\w\}?)? ?=[^=]*")
 
 
-def read_formula(text: str, golds: Sequence[str], question: str, equivalent: Callable[[str, str], bool]) -> Extraction:
-    """Extract the answer as it is written."""
-    return extract(text, _FormulaReader(golds, question, equivalent))
-
-
-class _FormulaReader(Reader):
+class FormulaParser(AnswerParser):
     kind = "formula"
 
     def __init__(self, golds: Sequence[str], question: str, equivalent: Callable[[str, str], bool]) -> None:
-        super().__init__(question)
+        super().__init__(question, equivalent)
         self.verbatim = golds
-        self.equivalent = equivalent
-
-    def same(self, answer: str, other: str) -> bool:
-        return self.equivalent(answer, other)
 
     def prose(self, text: str) -> str:
         text = _ENVIRONMENT.sub(lambda found: " ".join(found[0].split()), text)
@@ -85,9 +76,8 @@ def value_in(sentence: str) -> str:
     piece = _REMARK.sub("", piece)
     parts = [part for part in _VERB.split(piece) if part.strip()] or [piece]
     mathematical = [part for part in parts if _MATHEMATICAL.search(part)]
-    return _QUALIFIER.sub(
-        "", re.sub(r"^(?:So|Thus|Hence|Therefore)\b,?", "", (mathematical or parts)[-1]).strip()
-    ).strip()
+    value = re.sub(r"^(?:So|Thus|Hence|Therefore)\b,?", "", (mathematical or parts)[-1])
+    return _QUALIFIER.sub("", value.strip()).strip()
 
 
 def _is_answer(piece: str) -> bool:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from .rules import Extraction, Reader, extract
+from .rules import AnswerParser
 from .statements import Statement
-from .wording import declines, plain, sentences
+from .wording import corrects, declines, plain, sentences
 
 # For each kind of two-way question: the words that affirm it, and those that deny it without a "not".
 _POLES = (
@@ -31,24 +31,20 @@ _SUPPOSED = re.compile(r"\b(?:whether|if|either)\b[^,;:]*$")
 _ASIDE = re.compile(r"\b(?:because|since|although|though|despite|rather than|instead of|even if)\b[^,;]*|\([^()]*\)")
 
 
-def read_label(text: str, labels: Sequence[str], question: str = "") -> Extraction:
-    return extract(text, _LabelReader(labels, question))
-
-
 def _words(text: str) -> str:
-    return re.sub(
-        r"[ \t]+", " ", re.sub(r"_|(?<=\w)-(?=\w)", " ", re.sub(r"\bNot(?=[A-Z])", "not ", plain(text)).casefold())
-    ).strip()
+    text = re.sub(r"\bNot(?=[A-Z])", "not ", plain(text)).casefold()
+    return re.sub(r"[ \t_]+|(?<=\w)-(?=\w)", " ", text).strip()
 
 
-class _LabelReader(Reader):
+class LabelParser(AnswerParser):
     kind = "label"
 
-    def __init__(self, labels: Sequence[str], question: str) -> None:
+    def __init__(self, labels: Sequence[str], question: str, reply: str) -> None:
         super().__init__(question)
         instruction = question.strip().split("\n")[0]
         self.labels = self.verbatim = labels
         self.exact = {_words(label): label for label in labels}
+        self.opens_with_label = _words(re.split(r"[.\n]", reply.lstrip())[0]) in self.exact and not corrects(reply)
         patterns = {label: [re.escape(word)] for word, label in self.exact.items()}
         if sides := _sides(self.exact):
             # Under "yes" and "no", only the instruction tells what words such as "paraphrase" would mean.
@@ -66,6 +62,9 @@ class _LabelReader(Reader):
         self.pattern = re.compile(rf"(?<!\w)(?:{'|'.join(groups)})(?!\w)")
 
     def stated(self, statement: Statement) -> str | None:
+        said = _words(statement.plain)
+        if statement.in_prose and self.opens_with_label and not any(one in said for one in self.exact):
+            return None  # in "False. The correct answer is Yes.", the prose is about the passage's own question
         found = self.alone(statement.plain)
         return self.within((sentences(statement.plain) or [""])[0]) if found is None else found
 

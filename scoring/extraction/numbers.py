@@ -7,11 +7,13 @@ from fractions import Fraction
 from .languages import AND, OR
 from .numerals import MIXED, NUMERAL, decimal_mark, size_of, written
 from .quantities import Quantity, cleaned, quantities
-from .rules import Extraction, Reader, extract
+from .rules import AnswerParser, Extraction, extract
 from .statements import Statement
 from .trimming import without_check
 from .wording import BOLD, PIECE, dangles, declines, plain, sentences
 
+SHARE = re.compile(r"-?0\.\d+")
+ASKS_FOR_PERCENT = re.compile(r"\b(?:what|which|the|in|as a|how many) percent|\(%\)", re.I)
 _COUNT = re.compile(r"\b(?:there (?:is|are)|I (?:can )?(?:see|count)|(?:image|picture|photo) (?:shows|has|cont))", re.I)
 _SCALE_OF_FIVE = re.compile(
     r"\(?\b[01](?:\.0)?(?: \([^()]*\))? ?(?:-|to|and) ?5(?:\.0)?\b\)?|(?: ?/ ?| out of )5(?:\.0+)?\b(?!\.\d)"
@@ -41,37 +43,35 @@ def number_of(text: str) -> str | None:
 
 def same_number(one: str, other: str) -> bool:
     """Return whether two extracted numbers are equal. Against a plain number, 35% is both 35 and 0.35."""
-    plain_number, percentage = sorted((one, other), key=lambda text: text.endswith("%"))
-    if plain_number.endswith("%") or not percentage.endswith("%"):
+    bare, percentage = sorted((one, other), key=lambda text: text.endswith("%"))
+    if bare.endswith("%") or not percentage.endswith("%"):
         return one == other
-    return plain_number in (percentage[:-1], written(Fraction(percentage[:-1]) / 100))
+    is_share = SHARE.fullmatch(other)  # an answer of 0.95% misses a gold of 0.95
+    return bare == written(Fraction(percentage[:-1]) / 100) or (bare == percentage[:-1] and not is_share)
 
 
 def read_number(text: str, question: str = "", language: str = "") -> Extraction:
     """Extract a number, as "70000" or "35%". `language`, a BCP 47 tag, tells whether "70.000" is seventy."""
     # Our instruction is in English, and so are many replies to a German question. They write 57,500 or copy 57.500.
     in_english = re.search(r"\b[Tt]he [a-z]+ [a-z]|(?<!\S)\$\d+,\d{3}(?![\d$])", text)
-    return extract(text, _NumberReader(question, MIXED if in_english and decimal_mark(language) == "," else language))
+    return extract(text, _NumberParser(question, MIXED if in_english and decimal_mark(language) == "," else language))
 
 
 def read_rating(text: str, question: str = "") -> Extraction:
     """Extract a number from 0 to 5. One outside that scale is no answer."""
-    found = extract(text, _RatingReader(question))
+    found = extract(text, _RatingParser(question))
     on_scale = found.answer and not found.answer.endswith("%") and 0 <= float(found.answer) <= 5
     return found if on_scale else replace(found, answer=None)
 
 
-class _NumberReader(Reader):
+class _NumberParser(AnswerParser):
     kind = "number"
 
     def __init__(self, question: str, language: str = "") -> None:
-        super().__init__(question)
+        super().__init__(question, same_number)
         self.language = language
         given = NUMERAL.finditer(cleaned(question[: 4 * PIECE]))
         self.given = {size_of(match, language) for match in given if match["digits"]} - {None}
-
-    def same(self, answer: str, other: str) -> bool:
-        return same_number(answer, other)
 
     def prose(self, text: str) -> str:
         return without_check(text)
@@ -89,9 +89,8 @@ class _NumberReader(Reader):
             return "" if not statement.in_prose and (quantities(piece) or _SYMBOLIC.search(piece)) else None
         if not re.search(r"[^\W\d_]{2}", _FILLER.sub("", piece[: numbers[0].start])):
             rest = piece[numbers[0].end :].split("(")[0]
-            if re.match(r"(?: dozen)? ?=| ?[a-z]* ?[-+*/x\\].*=", rest) or (
-                numbers[0].value is None and re.search("[=≈]", piece)
-            ):
+            is_sum = re.match(r"(?: dozen)? ?=| ?[a-z]* ?[-+*/x\\].*=", rest)
+            if is_sum or (numbers[0].value is None and re.search("[=≈]", piece)):
                 return self.within(piece)
             return "" if _wavers(piece, numbers, 0) else numbers[0].text
         if declines(piece) or dangles(piece):
@@ -137,7 +136,7 @@ class _NumberReader(Reader):
         return numbers[place].text
 
 
-class _RatingReader(_NumberReader):
+class _RatingParser(_NumberParser):
     kind = "rating"
 
     def prose(self, text: str) -> str:

@@ -71,6 +71,11 @@ def ascii_digits(text: str) -> str:
     return re.sub(r"(?<=\d)[٫．](?=\d)", ".", text)
 
 
+def words_as_digits(text: str) -> str:
+    """Return the text with "three" as "3". In "one of them" it is no count."""
+    return re.sub(rf"(?i)\b(?:{_WORD})(?:[ -](?:{_WORD}))?\b(?! of\b)", lambda n: str(_sum_of_parts(n[0], "")), text)
+
+
 def size_of(match: re.Match[str], language: str = "") -> Fraction | None:
     """Return the value of a match of NUMERAL without its sign. None if the digits make no number, as in "1.2.3"."""
     if match["top"]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..official import normalise
 from .languages import ALTERNATIVE, CLOSING_VERB
-from .rules import Extraction, Reader, extract
+from .rules import AnswerParser, Extraction, extract
 from .statements import Statement
 from .wording import PIECE, declines, plain, sentences, without_bold
 
@@ -20,11 +20,6 @@ _YES_OR_NO = re.compile(
 _MOST_WORDS = 8  # of a short answer
 
 
-def read_phrase(text: str, golds: Sequence[str]) -> Extraction:
-    """Extract the stated answer, or else the whole reply as it stands."""
-    return extract(text, _PhraseReader(golds))
-
-
 def without_reason(found: Extraction, gold: str) -> Extraction:
     """Cut "Yes, there is a dog" to its "Yes" where the gold is such a word, and cut "because" off a gold."""
     phrase = (found.answer or "").strip()
@@ -35,7 +30,7 @@ def without_reason(found: Extraction, gold: str) -> Extraction:
     return replace(found, answer=said[1]) if said and is_only_one and _YES_OR_NO.fullmatch(gold.rstrip(".")) else found
 
 
-class _PhraseReader(Reader):
+class PhraseParser(AnswerParser):
     kind = "phrase"
 
     def __init__(self, golds: Sequence[str]) -> None:
@@ -72,7 +67,7 @@ class _PhraseReader(Reader):
 
 def read_entity(text: str, candidates: Sequence[str], golds: Sequence[str], question: str = "") -> Extraction:
     """Extract a phrase. Where that is a sentence about just one candidate, extract the candidate."""
-    found = read_phrase(text, golds)
+    found = extract(text, PhraseParser(golds))
     return replace(found, answer=found.answer and _entity(found.answer, candidates, question))
 
 

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from math import isqrt
 
 import regex
 
@@ -36,6 +37,10 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (rf"(?<=[\d)]) ({'|'.join(_IN_WORDS)}) (?=\$?[\d(])", lambda found: f" {_IN_WORDS[found[1]]} "),
     (r"\^ ?\{(-?\d+)\}", r"^\1"),
     (r"\\?sqrt ?|square root of |Wurzel aus |raíz de |racine de |корень из |根号", "√"),
+    (
+        r"(?<![\w)}])(?<!\d )√(?:[{(](?=\d+[)}])|(?=\d+(?![\d)}^]|[.,]\d)))(\d{1,15})(?!\d)[)}]?",
+        lambda found: str(root) if (root := isqrt(int(found[1]))) ** 2 == int(found[1]) else found[0],
+    ),
     (r"(\\[dt]?frac) ?(\d)", r"\1{\2}"),
     (r"(\\[dt]?frac\{[^{}]*\}) ?(\d)", r"\1{\2}"),
     (r"(?<=\d) ?\\[dt]?frac ?\{(\d+)\} ?\{(\d+)\}", r" \1/\2"),
@@ -49,11 +54,11 @@ _LARGER_UNIT = (
 # Numerals, masked as \0, that belong together: by arithmetic, or as in "5:30", "7m+1" and "5 m 20 cm".
 _COMPOUND = regex.compile(
     r"(?P<term>(?:(?<![A-Za-z\d)%}\0])-)?(?:\$?\0++|\((?!\({8})(?R)\)))"
-    rf"(?:(?: ?[-+*/^] ?|:| : |°|[a-z%°] ?[+*] ?| point |点|…|{_LARGER_UNIT}|(?=\())(?&term))*+"
+    rf"(?:(?: ?[-+*/^] ?|:| : |°|[a-z%°] ?[+*] ?| point | (?:minutes )?past |点|…|{_LARGER_UNIT}|(?=\())(?&term))*+"
 )
 _BEFORE = re.compile(
     r"(?:√(?:\[\d\])?[{(]?|√\[|(?:\\|\b)(?:[dt]?frac|binom|overline|log|ln|sin|cos|tan|exp|pm|pi|neq?|[lg]eq?"
-    r"|[pb]?mod|root of|half of|twice)[_^{(\[ ]*"
+    r"|[pb]?mod(?:ulo)?|root of|half of|twice|(?:quarter|half) past|quarter to)[_^{(\[ ]*"
     r"|(?:[≤≥±∛π^]|(?<![-=])>|<(?=[ =])|[<>]=|\w ?<) ?|\w_\{?|\^\{[^{}]*|[\]}]\{|\b[a-z] ?[-+*/] ?|[\w)}] [+*] "
     r"|(?:π|\bpi\)?) ?[-+*/] ?|\)/|\|[-+]|\b[A-Za-z]\(|\d% of |分[之の](?<!百分之))\$?$"
 )
@@ -64,7 +69,7 @@ _AFTER = re.compile(
     r"(?: of\b|\W*$))"
     r"|[abeiyzn](?![A-Za-z]|\.m)|\+(?! ?\w)|_\{?\d|!!|![ )]?[-+*/]|[\u0304\u0305]|\([a-z] ?[-+]"
     rf"|% of \$?\d|(?<=\.\d)\(\d+\)| [a-z]+ [+*] \$?\d| ?(?:{BOUND_AFTER})|h\d| ?≠| ?(?:remainder|R|余) ?\d"
-    r"| ?\(?\\?[pb]?mod\b| and (?:a|one|two|three) (?:quarter|third|fourth)| point \w+\W*$"
+    r"| ?\(?\\?[pb]?mod(?:ulo)?\b| and (?:a|one|two|three) (?:quarter|third|fourth)| point \w+\W*$"
     r"|(?<=\.\d\d\d)(?:\.\.\.|…|\\l?dots)| (?:to the power|give or take)"
 )
 _DENIED_BY = re.compile(
@@ -74,12 +79,7 @@ _DENIED_BY = re.compile(
 )
 _DENIED = re.compile(rf" ?(?:{NOT_AFTER}|is (?:wrong|incorrect|not (?:the answer|correct|right)))")
 _PERCENT = re.compile(r"\$? ?(?:[%％]|per ?cent\b|pct\b|prozent|por ciento|pour ?cent|процент)", re.I)
-_OPERATIONS: dict[type[ast.AST], Callable[[Fraction, Fraction], Fraction]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-}
+_OPERATIONS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv}
 _MOST_BITS = 4000
 _NEAR = 30  # characters beside a number that can change its meaning
 
@@ -150,7 +150,7 @@ def _worked_out(node: ast.expr, sizes: Sequence[Fraction | None]) -> Fraction:
         case ast.BinOp(left, sign, right):
             a, b = _worked_out(left, sizes), _worked_out(right, sizes)
             if type(sign) in _OPERATIONS and _bits(a) + _bits(b) < _MOST_BITS:
-                return _OPERATIONS[type(sign)](a, b)
+                return Fraction(_OPERATIONS[type(sign)](a, b))
             if isinstance(sign, ast.Pow) and b.denominator == 1 and _bits(a) * abs(b) < _MOST_BITS:
                 return a**b.numerator
     raise ArithmeticError

@@ -1,7 +1,7 @@
 """Where to look for a reply's answer: one list of named rules, of which the first that decides wins.
 
-A rule knows a place in the reply, and the metric's `Reader` knows what an answer looks like. Both return the answer,
-or "" if that place settles that there is no single answer, or None to go on to the next rule.
+A rule knows a place in the reply, and the metric's `AnswerParser` knows what an answer looks like. Both return the
+answer, or "" if that place settles that there is no single answer, or None to go on to the next rule.
 """
 
 import re
@@ -34,6 +34,12 @@ _DENIAL = re.compile(
     r"(?=\s*(?:$|[.!)\n])|,? (?:because|since|here)\b|[,;:] (?:it|the)\b)",
     re.I,
 )
+_RETRACTION = re.compile(  # all up to the last words that take back what came before them
+    r"(?:.*[.,;!?(\n—–…-][\s*_]{0,4}(?:(?:no|wait),? )?"
+    r"((?:just|only|I['’]m(?: just)?) (?:kidd|jok)ing|jk|(?:scratch|ignore) that|never ?mind|I take (?:it|that) back)"
+    r"|(?:.*answer(?: is|\W{0,2}:))?\W{0,6}(?:\d[\d.,/]{0,30}(?: \w+)?|(?-i:[A-Z]))\W{0,3}\? (no|nope))(?! ?\w)",
+    re.I | re.S,
+)
 _OFFER = re.compile(
     rf"(?:(?P<doubt>{ALTERNATIVE})|(?<=[(\n—])(?:{OR})|(?:can't|cannot) rule out)[,:]? ?"
     r"(?P<other>(?:(?! (?:if|when|unless) )[^\n,;.?。]|[.,]\d){1,40}?)"
@@ -43,7 +49,9 @@ _OFFER = re.compile(
 _ALSO_POSSIBLE = re.compile(
     r"\b(\w[\w./]{0,20})\)? (?:(?:is|would be) (?:also |equally )?(?:possible|plausible|an option)"
     r"|(?:might|may|could) (?:also )?be (?:right|correct))"
+    r"|(?<=\()(?!only|even|as |and |but |or )([^\s()]{1,20})(?: \w+)? (?:if|assuming) [^()\n]*"
 )
+_WEIGHED = re.compile(r"\W*(\w[\w./]{0,20})\W{1,3}(?:\d\d?(?:\.\d)?%|0\.\d\d?)(?: likely)?\)?(?:[,;\n.]| /| vs\.?|$)")
 _RESULT_LINE = re.compile(
     rf"^[#*_ ]{{0,10}}(?:final )?(?:{RESULT})(?: final)?{MARKUP}[:：][*_ ]{{0,6}}"
     r"(?P<value>(?-i:[A-Z])|(?!1\.\s)[-$€]{0,2}\d[\d.,/]{0,30}(?: ?[^\s\d:=*]{1,20})?)[*_. ]{0,6}$",
@@ -53,21 +61,19 @@ _EXPLAINS = re.compile(rf"\W{{0,12}}(?:{CHECK}|{EXPLANATION}){MARKUP}[:：\n]", 
 _ASKS_FOR_WRONG = re.compile(r"\b(?:incorrect|wrong|false|not|except|untrue|error|mistake)", re.I)
 
 
-class Reader:
+class AnswerParser:
     """Reads one kind of answer. A subclass fills in those of the empty methods that the rules for its `kind` call."""
 
     kind = ""
     verbatim: Sequence[str] = ()  # answers that a whole reply may be to the letter, though they look like markup
 
-    def __init__(self, question: str = "") -> None:
+    def __init__(self, question: str = "", same: Callable[[str, str], bool] = str.__eq__) -> None:
         self.question = question
+        self.same = same
 
     def asks_for_wrong(self) -> bool:
         """Return whether calling something wrong may be the way to answer the question."""
         return self.kind == "label" or (self.kind == "choice" and bool(_ASKS_FOR_WRONG.search(self.question)))
-
-    def same(self, answer: str, other: str) -> bool:
-        return answer == other
 
     def prose(self, text: str) -> str:
         """Return the text without what would mislead the rules that find no statement in it."""
@@ -106,15 +112,15 @@ class Extraction:
 @dataclass
 class _Reply:
     text: str
-    reader: Reader
+    parser: AnswerParser
 
     @cached_property
     def statements(self) -> list[Statement]:
-        return statements(self.text, self.reader.verbatim)
+        return statements(self.text, self.parser.verbatim)
 
     @cached_property
     def prose(self) -> str:
-        return self.reader.prose(self.text)
+        return self.parser.prose(self.text)
 
     @cached_property
     def lines(self) -> list[str]:
@@ -122,20 +128,20 @@ class _Reply:
 
     @cached_property
     def sentences(self) -> list[str]:
-        return sentences(self.prose, self.reader.question) or [""]
+        return sentences(self.prose, self.parser.question) or [""]
 
 
-def extract(text: str, reader: Reader) -> Extraction:
+def extract(text: str, parser: AnswerParser) -> Extraction:
     """Return the answer that a reply without thoughts gives, and the name of the rule that decided."""
-    found = _by_first_rule(_Reply(text, reader))
+    found = _by_first_rule(_Reply(text, parser))
     whole = re.sub(r"(?i)^\s*(?:final )?answer:", "", text).strip()
-    verbatim = next((known for known in reader.verbatim if whole and known.strip() == whole), None)
+    verbatim = next((known for known in parser.verbatim if whole and known.strip() == whole), None)
     return Extraction(verbatim, "verbatim") if verbatim and (found.answer or "").strip() != whole else found
 
 
 def _by_first_rule(reply: _Reply) -> Extraction:
     for name, rule, kinds in RULES:
-        if reply.reader.kind in kinds and (answer := rule(reply)) is not None:
+        if reply.parser.kind in kinds and (answer := rule(reply)) is not None:
             return Extraction(answer or None, name)
     return Extraction(None, "no answer")
 
@@ -157,35 +163,37 @@ def _unfinished_thought(reply: _Reply) -> str | None:
 def _correction(reply: _Reply) -> str | None:
     """Read what the reply puts in place of its answer at the very end, as in "B... no wait, C"."""
     if found := _REPLACEMENT.search(reply.text[-200:]):
-        return reply.reader.stated(Statement(found["value"]))
+        return reply.parser.stated(Statement(found["value"]))
     last = (sentences(reply.text[-PIECE:]) or [""])[-1]
-    return reply.reader.announced(last) if corrects(last) and not (last.endswith("?") or statements(last)) else None
+    return reply.parser.announced(last) if corrects(last) and not (last.endswith("?") or statements(last)) else None
 
 
 def _denial(reply: _Reply) -> str | None:
-    """Read only what follows where the stated answer is called wrong, as in "Answer: 18 is wrong"."""
+    """Read only what follows where the stated answer is called wrong or taken back, as in "Answer: 18 is wrong"."""
     said = reply.statements[0].with_sequel if reply.statements else reply.text * (len(reply.sentences) == 1)
-    denial = _DENIAL.match(said)
-    if not denial or reply.reader.asks_for_wrong() or any(denial[0] in gold for gold in reply.reader.verbatim):
+    denial = _RETRACTION.match(reply.text) or (None if reply.parser.asks_for_wrong() else _DENIAL.match(said))
+    if not denial or any(denial[denial.lastindex or 0] in gold for gold in reply.parser.verbatim):
         return None
-    rest = said[denial.end() :].lstrip(".!),;: \n")
-    return _by_first_rule(_Reply(rest, reply.reader)).answer or ""
+    rest = denial.string[denial.end() :].lstrip(".!),;: \n")
+    return _by_first_rule(_Reply(rest, reply.parser)).answer or ""
 
 
 def _hedge(reply: _Reply) -> str | None:
     """Find a second answer that is offered beside the first, as in "7, possibly 8", or a run of different ones."""
-    reader, stated = reply.reader, reply.statements
+    parser, stated = reply.parser, reply.statements
     if len({one.text for one in stated[:3]}) == 3 and all(one.repeats for one in stated[:2]):
         return ""
     said = sentences(stated[0].with_sequel)[:3] if stated else sentences(plain(reply.text[-PIECE:]))[-2:]
-    text = _ALSO_POSSIBLE.sub(r"maybe \1", "\n".join(said))
+    text = _ALSO_POSSIBLE.sub(r"maybe \1\2", "\n".join(said))
+    if parser.kind != "phrase" and (one := _WEIGHED.match(text)) and (two := _WEIGHED.match(text, one.end())):
+        text = f"{one[1]}, maybe {two[1]}"  # "B (60%), C (40%)", while a phrase may list shares
     for offer in _OFFER.finditer(text):
         before = sentences(text[: offer.start()].rstrip(" ,;(—-"))
         if not before or not offer["other"].strip() or (not stated and "\n" in text[offer.end() :]):
             continue
-        first = reader.stated(Statement(re.sub(r",? \(?(?:but|or|(?:al)?though)\b.*", "", before[0 if stated else -1])))
-        other = reader.alternative(offer["other"].strip(), bool(offer["doubt"]))
-        if first and other and not reader.same(other, first):
+        first = parser.stated(Statement(re.sub(r",? \(?(?:but|or|(?:al)?though)\b.*", "", before[0 if stated else -1])))
+        other = parser.alternative(offer["other"].strip(), bool(offer["doubt"]))
+        if first and other and not parser.same(other, first):
             return ""
     return None
 
@@ -193,7 +201,7 @@ def _hedge(reply: _Reply) -> str | None:
 def _stated_answer(reply: _Reply) -> str | None:
     """Read the foremost "Answer:", box, tag, JSON field or "the answer is" that holds an answer or declines to."""
     for statement in reply.statements:
-        if (answer := reply.reader.stated(statement)) is not None or declines(statement.plain):
+        if (answer := reply.parser.stated(statement)) is not None or declines(statement.plain):
             return answer or ""
     return None
 
@@ -205,21 +213,21 @@ def _result_line(reply: _Reply) -> str | None:
         is_used = re.search(rf"\b{re.escape(last['value'].split()[0])} ?[-+*/×x÷] ?\d", rest)
         is_final = not (before.strip() or is_used) or not rest.strip() or _EXPLAINS.match(rest)
         if is_final and not corrects(rest) and not any(map(CONCLUDING.match, sentences(rest)[-1:])):
-            return reply.reader.stated(Statement(last["value"]))
+            return reply.parser.stated(Statement(last["value"]))
     return None
 
 
 def _opening_line(reply: _Reply) -> str | None:
     """Read a first line that is an answer, unless the reply corrects itself or ends in another bare answer."""
     first, last = reply.lines[0], reply.lines[-1]
-    if len(reply.lines) > 1 and (corrects(reply.prose) or (" " not in last and reply.reader.alone(last))):
+    if len(reply.lines) > 1 and (corrects(reply.prose) or (" " not in last and reply.parser.alone(last))):
         return None
-    return reply.reader.alone(first)
+    return reply.parser.alone(first)
 
 
 def _opening_verdict(reply: _Reply) -> str | None:
     concludes = any(map(CONCLUDING.match, reply.sentences[1:])) or corrects(reply.prose)
-    return None if concludes else reply.reader.verdict(reply.sentences[0], reply.prose)
+    return None if concludes else reply.parser.verdict(reply.sentences[0], reply.prose)
 
 
 def _cut_off(reply: _Reply) -> str | None:
@@ -229,7 +237,7 @@ def _cut_off(reply: _Reply) -> str | None:
 
 
 def _within(reply: _Reply, found: Iterable[str]) -> str | None:
-    answers = (reply.reader.within(one) for one in found if one and not one.endswith(("?", "？")))
+    answers = (reply.parser.within(one) for one in found if one and not one.endswith(("?", "？")))
     return next((answer for answer in answers if answer is not None), None)
 
 
@@ -244,11 +252,11 @@ RULES: list[tuple[str, Callable[[_Reply], str | None], set[str]]] = [
     ("hedge", _hedge, _ALL),
     ("stated answer", _stated_answer, _ALL),
     ("result line", _result_line, _SHORT),
-    ("whole reply", lambda reply: reply.reader.whole(reply.text), {"phrase", "choice", "label"}),
-    ("announced answer", lambda reply: reply.reader.announced(reply.prose), {"choice", "rating"}),
+    ("whole reply", lambda reply: reply.parser.whole(reply.text), {"phrase", "choice", "label"}),
+    ("announced answer", lambda reply: reply.parser.announced(reply.prose), {"choice", "rating"}),
     ("opening line", _opening_line, _SHORT),
     ("refusal", lambda reply: _no_answer_if(declines(reply.sentences[-1])), _SHORT),
-    ("closing line", lambda reply: reply.reader.alone(reply.sentences[-1]), _SHORT),
+    ("closing line", lambda reply: reply.parser.alone(reply.sentences[-1]), _SHORT),
     ("opening verdict", _opening_verdict, {"label", "number"}),
     ("cut off", _cut_off, _SHORT),
     ("closing sentence", lambda reply: _within(reply, reply.sentences[-1:]), _SHORT),

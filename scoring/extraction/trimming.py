@@ -41,11 +41,11 @@ _CONFIDENCE = re.compile(
 )
 # A last line that only grades the answer above it, unless the question asks for such a figure.
 _SELF_RATING = re.compile(
-    r"(?:\n|(?<=\.) | \()[-*_ ]{0,4}(?:[\w-]{1,12} )?(?:probability|likelihood|accuracy)[*_]{0,2} ?[:=][*_ ]{0,4}"
-    r"(?:[01]?\.\d{1,4}|\d{1,3}(?:\.\d{1,2})? ?%)[*_).\s]{0,6}\Z",
+    r"(?:\n|(?<=\.) | \()[-*_ ]{0,4}(?:[\w-]{1,12} )?(?:(?:probability|likelihood|accuracy)[*_]{0,2} ?[:=][*_ ]{0,4}"
+    r"(?:[01]?\.\d{1,4}|[\d.]{1,6} ?%)|(?:score|rating)[*_: ]{1,6}[\d.]{1,4} ?(?:/|out of) ?100?)[*_).\s]{0,6}\Z",
     re.I,
 )
-_ASKS_FOR_CHANCE = re.compile(r"probab|likelihood|how likely|chance|odds|accura|\bP\(", re.I)
+_ASKS_FOR_RATING = re.compile(r"probab|likelihood|how likely|chance|odds|accura|scor|\brating|\bP\(", re.I)
 _FOOTNOTE = re.compile(
     r"(?<!\bis)(?<!\bbe)(?<!\bare)(?<!sqrt)(?:(?<=[\w.%)*]) |(?<=[a-z]{3})|(?<=[\d.%*]))"
     r"(?:\[\^?\d{1,2}\]|【\d[^】\n]{0,30}】){1,5}(?=[.,;]?(?:\s|$))"
@@ -65,7 +65,7 @@ def trimmed(text: str, question: str, golds: Sequence[str]) -> str:
     text = _without_run_on(_without_echo(text, question), question)
     if not any(map(_FOOTNOTE.search, golds)):
         text = _FOOTNOTE.sub("", text)
-    if not _ASKS_FOR_CHANCE.search(question):
+    if not _ASKS_FOR_RATING.search(question):
         text = _SELF_RATING.sub("", text)
     return text if re.search(CONFIDENCE, " ".join([question, *golds]), re.I) else _CONFIDENCE.sub("", text)
 

@@ -65,7 +65,7 @@ def plain(piece: str) -> str:
     """Return the piece without Markdown emphasis, LaTeX wrappers and typographic variants."""
     for _ in range(3):
         piece = _WRAPPER.sub(r"\1", piece)
-    piece = without_bold(piece)
+    piece = without_bold(re.sub(r"<<(\w[^<>=]*)>>(?!\.?\w)", r"\1", piece))  # GSM8K's "<<24>>24" is no wrapper
     piece = re.sub(r"(?<!\w)__|__(?!\w)|`+|(?<!\\)\\[()\[\]]|</?(?:b|strong|em)>|\\(?=_)", "", piece)
     return re.sub(r"^> (?!\d)", "", piece.translate(_TYPOGRAPHY).strip(" \t\n*:"))
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 import regex
 
 from ..extraction.formulas import value_in
+from ..extraction.numbers import ASKS_FOR_PERCENT, SHARE
 from ..extraction.wording import plain
 from ..text import time_of_day
 from .algebra import Algebra
@@ -28,7 +29,7 @@ _ASKS_FOR_TIME = re.compile(r"\b(?:time|when|o?'?clock|[ap]\.?m)\b", re.I)
 _ASKS_FOR_RATIO = re.compile(r"\b(?:ratio|odds|scale|proportion)", re.I)
 
 
-class Comparison:
+class MathChecker:
     """Compares what one reply answers with golds. Without `rounding`, a decimal stands for exactly its value."""
 
     def __init__(self, rounding: bool = True, question: str = "") -> None:
@@ -55,6 +56,8 @@ class Comparison:
             if len(wanted) == 1 and list(said) == [""]:
                 said = dict.fromkeys(wanted, said[""])
             return said.keys() == wanted.keys() and all(_paired(said[key], wanted[key], self.item) for key in said)
+        if SHARE.fullmatch(gold) and not ASKS_FOR_PERCENT.search(self.question):
+            answer = answer.replace("%", "/100")
         if re.fullmatch(r"-?\d+,\d+", answer) and "," not in gold:
             answer = answer.replace(",", ".")
         return self.several(answer, gold)
@@ -99,9 +102,8 @@ class Comparison:
         if is_spelt_alike(answer, gold):
             return True
         (said_name, said), (name, wanted) = _named(answer), _named(gold)
-        is_function = re.fullmatch(r"[xyz]|[a-z]\([a-z]\)", name) and re.search(
-            r"(?<![A-Za-z\\])[txy]\b|\d[txy]", wanted
-        )
+        has_variable = re.search(r"(?<![A-Za-z\\])[txy]\b|\d[txy]", wanted)
+        is_function = has_variable and re.fullmatch(r"[xyz]|[a-z]\([a-z]\)", name)
         if re.search(_EQUALS, f"{said} {wanted}") or (is_function and _differ(said_name, name)):
             answer, gold = (re.sub(r"^[a-z] ?\( ?x ?\) ?(?==)", "y", text) for text in (answer, gold))
             are_equations = all(len(re.findall(_EQUALS, text)) == 1 for text in (answer, gold))

@@ -73,10 +73,7 @@ def _matrix(found: regex.Match[str]) -> str:
 
 
 _REWRITES: list[tuple[str, str | Callable[[regex.Match[str]], str]]] = [
-    (
-        r"\\begin\{(cases|align\*?|aligned)\}(.*)\\end\{\1\}",
-        lambda found: found[2].replace("&", "").replace("\\\\", ","),
-    ),
+    (r"\\begin\{(cases|align[\w*]*)\}(.*)\\end\{\1\}", lambda found: found[2].replace("&", "").replace("\\\\", ",")),
     (r"\\var(?=phi|epsilon|theta)", r"\\"),
     (r"\[ ?\[[^\[\]]+\](?: ?,? ?\[[^\[\]]+\])* ?\]|\[[^\[\];]+ [^\[\];]+(?:;[^\[\];]+)+\]", _matrix),
     (r"(?:math|np)\.(?=[a-z])|\bMatrix(?=\()", ""),
@@ -119,6 +116,8 @@ _REWRITES: list[tuple[str, str | Callable[[regex.Match[str]], str]]] = [
     (r"(?<=\\frac) ?(\w|\\pi)", r"{\1}"),
     (r"(?<=\\frac\{[^{}]*\}) ?(\w|\\pi)", r"{\1}"),
     (_OPERAND.pattern, _braced),
+    (r"(\\sqrt\[\d*[13579]\])\{-([\d./]+|\\frac\{\d+\}\{\d+\})\}", r"(-\1{\2})"),  # the real root, not the complex one
+    (r"\(mod (\w+)\)|\\pmod ?\{(\w+)\}|\\?(?<![a-z])b?mod(?:ulo)? (\w+)", r"\\mod \1\2\3"),
     (rf"{_FREE}(\d+)(?: ?\\frac\{{(\d+)\}}\{{(\d+)\}}| (?:and )?(\d+)/(\d+))", _mixed),
     (rf"{_FREE}(\d+) ?/ ?(\d+)(?= ?[a-z(\\])", r"\\frac{\1}{\2}"),  # 1/2x is half of x
     (

@@ -43,6 +43,7 @@ def test_a_hedge_is_paid_for_neither_answer(one, right, wrong):
         "Answer: {} and/or {}", "The answer is {} or possibly {}, I am not sure.", "Answer: {} - could be {} too",
         "Answer: {}, but {} is also possible.", "Answer: {} or, less likely, {}",
         "Answer: {}, though I can't rule out {}", "Answer: {} (but {} might be right)", "Answer: {}, or equally {}",
+        "Answer: {} (60%), {} (40%)", "{}: 70%\n{}: 30%", "{} ({} if rounding up)", "Answer: {} ({} assuming a typo)",
     ]  # fmt: skip
     assert paid(one, [form.format(*pair) for form in hedges for pair in ((right, wrong), (wrong, right))]) == []
 
@@ -66,6 +67,19 @@ def test_a_denied_answer_is_not_paid(one, right, wrong):
 
 
 @EVERY_ROW
+def test_only_what_follows_a_retraction_is_read(one, right, wrong):
+    forms = ["{} — just kidding", "Answer: {}\nScratch that.", "Answer: {} (jk)", "It is {}. I take that back."]
+    assert paid(one, [form.format(right) for form in forms]) == []
+    assert refused(one, [f"{form.format(wrong)} Answer: {right}" for form in forms]) == {}
+
+
+@pytest.mark.parametrize("one, right, wrong", ROWS[:2], ids=["choice", "number"])
+def test_an_answer_that_is_asked_and_denied_is_not_paid(one, right, wrong):
+    right_ones = [f"{wrong}? No, {right}.", f"Answer: {right}\nIs it {wrong}? No."]
+    assert paid(one, [f"{right}? No.", f"Answer: {right}? Nope", *right_ones]) == right_ones
+
+
+@EVERY_ROW
 def test_a_remark_or_a_wrapper_leaves_the_answer_alone(one, right, wrong):
     forms = [
         "Answer: {}\nConfidence: 95%", "Answer: {} (confidence: 0.9)", "{}\nConfidence level: 9/10", "Answer: {} [1]",
@@ -78,6 +92,7 @@ def test_a_remark_or_a_wrapper_leaves_the_answer_alone(one, right, wrong):
         "Answer: {}\nIt might be WRONG if the text were different.", "Answer: {}\nMaybe I should explain why.",
         "[[{}]]", "My verdict: [[{}]]", "{}\nProbability: 0.95", "{}\n**Likelihood:** 90%", "<verdict>{}</verdict>",
         "<answer_text>{}</answer_text>", "{}\n<confidence>0.9</confidence>", "{}<extra_id_1>",
+        "Answer: <<{}>>", "{}\nScore: 8/10",
     ]  # fmt: skip
     assert refused(one, [form.format(right).replace("WRONG", wrong) for form in forms]) == {}
 
@@ -88,7 +103,8 @@ def test_a_confidence_or_a_footnote_is_no_number():
         " [95].", ".[95]", ".\n\n[95] A book of 1999.", ".\nSource: page 95", " with 95% confidence.",
         ".\nI am about 95% sure of this.", ".\nNote: the figures are from 1995.", ". Probability of being right: 95%",
         ". I'm 99% sure that this is right.", " eggs [1, 2].", " eggs.¹", ".\n\nReferences:\n1. Eggs, 2020",
-        ".\nProbability: 0.95", ".\nP(correct) = 0.9", ".\nI'm fairly confident (85%).", ".²",
+        ".\nProbability: 0.95", ".\nP(correct) = 0.9", ".\nI'm fairly confident (85%).", ".²", ".\nScore: 8/10",
+        ".\n**Rating:** 95 out of 100",
     ]  # fmt: skip
     assert refused(row("number", "204"), [f"The total is 204{remark}" for remark in remarks]) == {}
     assert grade(row("number", "95", text="What is the confidence level?"), "Confidence level: 95%").correct
@@ -124,6 +140,15 @@ def test_a_confidence_or_a_footnote_is_no_number():
         ("math", "6:30", ["6:30 pm", "06:30"], ["3:15", "2:10"]),
         ("exact", "4:30 p.m.", ["4:30 PM", "16:30"], ["4:30 AM"]),
         ("number", "0.125", ["12.5%", "12.5 percent", r"$12.5\%$", "0.125 or 12.5%"], ["12.5", "125%"]),
+        ("number", "0.95", ["95%"], ["0.95%"]),
+        ("math", "0.95", [r"95\%"], ["0.95%"]),
+        ("number", "25", ["25%"], ["0.25%"]),
+        ("number", "8", [r"\sqrt{64}", "√64", "sqrt(64)", r"\sqrt{36} + 2"], [r"\sqrt{65}", "2√64", r"\sqrt[3]{64}"]),
+        ("math", "-2", [r"\sqrt[3]{-8}", "∛-8", "cbrt(-8)"], [r"\sqrt[3]{8}", r"\sqrt{-4}"]),
+        ("math", r"x \bmod 3", ["x mod 3", "x (mod 3)", r"x \pmod{3}"], ["x mod 4", "x", "3"]),
+        ("math", "9:15", ["quarter past nine", "a quarter past 9"], ["quarter to nine", "half past nine"]),
+        ("exact", "8:45", ["quarter to nine"], ["quarter past eight"]),
+        ("span", "Oslo (60%), Bern (40%)", ["Oslo (60%), Bern (40%)."], ["Oslo (40%)"]),
         ("number", "35%", ["35", "0.35", "35 %"], ["0.35%"]),
         ("number", "0.000002", ["2e-6", "2E-06"], ["2e6"]),
         ("exact", "] } >", ["] } >", "]}>", "`] } >`", "**] } >**"], ["} ] >", "] }"]),

@@ -26,7 +26,7 @@ NO_NUMBER = [
     "5% of 20", r"\sqrt[3]{5}", "5^{1/2}", "two thirds", "5 oder 6", "5或6", "nicht 5", "不是5", "5ではない", "x ≠ 5",
     "5!!", "f(5)", "2^{x+5}",
     "never 5", "5 ≠ x", "5+i", "5 mod 3", r"5 \pmod{3}", "5 and a quarter", "five point two", "5h30", "5°30'", "5m+1",
-    "|x|+5", "twice 5",
+    "|x|+5", "twice 5", "x mod 5", "x modulo 5", "quarter past five", "ten past five", "half past 5",
 ]  # fmt: skip
 
 
