@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -45,8 +46,12 @@ def cli(capsys):
 @pytest.fixture(scope="session")
 def sample_release(tmp_path_factory):
     """The sample of every task. Copy it before changing it."""
-    out = tmp_path_factory.mktemp("sample") / "pixelworld"
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base  # so that the workers build it once
+    out = shared / "sample" / "pixelworld"
     command = ["render", "--source", "sample", "--tasks", "all", "--splits", "test,train", "--out", out]
-    done = subprocess.run([sys.executable, "-m", "pixelworld", *command], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    with FileLock(shared / "sample.lock"):
+        if not (out / "manifest.json").exists():
+            done = subprocess.run([sys.executable, "-m", "pixelworld", *command], capture_output=True, text=True)
+            assert done.returncode == 0, done.stderr
     return out

@@ -215,9 +215,9 @@ def test_a_model_that_knows_every_target_scores_full_marks_on_every_task(evaluat
     assert done.returncode == 0 and "Sample data" in done.stdout
     results = read_report(run)["results"]
     assert len(results) == len(names) and all(result["sample"] for result in results)
-    # A correlation of one row is undefined.
-    scores = {s["score"] for one in results for name, s in one["subsets"].items() if name not in ("cola", "stsb")}
-    assert scores == {1}
+    # A correlation of one row is undefined, and CRUXEval's inputs are scored only by running them.
+    others = {(name, s["score"]) for one in results for name, s in one["subsets"].items() if s["score"] != 1}
+    assert {one for one in others if one[0] not in ("cola", "stsb")} == {("input", None)}
     multirc = list(release.rows("superglue_multirc_peap"))
     asked = {row["id"] for row in read_lines(run / "superglue_peap" / "rows.jsonl")}
     [group] = {json.dumps(json.loads(row["meta"])["group"]) for row in multirc if row["id"] in asked}

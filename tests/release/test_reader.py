@@ -140,12 +140,14 @@ def test_a_task_can_be_left_out(release):
 def test_many_shards_are_listed_as_patterns_that_match_nothing_else(release):
     config = release.config("toy_text")
     section = config.sections[0]
-    paths = [shard_path("data/x", index) for index in range(5001)]
+    folder = f"data/main-{section.fingerprint}"
+    paths = [shard_path(folder, index) for index in range(5001)]
     section = replace(section, shards=tuple(replace(section.shards[0], path=path) for path in paths))
     manifest = replace(release.manifest, configs={config.name: replace(config, sections=(section,))})
     patterns = data_files(make_card(manifest))["toy_text"]["test"]
     assert len(patterns) == 2
-    assert [path for pattern in patterns for path in fnmatch.filter([*paths, "data/x/mine.parquet"], pattern)] == paths
+    present = [*paths, f"{folder}/mine.parquet"]
+    assert [path for pattern in patterns for path in fnmatch.filter(present, pattern)] == paths
 
 
 def test_the_versions_of_a_tasks_other_software_are_recorded_and_decide_its_rows(tmp_path):
