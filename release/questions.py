@@ -2,8 +2,8 @@
 
 A question is its words together with the passage, table or pictures that it is about. Case, spacing, punctuation,
 Unicode form, captions and the instruction on how to answer make no difference. Signs and brackets do. Choices matter
-only when both rows have some: they must then be the same in any order, or have the same right one, because "Which of
-these is true?" starts many questions.
+only where the words name no subject, as "Which of these is true?" does not. If both rows have choices, they must then
+be the same in any order, or have the same right one.
 """
 
 import base64
@@ -31,6 +31,13 @@ COLUMNS = ("meta", "text", "choices", "answer", "render")  # all that `row_quest
 
 _LONG_LINE = 60  # characters; a shorter line, such as "How many are there?", may be about the lines around it
 _LIST_MARK = re.compile(r"\A[\s*#>]*(?:\d+[.)] )?")
+_NO_SUBJECT = frozenset(
+    re.findall(
+        r"\w+",
+        "which what one of the these those following below above is are not a an statement statements sentence option "
+        "options answer choose select pick true false correct incorrect right wrong best most accurate question q",
+    )
+)
 _KEY = np.dtype("<u8")
 _CLOSING = re.compile(r"\n(?:(?:Reply|Think|End) .*:\n)?Answer(?::(?: <.+>)?| with .+)\s*\Z")
 _OPTION = re.compile(r"\(?([A-Z])[.):] +(.*)")
@@ -53,7 +60,7 @@ _FOLDING = _Folding()
 
 
 class Question(NamedTuple):
-    """The hashes of a question. Those of its choices are 0 if it has none."""
+    """The hashes of a question. Those of its choices are 0 unless they matter."""
 
     words: int
     choices: int = 0
@@ -73,7 +80,7 @@ class Question(NamedTuple):
             if isinstance(block, Picture):
                 words = xxh3_64_intdigest(block.data, words)
         hashes = dict(zip(ascii_uppercase, (_hash(choice, words) for choice in choices or written), strict=False))
-        if not hashes:
+        if not hashes or not _NO_SUBJECT.issuperset(re.findall(r"\w+", text.casefold())):
             return cls(words)
         return cls(words, sum(hashes.values()) % 2**64, hashes.get(answer, 0))
 

@@ -45,9 +45,11 @@ def test_signs_points_and_vowel_marks_do(pair):
         (["pear", "car", "dog"], "A", False),
     ],
 )
-def test_choices_tell_questions_apart_unless_they_or_the_right_one_are_the_same(choices, answer, same):
-    test = QuestionSet([ask(FRUIT, choices=["apple", "car", "dog"], answer="A")])
-    assert (ask(FRUIT, choices=choices, answer=answer) in test) is same
+def test_choices_tell_questions_apart_only_where_the_words_name_no_subject(choices, answer, same):
+    general = "Which of these is right?"
+    test = QuestionSet(ask(words, choices=["apple", "car", "dog"], answer="A") for words in (general, FRUIT))
+    assert (ask(general, choices=choices, answer=answer) in test) is same
+    assert ask(FRUIT, choices=choices, answer=answer) in test
 
 
 @pytest.mark.parametrize(
