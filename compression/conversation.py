@@ -12,7 +12,6 @@ from dataclasses import dataclass, field
 from itertools import starmap
 from typing import Annotated, Any, NamedTuple
 
-import xxhash
 from cachetools import LRUCache
 
 from ..commands import Converted, Count, command, setting
@@ -65,7 +64,7 @@ class _Stretch:
         return 2_000 + 2 * self.cost.characters + sum(len(value) for _, value in self.parts)
 
 
-_cache: LRUCache[bytes, _Stretch] = LRUCache(_CACHE_BYTES, lambda stretch: min(stretch.size, _CACHE_BYTES))
+_cache: LRUCache[int, _Stretch] = LRUCache(_CACHE_BYTES, lambda stretch: min(stretch.size, _CACHE_BYTES))
 _cache_lock = threading.Lock()
 
 
@@ -96,17 +95,16 @@ def compress(settings: CompressSettings) -> Pages:
     whole = _Stretch(Pages(model=settings.profile.name, tokenizer=counter.tokenizer))
     result, legends, start = whole.cost, [], 0
     alternating = _ALTERNATING in f"{settings.profile.name} {settings.profile.tokenizer}"
-    key = xxhash.xxh3_128(repr((settings.page_style, settings.draw_exact, counter.tokenizer)).encode())
+    key = hash(repr((settings.page_style, settings.draw_exact, counter.tokenizer)))
     for stop in _ends(messages, contents, settings):
-        for message, held in zip(messages[start:stop], contents[start:stop], strict=True):
-            for piece in (message["role"], *(f"{part}:{len(text)}:{text}" for part, text in held)):
-                key.update(piece.encode(errors="surrogatepass"))
+        # A string remembers its hash, so an old message is not read again.
+        key = hash((key, *(message["role"] for message in messages[start:stop]), *map(tuple, contents[start:stop])))
         with _cache_lock:
-            stretch = _cache.get(key.digest())
+            stretch = _cache.get(key)
         if stretch is None:
             stretch = _drawn(messages[start:stop], contents[start:stop], start, whole, settings)
             with _cache_lock:
-                _cache[key.digest()] = stretch
+                _cache[key] = stretch
         result.messages += _rewritten(messages[start:stop], stretch, alternating)
         _add(whole, stretch)
         legends.append(stretch.cost.legend)
