@@ -53,7 +53,7 @@ def train(name, args):
     """Return the folder of the model's adapter, after training it unless that is done."""
     folder, (shown_as, flags) = args.out / name, TRAINED[name]
     if not (folder / "adapter/trainer_state.json").exists():
-        weights = {f"{task}_plain_{shown_as}": weight for task, weight in MIXTURE.items()}
+        weights = {f"{task}_plain_{shown_as}": MIXTURE[task] for task in args.train_on}
         rows = {"rows": args.rows, "validation": args.validation}
         print(pixelworld.export(args.out / "release", weights, **rows, format="trl", out=folder / "rows"))
         flags = [
@@ -83,6 +83,7 @@ def main():
     parser.add_argument("out", type=Path)
     parser.add_argument("--source", default="hub")
     parser.add_argument("--models", nargs="+", choices=MODELS, default=MODELS)
+    parser.add_argument("--train-on", nargs="+", choices=MIXTURE, default=list(MIXTURE))
     parser.add_argument("--compare", nargs="+", choices=COMPARISONS, default=list(COMPARISONS))
     parser.add_argument("--rows", type=int, default=400, help="to train on")
     parser.add_argument("--validation", type=int, default=20)
