@@ -27,7 +27,7 @@ help:
 	@echo "make bench       speed, memory, masks and OCR errors on real rows [BENCH='speed scaling']"
 	@echo "make study       a small study of two models on the CPU"
 	@echo "make findings    run SmolVLM-500M for docs/findings.md; a few hours of one core [SOURCE=hub|DIR]"
-	@echo "make fine-tune   fine-tune SmolVLM-256M for docs/fine-tuning.md; about 40 minutes of one core"
+	@echo "make fine-tune   fine-tune SmolVLM-256M for docs/fine-tuning.md; several hours of one core [SOURCE=hub|DIR ARGS=--help]"
 
 install: .venv/.installed
 
@@ -99,7 +99,7 @@ findings: .venv-all/.installed
 	.venv-all/bin/python -m bench.pruning runs/findings/release bfloat16
 
 fine-tune: .venv-all/.installed
-	PATH="$(CURDIR)/.venv-all/bin:$$PATH" sh docs/examples/reading/run.sh runs/fine-tune
+	.venv-all/bin/python docs/examples/fine_tune.py runs/fine-tune --source "$(SOURCE)" $(ARGS)
 
 .venv/.installed: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

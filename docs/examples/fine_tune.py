@@ -67,7 +67,7 @@ def train(name, args):
 
 def evaluate(name, model, args):
     asking = {"model": str(model), "processor": "size.longest_edge=512", "dtype": args.dtype}
-    asking |= {"limit": args.limit, "max_tokens": 16, "batch_size": 4, "out": args.out / name / "run"}
+    asking |= {"limit": args.limit, "max_tokens": 80, "batch_size": 4, "out": args.out / name / "run"}
     release, cached = args.out / "release", CachedEncoder(args.out / "encoded")
     for comparison in args.compare:
         configs = COMPARISONS[comparison]
