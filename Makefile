@@ -8,18 +8,20 @@ BENCH ?= speed peers tablebench dense styles ocr scaling masks reading conversat
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
 BIN := .venv/bin
+CORE_TESTS := -q -n auto --maxprocesses 4 --dist worksteal --ignore tests/extras
 UV_INSTALL := $(BIN)/uv pip install --quiet
 SOURCES := errors.py commands.py progress.py tables.py files.py vision renderers scoring tasks release build \
 	convert compression evaluation training cli
 
-.PHONY: help install demo render-all test test-all test-extras test-llamafactory test-llama test-lowest lint style \
+.PHONY: help install demo render-all test test-real test-all test-extras test-llamafactory test-llama test-lowest lint style \
 	package-tree imports typecheck wheel-check bench study findings fine-tune
 
 help:
 	@echo "make demo        render the built-in sample and its gallery; needs no network after the install"
 	@echo "make render-all  build the release [SOURCE=hub|DIR TASKS=a,b OUT=DIR SEED=N ARGS='--limit 5']"
 	@echo "make test        the core tests"
-	@echo "make test-all    those, and the tests of the extras; installs several GB"
+	@echo "make test-real   the tests on real rows and replies, which PIXELWORLD_TEST_DATA names"
+	@echo "make test-all    both, and the tests of the extras; installs several GB"
 	@echo "make test-lowest the core tests on the oldest versions that pyproject.toml allows"
 	@echo "make test-llamafactory  a few real training steps of LLaMA-Factory on an export"
 	@echo "make test-llama  a study against llama.cpp's server, and the guards [LLAMA_SERVER=PROGRAM GGUF=FILE MMPROJ=FILE]"
@@ -43,9 +45,12 @@ render-all: install
 	$(BIN)/pixelworld render --source "$(SOURCE)" --tasks "$(TASKS)" --out "$(OUT)" --seed "$(SEED)" $(ARGS)
 
 test: .venv/.dev
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal --ignore tests/extras
+	$(BIN)/pytest $(CORE_TESTS) -m "not real_data"
 
-test-all: test test-extras
+test-real: .venv/.dev
+	$(BIN)/pytest $(CORE_TESTS) -m real_data
+
+test-all: test test-real test-extras
 
 test-extras: .venv-all/.installed .venv-datasets3/.installed .venv-datasets4/.installed .venv-lmms/.installed
 	.venv-all/bin/pytest -q tests/extras
@@ -58,7 +63,7 @@ test-llama: .venv-all/.installed
 		.venv-all/bin/pytest -q -s tests/extras/runs/test_llama_server.py
 
 test-lowest: .venv-lowest/.installed
-	.venv-lowest/bin/pytest -q -n auto --maxprocesses 4 --dist worksteal --ignore tests/extras $(ARGS)
+	.venv-lowest/bin/pytest $(CORE_TESTS) $(ARGS)
 
 lint: style imports typecheck
 

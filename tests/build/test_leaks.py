@@ -53,7 +53,7 @@ def test_another_tasks_questions_stay_out_even_beyond_its_limit(cli, tmp_path, t
     assert stored(toy.out, "mine_text") == stored(toy.out, "mine_clean_peap") == ["4"]
 
 
-def test_a_converted_test_file_guards_beyond_its_limit_and_by_passage_and_choices(cli, tmp_path):
+def test_a_converted_test_file_guards_beyond_its_limit_by_passage_and_whatever_the_choices(cli, tmp_path):
     def rows(*cases):
         return [
             {"context": text, "question": asked, "choices": list(choices), "answer": "A"}
@@ -64,7 +64,7 @@ def test_a_converted_test_file_guards_beyond_its_limit_and_by_passage_and_choice
     add(out, rows(("One.", "Why?", "xyz"), ("Two.", "Who?", "xyz")), "exam", "test", limit=1)
     leaks = [("One.", "Why?", "zxy"), ("Two.", "Who?", "yzx")]
     add(out, rows(*leaks, ("One.", "How?", "xyz"), ("Three.", "Why?", "xyz"), ("One.", "Why?", "uvw")))
-    assert exported(cli, out) == ["2", "3", "4"]
+    assert exported(cli, out) == ["2", "3"]
 
 
 def test_a_built_in_train_split_is_guarded_against_a_users_test_file(cli, tmp_path):
