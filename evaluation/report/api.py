@@ -97,7 +97,11 @@ class Report:
 @command(ReportSettings)
 def report(settings: ReportSettings) -> Report:
     """Compare the runs that `evaluate` wrote, and write the report's page, tables and figures."""
-    runs = [Run.open(path) for path in settings.runs]
+    return write_report([Run.open(path) for path in settings.runs], settings)
+
+
+def write_report(runs: Sequence[Run], settings: ReportSettings) -> Report:
+    """Report the conditions and subsets that `runs` list, which may be fewer than their folders hold."""
     if settings.release:
         root = Release.open(settings.release).root
         for run in runs:

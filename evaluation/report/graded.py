@@ -114,7 +114,8 @@ def _merge(old: Graded, new: Graded) -> Graded:
 
 def _grade(run: Run, condition: Condition, grading: Grading) -> Graded | None:
     """Return None for rows without golds, which are asked only to make training targets."""
-    rows, rows_file = run.rows(condition), run.path(condition, ROWS)
+    rows = {i: row for i, row in run.rows(condition).items() if row["subset"] in condition.subsets}
+    rows_file = run.path(condition, ROWS)
     chosen = Counter({name: subset.chosen for name, subset in condition.subsets.items()})
     if Counter(row["subset"] for row in rows.values()) != chosen:
         raise UsageError(

@@ -1,7 +1,8 @@
 """`pixelworld.study`: render what is missing, ask every model, and write one report."""
 
 import json
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -16,13 +17,15 @@ from ..api import EvaluateSettings, evaluate
 from ..backends.local import ModelCache
 from ..backends.server import read_key
 from ..estimate import Estimate, describe
-from ..report.api import Report, report, report_outputs
+from ..report.api import Report, ReportSettings, report_outputs, write_report
 from ..report.grades import Grading
 from ..runs.folder import RUN_FILE, Run
 from .file import StudyFile
 
 STUDY_FILE = "study.json"
 FORMAT = {"format": "pixelworld-study", "format_version": 1}
+
+Asked = dict[str, set[str]]  # the subsets of each condition
 
 
 class StudySettings(Watched):
@@ -74,20 +77,27 @@ def study(settings: StudySettings) -> Study:
         shared = {"cache": ModelCache(), "dry_run": settings.dry_run, "progress": settings.progress}
         chosen = [_chosen(configs, model, all_built=not failures) for model in planned.models]
         estimates = []
-        for model, names in zip(planned.models, chosen, strict=True):
-            if not names:
+        asked: dict[Path, Asked] = {model.out: defaultdict(set) for model in planned.models}
+        for model, own in zip(planned.models, chosen, strict=True):
+            if not own:
                 continue
             try:
-                keywords: dict[str, Any] = model.keywords() | shared | {"configs": names}
+                keywords: dict[str, Any] = model.keywords() | shared | {"configs": [one.name for one in own]}
                 done = evaluate(**keywords)
+                for name in done.conditions:
+                    asked[model.out][name] |= {subset for one in own if _is_of(name, one) for subset in one.subsets}
                 estimates += [done.outcome] if isinstance(done.outcome, Estimate) else []
                 done.check()
             except PixelWorldError as error:
                 failures.append(f"{model.name}: {error}")
                 log.warning(f"{model.name} is not finished, and the study goes on without it.")
-        runs = [] if settings.dry_run else [model.out for model in planned.models if _has_replies(model.out)]
-        grading = planned.models[0].keywords(Grading)
-        return Study(out, report(*runs, out=out, **grading) if runs else None, estimates, failures)
+        runs = [] if settings.dry_run else [Run.open(folder) for folder in asked if _has_replies(folder)]
+        if not runs:
+            return Study(out, None, estimates, failures)
+        if not failures:  # or what could not be asked today would be taken for what the file no longer names
+            runs = [_narrowed(run, asked[run.root]) for run in runs]
+        reporting = {"runs": [run.root for run in runs], "out": out} | planned.models[0].keywords(Grading)
+        return Study(out, write_report(runs, ReportSettings.from_keywords(reporting)), estimates, failures)
 
 
 def _render(planned: StudyFile, settings: StudySettings) -> tuple[list[Config], list[str]]:
@@ -105,16 +115,30 @@ def _render(planned: StudyFile, settings: StudySettings) -> tuple[list[Config], 
     return configs, [f"{task}: {cause}" for task, cause in failures.items()]
 
 
-def _chosen(configs: list[Config], model: EvaluateSettings, all_built: bool) -> list[str]:
-    """Return the names of the configs that the model's `configs` match, as patterns or as names of tasks."""
+def _chosen(configs: list[Config], model: EvaluateSettings, all_built: bool) -> list[Config]:
+    """Return the configs that the model's `configs` match, as patterns or as names of tasks."""
     chosen = []
     for pattern in model.configs:
         matching = [one for one in configs if fnmatchcase(one.name, pattern) or one.name.startswith(f"{pattern}_")]
         if not matching and all_built:
             names = ", ".join(dict.fromkeys(one.name for one in configs))
             raise UsageError(f"{model.name}: configs names {pattern!r}, which is none of the study's: {names}.")
-        chosen += [one.name for one in matching if model.split in one.splits] or [one.name for one in matching]
+        chosen += [one for one in matching if model.split in one.splits] or matching
     return chosen
+
+
+def _is_of(condition: str, config: Config) -> bool:
+    return condition.partition("+")[0] == replace(config, subset=None).name
+
+
+def _narrowed(run: Run, asked: Asked) -> Run:
+    """Return the run without the replies to what the file no longer asks. They stay in its folder."""
+    conditions = {
+        name: replace(one, subsets={subset: kept for subset, kept in one.subsets.items() if subset in asked[name]})
+        for name, one in run.conditions.items()
+        if name in asked
+    }
+    return replace(run, conditions=conditions)
 
 
 def _has_replies(folder: Path) -> bool:

@@ -59,6 +59,17 @@ def test_a_study_asks_everything_once_and_then_only_what_was_added(study, server
         assert {row["model"] for row in csv.DictReader(file)} == {"org/small"}
 
 
+def test_what_is_taken_out_of_the_file_leaves_the_report_and_keeps_its_replies(study, server, tmp_path):
+    whole = TOP.replace('"gsm8k"', '"gsm8k", "arc"') + model(server) + model(server, more="prefill = true")
+    assert study(whole).returncode == 0
+    before, calls = reported(tmp_path), len(server.calls)
+    assert before["org/small", "arc_peap+prefill"] == 4
+    assert study(TOP.replace("gsm8k", "arc_easy") + model(server)).returncode == 0
+    assert reported(tmp_path) == {("org/small", "arc_text"): 2, ("org/small", "arc_peap"): 2}
+    assert study(whole).returncode == 0
+    assert reported(tmp_path) == before and len(server.calls) == calls
+
+
 def test_a_server_that_is_down_is_named_and_the_others_go_on(study, server, tmp_path, monkeypatch):
     with ModelServer(None) as down:
         pass
