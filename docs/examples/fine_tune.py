@@ -4,26 +4,39 @@ Started again, it goes on where it stopped. Processes that are given different m
 """
 
 import argparse
+import json
+import sys
 from pathlib import Path
 
 import train_trl
 
 import pixelworld
+from pixelworld.errors import PixelWorldError, UsageError
+from pixelworld.evaluation.report.comparisons import compare
+from pixelworld.files import write_file
 
 ORIGINAL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 TILE = Path(__file__).with_name("tile.toml")
 MIXTURE = {"glue_sst2": 2, "lookup_small": 3}
-# The configs of each comparison. Training sees neither the task nor the style of the last two.
+
+# A model that was not trained on pages describes them, so every model is held to an answer.
+CHOOSE = {"likelihood": True}
+WRITE = {"prefill": True, "max_tokens": 16, "batch_size": 8}
+# The task, the pages and the way of asking. Training sees neither the task of the third nor the style of the fourth.
 COMPARISONS = {
-    "lookup_small": ["lookup_small_plain_text", "lookup_small_plain_tile_peap"],
-    "glue_sst2": ["glue_sst2_plain_text", "glue_sst2_plain_tile_peap"],
-    "unseen_task": ["arc_easy_plain_text", "arc_easy_plain_tile_peap"],
-    "unseen_style": ["lookup_small_plain_text", "lookup_small_plain_peap"],
+    "glue_sst2": ("glue_sst2", "tile_peap", CHOOSE),
+    "lookup_small": ("lookup_small", "tile_peap", WRITE),
+    "unseen_task": ("arc_easy", "tile_peap", CHOOSE),
+    "unseen_style": ("lookup_small", "peap", WRITE),
 }
 
 # How each model's rows are shown, and its further flags for train_trl.py.
-TRAINED = {"pages": ("tile_peap", []), "tokens": ("text", []), "pruned": ("tile_peap", ["--prune"])}
-MODELS = [*TRAINED, "untrained"]
+TRAINED = {"tokens": ("text", []), "pages": ("tile_peap", []), "pruned": ("tile_peap", ["--prune"])}
+MODELS = ["untrained", *TRAINED]
+# The baseline, the other model, and whether that one is asked with --fast.
+PAIRS = [("tokens", "pages", False), ("untrained", "pages", False), ("pages", "pages", True), ("pages", "pruned", True)]
+TRAINING_SETTINGS = ("train_on", "rows", "validation", "transcribe", "layers", "epochs", "dtype")
+TIMED_ROWS = 20
 
 
 class CachedEncoder(pixelworld.ModelCache):
@@ -49,58 +62,122 @@ def build(args):
     pixelworld.render(tasks=["lookup_small"], **common)
 
 
-def train(name, args):
+def claim(folder, args):
+    """Bind the folder to these settings, or a model that was trained with others would be taken for done."""
+    record = folder / "settings.json"
+    settings = {"format_version": 1} | {name: getattr(args, name) for name in TRAINING_SETTINGS}
+    if not record.exists():
+        write_file(record, json.dumps(settings))
+    stored = json.loads(record.read_text())
+    if changed := [f"--{name.replace('_', '-')} {stored[name]}" for name in settings if stored[name] != settings[name]]:
+        raise UsageError(f"{folder} was trained with {', '.join(changed)}. Give this try another --name.")
+
+
+def train(model, args):
     """Return the folder of the model's adapter, after training it unless that is done."""
-    folder, (shown_as, flags) = args.out / name, TRAINED[name]
+    folder, (shown_as, flags) = args.out / args.name / model, TRAINED[model]
+    claim(folder, args)
     if not (folder / "adapter/trainer_state.json").exists():
         weights = {f"{task}_plain_{shown_as}": MIXTURE[task] for task in args.train_on}
-        rows = {"rows": args.rows, "validation": args.validation}
-        print(pixelworld.export(args.out / "release", weights, **rows, format="trl", out=folder / "rows"))
+        release, validation = args.out / "release", held_out(args)
+        exports = [pixelworld.export(release, weights, rows=args.rows, validation=args.validation, out=folder / "rows")]
+        if args.transcribe and shown_as != "text":  # a table has no transcript
+            rows = {
+                "rows": args.transcribe,
+                "validation": validation.get("glue_sst2", 0),
+                "out": folder / "transcripts",
+            }
+            exports.append(pixelworld.export(release, f"glue_sst2_plain_{shown_as}", objective="transcribe", **rows))
         flags = [
-            *(folder / "rows", "--model", ORIGINAL, "--out", folder / "adapter", "--resume", *flags),
-            *("--lora", 16, "--epochs", args.epochs, "--batch-size", 4, "--longest-edge", 512),
-            *("--dtype", args.dtype, "--cache", args.out / "encoded"),
+            *(export.out for export in exports),
+            *("--model", ORIGINAL, "--out", folder / "adapter", "--resume", "--skip-validation", *flags),
+            *("--lora", 16, "--layers", args.layers, "--epochs", args.epochs, "--batch-size", 4),
+            *("--longest-edge", 512, "--dtype", args.dtype, "--cache", args.out / "encoded"),
         ]
         train_trl.main(list(map(str, flags)))
     return folder / "adapter"
 
 
-def evaluate(name, model, args):
-    asking = {"model": str(model), "processor": "size.longest_edge=512", "dtype": args.dtype}
-    asking |= {"limit": args.limit, "max_tokens": 80, "batch_size": 4, "out": args.out / name / "run"}
-    release, cached = args.out / "release", CachedEncoder(args.out / "encoded")
-    for comparison in args.compare:
-        configs = COMPARISONS[comparison]
-        if name != "pruned":
-            pixelworld.evaluate(release, configs, **asking, cache=cached)
-        elif comparison in MIXTURE:  # without the cache, so that the times are true
-            pixelworld.evaluate(release, configs, **asking)
-            pixelworld.evaluate(release, configs, **asking, fast=True)
+def held_out(args):
+    """Return how many validation rows each task has. They are the train split's seeded sample of that size."""
+    whole = sum(MIXTURE[task] for task in args.train_on)
+    return {task: args.validation * MIXTURE[task] // whole for task in args.train_on}
 
 
-def main():
+def evaluate(model, weights, args):
+    release, folder, cached = args.out / "release", args.out / args.name / model, CachedEncoder(args.out / "encoded")
+    limits = held_out(args) if args.validate else dict.fromkeys(args.compare, args.limit)
+    for comparison, limit in limits.items():
+        task, shown_as, asking = COMPARISONS[comparison]
+        text, pages = f"{task}_plain_text", f"{task}_plain_{shown_as}"
+        asking = asking | {"model": str(weights), "name": model, "processor": "size.longest_edge=512"}
+        asking |= {"dtype": args.dtype, "split": "train" if args.validate else "test"}
+        scored = asking | {"limit": limit, "cache": cached, "out": folder / run_name(args) / task}
+        if model != "pruned" or args.validate:
+            pixelworld.evaluate(release, [text, pages], **scored)
+        if comparison not in MIXTURE or args.validate:
+            continue
+        if model == "pages":
+            pixelworld.evaluate(release, pages, fast=True, **scored)
+        if model == "pruned":
+            for fast in False, True:
+                pixelworld.evaluate(release, pages, fast=fast, **scored)
+                # Without the cache, so that the times are true.
+                pixelworld.evaluate(release, pages, fast=fast, limit=TIMED_ROWS, out=folder / "timed" / task, **asking)
+
+
+def summarise(folder, split):
+    """Print each model's gaps, the paired tests between models, and the time that --fast saves."""
+    runs = [run for model in MODELS for run in sorted(folder.glob(f"{model}/{split}/*"))]
+    report = pixelworld.report(*runs, out=folder / f"{split}-report")
+    graded = {(one.model, one.condition.config, one.condition.fast): one for one in report.graded}
+    print(report, end="\n\n")
+    for base, other, fast in PAIRS:
+        for (model, config, pruned), side in graded.items():
+            if (model, pruned) == (other, fast) and (base, config, False) in graded:
+                found = compare("model", graded[base, config, False], side).overall
+                test = "({:+.1%} to {:+.1%}), p = {:.2g}".format(*found.interval, found.p) if found.interval else ""
+                sides = f"{base} {found.base:.1%}, {other}{' with --fast' * fast} {found.other:.1%}"
+                print(f"{config}, {found.rows} rows: {sides}: {found.gap:+.1%} {test or found.withheld}")
+    for run in sorted(folder.glob("pruned/timed/*")) if split == "test" else ():
+        for found in (one.overall for one in pixelworld.report(run).comparisons):
+            saved = 1 - found.other_cost.cpu_seconds / found.base_cost.cpu_seconds
+            print(f"{run.name}, {found.rows} rows: --fast saves {saved:.0%} of the CPU time")
+
+
+def run_name(args):
+    return "validation" if args.validate else "test"
+
+
+def parse(argv):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--source", default="hub")
+    parser.add_argument("--source", default="hub", help="as for `pixelworld render`")
+    parser.add_argument("--name", default="main", help="of this try; all tries share the pages and their encoding")
     parser.add_argument("--models", nargs="+", choices=MODELS, default=MODELS)
     parser.add_argument("--train-on", nargs="+", choices=MIXTURE, default=list(MIXTURE))
-    parser.add_argument("--compare", nargs="+", choices=COMPARISONS, default=list(COMPARISONS))
-    parser.add_argument("--rows", type=int, default=400, help="to train on")
-    parser.add_argument("--validation", type=int, default=20)
-    parser.add_argument("--epochs", type=int, default=2)
-    parser.add_argument("--limit", type=int, default=200, help="test rows of each task")
+    parser.add_argument("--rows", type=int, default=600, help="to train on")
+    parser.add_argument("--validation", type=int, default=150, help="further rows, which are held out")
+    parser.add_argument("--transcribe", type=int, default=0, metavar="ROWS", help="also read out this many SST-2 pages")
+    parser.add_argument("--layers", default=train_trl.ADAPTED, metavar="REGEX", help="the names of those that train")
+    parser.add_argument("--epochs", type=int, default=3)
     parser.add_argument("--dtype", default="float32", help="bfloat16 is quicker only on a processor that has it")
-    parser.add_argument("--train-only", action="store_true", help="ask no test row, while settings are being chosen")
-    args = parser.parse_args()
+    parser.add_argument("--validate", action="store_true", help="ask the validation rows, and no test row")
+    parser.add_argument("--compare", nargs="+", choices=COMPARISONS, default=list(COMPARISONS))
+    parser.add_argument("--limit", type=int, default=200, help="test rows of each task")
+    return parser.parse_args(argv)
 
+
+def main(argv=None):
+    args = parse(argv)
     build(args)
-    for name in args.models:
-        model = train(name, args) if name in TRAINED else ORIGINAL
-        if not args.train_only:
-            evaluate(name, model, args)
-    if not args.train_only:
-        print(pixelworld.report(*sorted(args.out.glob("*/run")), out=args.out / "report"))
+    for model in args.models:
+        evaluate(model, train(model, args) if model in TRAINED else ORIGINAL, args)
+    summarise(args.out / args.name, run_name(args))
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except PixelWorldError as error:
+        sys.exit(f"fine_tune.py: {error}")

@@ -1,12 +1,13 @@
-"""Fine-tune a vision-language model on the folder that `pixelworld export --format trl` wrote."""
+"""Fine-tune a vision-language model on the folders that `pixelworld export --format trl` wrote."""
 
 import argparse
 import hashlib
 from pathlib import Path
 
 import torch
-from datasets import load_dataset
+from datasets import concatenate_datasets, load_dataset
 from peft import LoraConfig
+from torch.nn.functional import cross_entropy
 from transformers import AutoModelForImageTextToText, AutoProcessor
 from transformers.modeling_outputs import BaseModelOutput
 from trl import SFTConfig, SFTTrainer
@@ -19,7 +20,21 @@ ADAPTED = r".*(text_model|language_model).*_proj|.*connector.*\.proj|.*visual\.m
 NO_LOSS = -100
 
 
-class PruningTrainer(SFTTrainer):
+class ReplyTrainer(SFTTrainer):
+    """TRL's loss, from the logits of the replies alone. On a CPU, TRL computes the prompts' too, and discards them."""
+
+    def compute_loss(self, model, inputs, return_outputs=False, num_items_in_batch=None):
+        if self.args.device.type != "cpu" or self.args.world_size > 1 or return_outputs:
+            return super().compute_loss(model, inputs, return_outputs, num_items_in_batch)
+        following = inputs["labels"][:, 1:]
+        [positions] = (following != NO_LOSS).any(dim=0).nonzero(as_tuple=True)
+        unlabelled = {name: value for name, value in inputs.items() if name != "labels"}
+        logits = model(**unlabelled, use_cache=False, logits_to_keep=positions).logits
+        total = cross_entropy(logits.flatten(0, 1).float(), following[:, positions].flatten(), reduction="sum")
+        return total / (num_items_in_batch or (following != NO_LOSS).sum())
+
+
+class PruningTrainer(ReplyTrainer):
     """Drops the tokens of blank patches as `evaluate --fast` does, so that the model learns to do without them."""
 
     def __init__(self, model, *args, **keywords):
@@ -50,8 +65,8 @@ class PruningTrainer(SFTTrainer):
 
 def cache_encoder(model, folder):
     """Make SmolVLM's frozen encoder see each tile once. Its output is stored exactly, at 3 MB a tile."""
-    encoder = model.model.vision_model.encoder
-    encode = encoder.forward
+    encoder, embedding = model.model.vision_model.encoder, model.model.vision_model.embeddings.patch_embedding
+    encode, embed = encoder.forward, embedding.forward
     folder = folder / hashlib.sha256(encoder.layers[-1].mlp.fc2.weight.detach().cpu().float().numpy()).hexdigest()[:12]
 
     def encode_tile(patches):
@@ -68,6 +83,8 @@ def cache_encoder(model, folder):
             return BaseModelOutput(last_hidden_state=torch.stack(list(map(encode_tile, inputs_embeds.detach()))))
 
     encoder.forward = forward
+    # A convolution rounds otherwise in a batch, which would give the same tile another key.
+    embedding.forward = lambda tiles: torch.cat([embed(tile[None].contiguous()) for tile in tiles])
 
 
 def last_checkpoint(out):
@@ -78,18 +95,20 @@ def last_checkpoint(out):
 
 def parse(argv):
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("export")
+    parser.add_argument("exports", nargs="+", metavar="EXPORT", help="the first one's validation split is used")
     parser.add_argument("--model", default="HuggingFaceTB/SmolVLM-256M-Instruct")
     parser.add_argument("--out", default="fine-tuned")
     parser.add_argument("--steps", type=int, default=100)
     parser.add_argument("--epochs", type=int, help="in place of --steps")
     parser.add_argument("--batch-size", type=int, default=2)
     parser.add_argument("--lora", type=int, metavar="RANK", help="train and save an adapter, not every weight")
+    parser.add_argument("--layers", default=ADAPTED, metavar="REGEX", help="the names of those that --lora adapts")
     parser.add_argument("--learning-rate", type=float, help="default: 2e-5, or 5e-4 with --lora")
     parser.add_argument("--dtype", choices=["float32", "bfloat16"], default="float32", help="of the model's weights")
     parser.add_argument("--longest-edge", type=int, metavar="PX", help="SmolVLM resizes pages to this: 512 is one tile")
     parser.add_argument("--prune", action="store_true", help="drop blank patches, as `evaluate --fast` does")
     parser.add_argument("--cache", type=Path, metavar="DIR", help="keep SmolVLM's encoded pages here; needs --lora")
+    parser.add_argument("--skip-validation", action="store_true", help="compute no validation loss after each epoch")
     parser.add_argument("--resume", action="store_true", help="go on from the last checkpoint in --out, if any")
     args = parser.parse_args(argv)
     if args.cache and not args.lora:
@@ -99,7 +118,8 @@ def parse(argv):
 
 def main(argv=None):
     args = parse(argv)
-    rows = load_dataset(args.export)
+    exports = list(map(load_dataset, args.exports))
+    validation = None if args.skip_validation else exports[0].get("validation")
     on_gpu = torch.cuda.is_available()
     config = SFTConfig(
         output_dir=args.out,
@@ -111,7 +131,7 @@ def main(argv=None):
         max_length=None,  # the default cuts image tokens
         bf16=on_gpu and torch.cuda.is_bf16_supported(),
         gradient_checkpointing=on_gpu and not args.prune,  # it saves memory at the cost of time, which a CPU lacks more
-        eval_strategy="epoch" if "validation" in rows else "no",
+        eval_strategy="epoch" if validation else "no",
         logging_steps=10,
         save_steps=25,
         save_total_limit=2,
@@ -121,13 +141,13 @@ def main(argv=None):
     if args.cache:
         cache_encoder(model, args.cache)
     torch.manual_seed(config.seed)  # the adapter is made before the trainer sets its seed
-    adapter = LoraConfig(r=args.lora, lora_alpha=2 * args.lora, target_modules=ADAPTED) if args.lora else None
+    adapter = LoraConfig(r=args.lora, lora_alpha=2 * args.lora, target_modules=args.layers) if args.lora else None
     size = {"size": {"longest_edge": args.longest_edge}} if args.longest_edge else {}
-    trainer = (PruningTrainer if args.prune else SFTTrainer)(
+    trainer = (PruningTrainer if args.prune else ReplyTrainer)(
         model,
         config,
-        train_dataset=rows["train"],
-        eval_dataset=rows.get("validation"),
+        train_dataset=concatenate_datasets([export["train"] for export in exports]),
+        eval_dataset=validation,
         processing_class=AutoProcessor.from_pretrained(args.model, **size),
         peft_config=adapter,
     )

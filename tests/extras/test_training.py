@@ -1,7 +1,8 @@
+import importlib
 import io
 import json
 import math
-import runpy
+from functools import partial
 from pathlib import Path
 
 import datasets
@@ -10,7 +11,8 @@ import torch
 import transformers
 from PIL import Image
 
-from pixelworld import RenderTransform, evaluate
+from pixelworld import RenderTransform, evaluate, render
+from pixelworld.errors import UsageError
 from pixelworld.release.reader import Release
 from pixelworld.scoring.grading import grade_transcript
 from pixelworld.training.export import export
@@ -22,7 +24,6 @@ from support.tiny_models import save_tiny_model
 from support.transforms import collate_looks
 
 EXAMPLES = Path(__file__).parents[2] / "docs/examples"
-RECIPE = EXAMPLES / "train_trl.py"
 SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
 
 
@@ -49,8 +50,13 @@ def private_datasets_cache(tmp_path, monkeypatch):
     monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "cache")
 
 
-def run_example(path, *flags):
-    return runpy.run_path(str(path))["main"](list(map(str, flags)))
+@pytest.fixture(autouse=True)
+def examples_can_be_imported(monkeypatch):
+    monkeypatch.syspath_prepend(EXAMPLES)
+
+
+def run_example(name, *flags):
+    return importlib.import_module(name).main(list(map(str, flags)))
 
 
 def test_the_trl_recipe_trains_on_the_pixels(cli, tmp_path, monkeypatch):
@@ -61,17 +67,20 @@ def test_the_trl_recipe_trains_on_the_pixels(cli, tmp_path, monkeypatch):
     before, processor = save_tiny_smolvlm(tmp_path / "tiny")
 
     import trl
+    from train_trl import ReplyTrainer
 
-    steps, compute_loss = [], trl.SFTTrainer.compute_loss
+    steps, compute_loss = [], ReplyTrainer.compute_loss
 
     def recording(self, model, inputs, *args, **kwargs):
         batch = dict(inputs)
         loss = compute_loss(self, model, inputs, *args, **kwargs)
+        stock = trl.SFTTrainer.compute_loss(self, model, dict(batch), *args, **kwargs)
+        assert loss.item() == pytest.approx(stock.item())
         steps.append((batch, loss.item()))
         return loss
 
-    monkeypatch.setattr(trl.SFTTrainer, "compute_loss", recording)
-    run_example(RECIPE, data, "--model", tmp_path / "tiny", "--out", tuned, "--steps", 4)
+    monkeypatch.setattr(ReplyTrainer, "compute_loss", recording)
+    run_example("train_trl", data, "--model", tmp_path / "tiny", "--out", tuned, "--steps", 4)
 
     pages = {}
     for row in Release.open(release).rows("sums_peap", "train"):
@@ -103,7 +112,9 @@ def test_an_adapter_learns_from_every_reply_of_a_chat_and_evaluate_loads_it(tmp_
     assert made.rows == 2
 
     tiny, tuned = save_tiny_model("idefics3", tmp_path / "tiny"), tmp_path / "tuned"
-    run_example(RECIPE, made.out, "--model", tiny, "--out", tuned, "--steps", 2, "--lora", 2, "--learning-rate", 0.5)
+    run_example(
+        "train_trl", made.out, "--model", tiny, "--out", tuned, "--steps", 2, "--lora", 2, "--learning-rate", 0.5
+    )
     replies = []
     for model in (tiny, tuned):
         run = evaluate(release, "own_clean_peap", model=str(model), out=tmp_path / f"run{len(replies)}", max_tokens=8)
@@ -113,20 +124,22 @@ def test_an_adapter_learns_from_every_reply_of_a_chat_and_evaluate_loads_it(tmp_
 
 @pytest.mark.parametrize("family", ["idefics3", "qwen2_5_vl", "qwen3_vl"])
 def test_the_adapter_reaches_the_connector_and_pruning_keeps_the_loss_on_the_reply(tmp_path, monkeypatch, family):
-    import trl
+    from train_trl import ReplyTrainer
 
     made = export(train_release(tmp_path, sums(3)), "own_clean_peap", validation=1, out=tmp_path / "export")
-    tiny, batches, compute_loss = save_tiny_model(family, tmp_path / "tiny"), [], trl.SFTTrainer.compute_loss
+    tiny, batches, compute_loss = save_tiny_model(family, tmp_path / "tiny"), [], ReplyTrainer.compute_loss
 
     def recording(self, model, inputs, *args, **kwargs):
         batches.append(dict(inputs))
         return compute_loss(self, model, inputs, *args, **kwargs)
 
-    monkeypatch.setattr(trl.SFTTrainer, "compute_loss", recording)
+    monkeypatch.setattr(ReplyTrainer, "compute_loss", recording)
     lengths, replies = [], []
     for flags in [], ["--prune"]:
         batches.clear()
-        trainer = run_example(RECIPE, made.out, "--model", tiny, "--out", tmp_path, "--steps", 2, "--lora", 2, *flags)
+        trainer = run_example(
+            "train_trl", made.out, "--model", tiny, "--out", tmp_path, "--steps", 2, "--lora", 2, *flags
+        )
         lengths.append(int(batches[0]["attention_mask"].sum()))
         replies.append([labels[labels != -100].tolist() for labels in batches[0]["labels"]])
         learnt = [name for name, weight in trainer.model.named_parameters() if "lora_B" in name and weight.any()]
@@ -149,7 +162,7 @@ def test_a_killed_training_resumes_to_the_same_weights_and_the_cache_changes_non
         2,
         "--resume",
     ]
-    whole = run_example(RECIPE, *flags, "--out", tmp_path / "whole").model.state_dict()
+    whole = run_example("train_trl", *flags, "--out", tmp_path / "whole").model.state_dict()
     steps, training_step = [], trl.SFTTrainer.training_step
 
     def killed_once(self, *args):
@@ -161,8 +174,8 @@ def test_a_killed_training_resumes_to_the_same_weights_and_the_cache_changes_non
     monkeypatch.setattr(trl.SFTTrainer, "training_step", killed_once)
     flags += ["--out", tmp_path / "resumed", "--cache", tmp_path / "encoded"]
     with pytest.raises(KeyboardInterrupt):
-        run_example(RECIPE, *flags)
-    resumed = run_example(RECIPE, *flags).model.state_dict()
+        run_example("train_trl", *flags)
+    resumed = run_example("train_trl", *flags).model.state_dict()
     assert steps[27:] == [25, 26, 27] and any((tmp_path / "encoded").rglob("*.pt"))
     assert all(torch.allclose(whole[name], resumed[name], atol=1e-4) for name in whole)
 
@@ -204,7 +217,7 @@ def test_grpo_steps_follow_our_reward(tmp_path, monkeypatch):
 
     monkeypatch.setattr(trl.GRPOTrainer, "_calculate_rewards", recording)
     flags = ["--model", tiny, "--out", tmp_path / "tuned", "--steps", 2, "--replies", 4, "--max-tokens", 12]
-    trainer = run_example(EXAMPLES / "train_grpo.py", made.out, *flags)
+    trainer = run_example("train_grpo", made.out, *flags)
 
     rows = {row["id"]: row for row in Release.open(release).rows("own_clean_peap", "train")}
     for given, [asked], [reply], reward in seen:
@@ -235,3 +248,26 @@ def test_the_epoch_reaches_persistent_dataloader_workers(method, streaming):
         epochs.append(dict(pair for batch in loader for pair in batch))
         assert epochs[-1] == dict(collate_looks(map(draw, rows)))
     assert set(epochs[0].values()).isdisjoint(epochs[1].values())
+
+
+def test_the_fine_tuning_experiment_runs_to_its_end_and_resumes(tmp_path, monkeypatch, capsys):
+    import fine_tune
+    import train_trl
+
+    monkeypatch.setattr(fine_tune, "ORIGINAL", str(save_tiny_model("idefics3", tmp_path / "tiny")))
+    monkeypatch.setattr(fine_tune, "TIMED_ROWS", 1)
+    monkeypatch.setattr("pixelworld.render", partial(render, limit=4, workers=1))
+    flags = [tmp_path / "out", "--source", "sample", "--train-on", "lookup_small", "--rows", 1, "--validation", 2]
+    flags += ["--epochs", 1, "--limit", 2, "--compare", "lookup_small", "unseen_task"]
+    run_example("fine_tune", *flags)
+    printed = capsys.readouterr().out
+    assert "arc_plain_tile_peap, 2 rows: tokens" in printed and "pruned with --fast" in printed
+    assert "lookup_small, 1 rows: --fast saves" in printed
+
+    monkeypatch.setattr(train_trl, "main", lambda flags: pytest.fail("a finished model was trained again"))
+    run_example("fine_tune", *flags, "--models", "pages", "--validate")
+    [asked] = (tmp_path / "out/main/pages/validation").glob("*/*_peap*/replies.jsonl")
+    held_out = datasets.load_dataset(str(tmp_path / "out/main/pages/rows"), split="validation")
+    assert {json.loads(line)["id"] for line in asked.read_text().splitlines()} == set(held_out["id"])
+    with pytest.raises(UsageError, match="trained with --epochs 1"):
+        run_example("fine_tune", *flags, "--epochs", 2)
