@@ -66,7 +66,7 @@ def claim(folder, args):
     """Bind the folder to these settings, or a model that was trained with others would be taken for done."""
     record = folder / "settings.json"
     settings = {"format_version": 1} | {name: getattr(args, name) for name in TRAINING_SETTINGS}
-    if not record.exists():
+    if not any(folder.glob("adapter/**/trainer_state.json")):  # nothing is trained yet
         write_file(record, json.dumps(settings))
     stored = json.loads(record.read_text())
     if changed := [f"--{name.replace('_', '-')} {stored[name]}" for name in settings if stored[name] != settings[name]]:
@@ -150,22 +150,29 @@ def run_name(args):
 
 
 def parse(argv):
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     parser.add_argument("out", type=Path)
     parser.add_argument("--source", default="hub", help="as for `pixelworld render`")
     parser.add_argument("--name", default="main", help="of this try; all tries share the pages and their encoding")
-    parser.add_argument("--models", nargs="+", choices=MODELS, default=MODELS)
-    parser.add_argument("--train-on", nargs="+", choices=MIXTURE, default=list(MIXTURE))
+    parser.add_argument("--models", nargs="+", choices=MODELS, default=MODELS, help="`tokens` is the control")
+    parser.add_argument("--train-on", nargs="+", choices=MIXTURE, default=list(MIXTURE), help="mixed 2 to 3")
     parser.add_argument("--rows", type=int, default=600, help="to train on")
     parser.add_argument("--validation", type=int, default=150, help="further rows, which are held out")
     parser.add_argument("--transcribe", type=int, default=0, metavar="ROWS", help="also read out this many SST-2 pages")
     parser.add_argument("--layers", default=train_trl.ADAPTED, metavar="REGEX", help="the names of those that train")
-    parser.add_argument("--epochs", type=int, default=3)
+    parser.add_argument("--epochs", type=int, default=3, help="passes over the rows")
     parser.add_argument("--dtype", default="float32", help="bfloat16 is quicker only on a processor that has it")
     parser.add_argument("--validate", action="store_true", help="ask the validation rows, and no test row")
-    parser.add_argument("--compare", nargs="+", choices=COMPARISONS, default=list(COMPARISONS))
+    parser.add_argument("--compare", nargs="+", choices=COMPARISONS, default=list(COMPARISONS), help="on test rows")
     parser.add_argument("--limit", type=int, default=200, help="test rows of each task")
-    return parser.parse_args(argv)
+    args = parser.parse_args(argv)
+    if min(args.rows, args.epochs, args.limit) < 1:
+        parser.error("--rows, --epochs and --limit must be at least 1")
+    if args.validate and not args.validation:
+        parser.error("--validate asks the validation rows, so --validation must be above 0")
+    if sum(held_out(args).values()) != args.validation:
+        parser.error("--validation is shared 2 to 3 between the tasks, so make it a multiple of 5")
+    return args
 
 
 def main(argv=None):

@@ -2,6 +2,8 @@
 
 import argparse
 import hashlib
+import re
+import sys
 from pathlib import Path
 
 import torch
@@ -111,6 +113,8 @@ def parse(argv):
     parser.add_argument("--skip-validation", action="store_true", help="compute no validation loss after each epoch")
     parser.add_argument("--resume", action="store_true", help="go on from the last checkpoint in --out, if any")
     args = parser.parse_args(argv)
+    if args.epochs is not None and args.epochs < 1:
+        parser.error("--epochs must be at least 1")
     if args.cache and not args.lora:
         parser.error("--cache needs --lora, without which the encoder is trained too")
     return args
@@ -138,6 +142,8 @@ def main(argv=None):
         report_to="none",
     )
     model = AutoModelForImageTextToText.from_pretrained(args.model, dtype=args.dtype)
+    if args.lora and not any(re.fullmatch(args.layers, name) for name, _ in model.named_modules()):
+        sys.exit(f"--layers matches the whole name of no layer of {args.model}. Try a pattern such as '.*_proj'.")
     if args.cache:
         cache_encoder(model, args.cache)
     torch.manual_seed(config.seed)  # the adapter is made before the trainer sets its seed

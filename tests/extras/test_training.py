@@ -259,6 +259,10 @@ def test_the_fine_tuning_experiment_runs_to_its_end_and_resumes(tmp_path, monkey
     monkeypatch.setattr("pixelworld.render", partial(render, limit=4, workers=1))
     flags = [tmp_path / "out", "--source", "sample", "--train-on", "lookup_small", "--rows", 1, "--validation", 2]
     flags += ["--epochs", 1, "--limit", 2, "--compare", "lookup_small", "unseen_task"]
+    with pytest.raises(UsageError, match="5,000 are needed"):  # which must not bind the folder to these settings
+        run_example("fine_tune", *flags, "--models", "pages", "--rows", 5000)
+    with pytest.raises(SystemExit, match="--layers matches"):
+        run_example("fine_tune", *flags, "--models", "pages", "--layers", "absent")
     run_example("fine_tune", *flags)
     printed = capsys.readouterr().out
     assert "arc_plain_tile_peap, 2 rows: tokens" in printed and "pruned with --fast" in printed

@@ -19,6 +19,7 @@ pytestmark = pytest.mark.skipif(not (SERVER and GGUF and MMPROJ), reason="LLAMA_
 STUDY = """
 tasks = ["lookup_small"]
 limit = {rows}
+modalities = ["text", "semi"]
 workers = 1
 prefill = true
 max_tokens = 12
@@ -84,6 +85,8 @@ def test_an_honest_server_raises_no_alarm_and_answers_as_the_local_model(tmp_pat
         done = pixelworld.study(tmp_path / "study.toml", out=tmp_path / "study")
     print(done)
     assert done.failures == []
+    for one in (one for one in done.report.comparisons if one.kind == "model"):
+        print(f"{one.base.config}: locally {one.overall.gap:+.3f}, interval {one.overall.interval}, p {one.overall.p}")
     served, local = (Run.open(tmp_path / "study" / "runs" / name) for name in ("llama.cpp", "transformers"))
     assert served.notes == [] and served.served_model
     for name, condition in served.conditions.items():
