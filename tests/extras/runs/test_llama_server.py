@@ -19,7 +19,6 @@ pytestmark = pytest.mark.skipif(not (SERVER and GGUF and MMPROJ), reason="LLAMA_
 STUDY = """
 tasks = ["lookup_small"]
 limit = {rows}
-modalities = ["text", "semi"]
 workers = 1
 prefill = true
 max_tokens = 12
