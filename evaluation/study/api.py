@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -19,13 +20,14 @@ from ..backends.server import read_key
 from ..estimate import Estimate, describe
 from ..report.api import Report, ReportSettings, report_outputs, write_report
 from ..report.grades import Grading
+from ..runs.condition import Condition
 from ..runs.folder import RUN_FILE, Run
 from .file import StudyFile
 
 STUDY_FILE = "study.json"
 FORMAT = {"format": "pixelworld-study", "format_version": 1}
 
-Asked = dict[str, set[str]]  # the subsets of each condition
+Asked = dict[str, list[Config]]  # by condition, the configs of the calls that named it
 
 
 class StudySettings(Watched):
@@ -77,7 +79,7 @@ def study(settings: StudySettings) -> Study:
         shared = {"cache": ModelCache(), "dry_run": settings.dry_run, "progress": settings.progress}
         chosen = [_chosen(configs, model, all_built=not failures) for model in planned.models]
         estimates = []
-        asked: dict[Path, Asked] = {model.out: defaultdict(set) for model in planned.models}
+        asked: dict[Path, Asked] = {model.out: defaultdict(list) for model in planned.models}
         for model, own in zip(planned.models, chosen, strict=True):
             if not own:
                 continue
@@ -85,13 +87,13 @@ def study(settings: StudySettings) -> Study:
                 keywords: dict[str, Any] = model.keywords() | shared | {"configs": [one.name for one in own]}
                 done = evaluate(**keywords)
                 for name in done.conditions:
-                    asked[model.out][name] |= {subset for one in own if _is_of(name, one) for subset in one.subsets}
+                    asked[model.out][name] += own
                 estimates += [done.outcome] if isinstance(done.outcome, Estimate) else []
                 done.check()
             except PixelWorldError as error:
                 failures.append(f"{model.name}: {error}")
                 log.warning(f"{model.name} is not finished, and the study goes on without it.")
-        runs = [] if settings.dry_run else [Run.open(folder) for folder in asked if _has_replies(folder)]
+        runs = [] if settings.dry_run else _runs_with_replies(asked)
         if not runs:
             return Study(out, None, estimates, failures)
         if not failures:  # or what could not be asked today would be taken for what the file no longer names
@@ -127,19 +129,17 @@ def _chosen(configs: list[Config], model: EvaluateSettings, all_built: bool) -> 
     return chosen
 
 
-def _is_of(condition: str, config: Config) -> bool:
-    return condition.partition("+")[0] == replace(config, subset=None).name
-
-
 def _narrowed(run: Run, asked: Asked) -> Run:
     """Return the run without the replies to what the file no longer asks. They stay in its folder."""
-    conditions = {
-        name: replace(one, subsets={subset: kept for subset, kept in one.subsets.items() if subset in asked[name]})
-        for name, one in run.conditions.items()
-        if name in asked
-    }
-    return replace(run, conditions=conditions)
+
+    def narrowed(condition: Condition) -> Condition:
+        own = (one for one in asked[condition.name] if replace(one, subset=None).name == condition.config)
+        wanted = {subset for one in own for subset in one.subsets}
+        return replace(condition, subsets={name: one for name, one in condition.subsets.items() if name in wanted})
+
+    return replace(run, conditions={name: narrowed(one) for name, one in run.conditions.items() if name in asked})
 
 
-def _has_replies(folder: Path) -> bool:
-    return (folder / RUN_FILE).exists() and any(map((run := Run.open(folder)).was_asked, run.conditions.values()))
+def _runs_with_replies(folders: Iterable[Path]) -> list[Run]:
+    runs = (Run.open(folder) for folder in folders if (folder / RUN_FILE).exists())
+    return [run for run in runs if any(map(run.was_asked, run.conditions.values()))]
