@@ -29,7 +29,7 @@ help:
 	@echo "make bench       speed, memory, masks and OCR errors on real rows [BENCH='speed scaling']"
 	@echo "make study       a small study of two models on the CPU"
 	@echo "make findings    run SmolVLM-500M for docs/findings.md; a few hours of one core [SOURCE=hub|DIR]"
-	@echo "make fine-tune   fine-tune SmolVLM-256M for docs/fine-tuning.md; three hours of one core [SOURCE=hub|DIR ARGS=--help]"
+	@echo "make fine-tune   fine-tune SmolVLM-256M for docs/fine-tuning.md; 3 to 4 hours of one core [SOURCE=hub|DIR ARGS=--help]"
 
 install: .venv/.installed
 

@@ -13,6 +13,7 @@ import train_trl
 import pixelworld
 from pixelworld.errors import PixelWorldError, UsageError
 from pixelworld.evaluation.report.comparisons import compare
+from pixelworld.evaluation.report.labels import between, points
 from pixelworld.files import write_file
 
 ORIGINAL = "HuggingFaceTB/SmolVLM-256M-Instruct"
@@ -136,9 +137,9 @@ def summarise(folder, split):
         for (model, config, pruned), side in graded.items():
             if (model, pruned) == (other, fast) and (base, config, False) in graded:
                 found = compare("model", graded[base, config, False], side).overall
-                test = "({:+.1%} to {:+.1%}), p = {:.2g}".format(*found.interval, found.p) if found.interval else ""
-                sides = f"{base} {found.base:.1%}, {other}{' with --fast' * fast} {found.other:.1%}"
-                print(f"{config}, {found.rows} rows: {sides}: {found.gap:+.1%} {test or found.withheld}")
+                test = found.withheld or f"{between(found.interval, '+')}, p = {found.p:.2g}"
+                sides = f"{base} {points(found.base)}, {other}{' with --fast' * fast} {points(found.other)}"
+                print(f"{config}, {found.rows} rows: {sides}: {points(found.gap, '+')} ({test})")
     for run in sorted(folder.glob("pruned/timed/*")) if split == "test" else ():
         for found in (one.overall for one in pixelworld.report(run).comparisons):
             saved = 1 - found.other_cost.cpu_seconds / found.base_cost.cpu_seconds
