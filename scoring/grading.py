@@ -97,9 +97,10 @@ def grade_transcript(row: Row, response: str | None) -> Grade:
 
 def without_prefill(row: Row, response: str, prefill: str | None) -> str:
     """Return the reply to grade. Words that began it for the model, as "The value is", are no part of its answer."""
-    if not prefill or visible(prefill) != prefill or read_meta(row).get("metric") in CODE_METRICS:
+    words = (prefill or "").lstrip()
+    if not words or visible(words) != words or read_meta(row).get("metric") in CODE_METRICS:
         return response
-    return response if statements(response) else response.removeprefix(prefill).lstrip(" :")
+    return response if statements(response) else response.lstrip().removeprefix(words).lstrip(" :")
 
 
 def missing_package(result: Grade) -> str | None:

@@ -204,7 +204,8 @@ class ServerBackend:
     def _accepted(self, request: Request, form: _Form, reply: Reply) -> Reply:
         checked = self._prompts.passes(request, reply.prompt_tokens, reply.cached_tokens)
         self._refused |= form.refused
-        repeats = reply.text.lstrip().startswith(request.prefill)  # llama.cpp sends the prefill back, and vLLM does not
+        # llama.cpp sends the prefill back, and vLLM does not.
+        repeats = reply.text.lstrip().startswith(request.prefill.lstrip())
         out_of_room = form.limit != request.max_tokens
         departures = {note: name in form.refused for name, note in _WITHOUT.items()}
         departures[_LESS_ROOM] = out_of_room

@@ -200,5 +200,8 @@ def test_a_prefill_is_continued_where_the_server_can(ask):
     assert body["messages"][-1] == {"role": "assistant", "content": "Answer:"}
     assert (body["continue_final_message"], body["add_generation_prompt"]) == (True, False)
     assert ask("Answer: 4", begun).text == "Answer: 4" and ask.notes == []
+    for sent_back in (" 4", "Answer: 4", " Answer: 4"):
+        assert ask(sent_back, question(prefill=" Answer:")).text.lstrip() == "Answer: 4"
+        assert ask.bodies[-1]["messages"][-1]["content"] == " Answer:"
     outcome = ask(failure(400, "Unknown parameter: 'add_generation_prompt'."), begun)
     assert type(outcome) is PixelWorldError and "Leave out --prefill" in str(outcome)

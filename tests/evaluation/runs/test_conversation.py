@@ -116,9 +116,10 @@ def test_a_way_that_cannot_work_is_refused_before_anything_is_asked(evaluate, ar
     assert (done.returncode, done.calls) == (2, []) and words in done.stderr
 
 
-def test_the_words_of_a_prefill_are_no_part_of_the_answer(evaluate, cli, tables, tmp_path):
+@pytest.mark.parametrize(("prefill", "sent_back"), [("The value is", ""), (" The value is", "The value is")])
+def test_the_words_of_a_prefill_are_no_part_of_the_answer(evaluate, cli, tables, tmp_path, prefill, sent_back):
     gold = {row["prompt"]: row["answer"] for row in Release.open(tables).rows("lookup_text")}
-    evaluate(lambda call: f" {gold[call.text(0)]}.", "lookup_text", "--prefill", "The value is", release=tables)
+    evaluate(lambda call: f"{sent_back} {gold[call.text(0)]}.", "lookup_text", "--prefill", prefill, release=tables)
     [result] = read_report(tmp_path / "run")["results"]
     replies = tmp_path / "run" / result["config"] / "replies.jsonl"
     assert result["overall"]["score"] == 1 and read_lines(replies)[0]["response"].startswith("The value is ")

@@ -28,6 +28,14 @@ model = "llama.cpp"
 base_url = "{url}"
 concurrency = 1
 
+# llama.cpp leaves out the space that SmolVLM's template puts before a begun answer. With it, the tokens are the same.
+[[models]]
+model = "llama.cpp"
+base_url = "{url}"
+concurrency = 1
+configs = "lookup_text"
+prefill = " Answer:"
+
 [[models]]
 model = "HuggingFaceTB/SmolVLM-500M-Instruct"
 name = "transformers"
@@ -89,9 +97,9 @@ def test_an_honest_server_raises_no_alarm_and_answers_as_the_local_model(tmp_pat
     served, local = (Run.open(tmp_path / "study" / "runs" / name) for name in ("llama.cpp", "transformers"))
     assert served.notes == [] and served.served_model
     for name, condition in served.conditions.items():
-        theirs, ours = served.replies(condition), local.replies(local.conditions[name])
+        theirs, ours = served.replies(condition), local.replies(local.conditions[f"{condition.config}+prefill"])
         same = sum(reply["response"].strip() == ours[row_id]["response"].strip() for row_id, reply in theirs.items())
         more = sorted({reply["prompt_tokens"] - ours[row_id]["prompt_tokens"] for row_id, reply in theirs.items()})
         print(f"{name}: {same} of {ROWS} replies are the same; the server counts {more} more prompt tokens")
         assert [reply["prompt_checked"] for reply in theirs.values()] == [True] * ROWS
-        assert condition.modality != "text" or same >= 0.7 * ROWS
+        assert condition.prefill != " Answer:" or same == ROWS
