@@ -121,12 +121,17 @@ def _chosen(configs: list[Config], model: EvaluateSettings, all_built: bool) -> 
     """Return the configs that the model's `configs` match, as patterns or as names of tasks."""
     chosen = []
     for pattern in model.configs:
-        matching = [one for one in configs if fnmatchcase(one.name, pattern) or one.name.startswith(f"{pattern}_")]
+        matching = [one for one in configs if _matches(one, pattern)]
         if not matching and all_built:
             names = ", ".join(dict.fromkeys(one.name for one in configs))
             raise UsageError(f"{model.name}: configs names {pattern!r}, which is none of the study's: {names}.")
         chosen += [one for one in matching if model.split in one.splits] or matching
     return chosen
+
+
+def _matches(config: Config, pattern: str) -> bool:
+    names = (config.name, replace(config, subset=None).name)  # the second is the one that runs and reports show
+    return any(fnmatchcase(name, pattern) or name.startswith(f"{pattern}_") for name in names)
 
 
 def _narrowed(run: Run, asked: Asked) -> Run:

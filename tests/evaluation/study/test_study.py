@@ -133,6 +133,12 @@ def test_a_fault_anywhere_in_the_file_is_refused_before_any_work(study, server, 
     assert server.calls == [] and not (tmp_path / "out").exists()
 
 
+@pytest.mark.parametrize("name", ["arc_text", "arc_easy_text", "arc_*text"])
+def test_configs_are_named_with_their_subset_or_as_the_report_names_them(study, server, tmp_path, name):
+    assert study(TOP.replace("gsm8k", "arc_easy") + model(server, more=f'configs = "{name}"')).returncode == 0
+    assert reported(tmp_path) == {("org/small", "arc_text"): 2}
+
+
 def test_configs_that_the_study_lacks_are_refused_before_any_model_is_asked(study, server):
     done = study(TOP + model(server) + model(server, "large", 'configs = "arc"'))
     assert (done.returncode, server.calls) == (2, []) and "gsm8k_peap" in done.stderr
