@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .comparisons import Difference
-from .lines import SummaryLine, line_name, lines
+from .lines import SummaryLine, line_name, lines, setting_name
 from .plots import COLOURS, LINE, Dot, Look, dot_plot, lay_out, panel_plot, plot_style, saved, series_look
 from .results import LOST_PROMPTS, UNCHECKED
 from .summary import Summary
@@ -128,12 +128,12 @@ def _gap_by_size(found: Sequence[SummaryLine], summary: Summary) -> "Figure | No
     sized = [(one, one.difference) for one in found if one.difference and one.result.model in billions]
     if len(sizes := sorted({billions[one.result.model] for one, _ in sized})) < 2:
         return None
-    settings = list(dict.fromkeys(_setting(one) for one, _ in sized))
+    settings = list(dict.fromkeys(_setting(one, found) for one, _ in sized))
     groups: Groups = defaultdict(lambda: defaultdict(list))
     for one, gap in sized:
-        number = settings.index(_setting(one))
+        number = settings.index(setting := _setting(one, found))
         place = billions[one.result.model] * 1.07 ** (number - (len(settings) - 1) / 2)  # a little apart
-        series = f"withheld {one.result.model} {number}" if gap.withheld else _setting(one)  # no line leads there
+        series = f"withheld {one.result.model} {number}" if gap.withheld else setting  # no line leads there
         groups[one.task][series].append(replace(_gap_dot(gap, series_look(number)), place=place))
     legend = {name: series_look(number) for number, name in enumerate(settings)} | {"interval withheld": _WITHHELD}
     figure = panel_plot({task: [*own.values()] for task, own in groups.items()}, "Billions of parameters", _GAP, legend)
@@ -152,7 +152,7 @@ def _tokens(found: Sequence[SummaryLine]) -> "Figure | None":
     looks: dict[str, Look] = {}
     panels = defaultdict(list)
     for one in _fitting(found):
-        look = looks.setdefault(one.result.model if several else _setting(one), series_look(len(looks)))
+        look = looks.setdefault(one.result.model if several else _setting(one, found), series_look(len(looks)))
         sides = ((one.text, look), (one.pixels, {**look, **_OPEN}))
         dots = [Dot(side.score or 0.0, side.interval, own, side.tokens) for side, own in sides if side.tokens]
         if dots:
@@ -170,8 +170,8 @@ def _gap_dot(gap: Difference, look: Look) -> Dot:
     return Dot(gap.gap, gap.interval, _WITHHELD if gap.withheld else look)
 
 
-def _setting(one: SummaryLine) -> str:
-    return f"{one.result.prompt}, {one.result.shown_as}"
+def _setting(one: SummaryLine, found: Sequence[SummaryLine]) -> str:
+    return setting_name(one, found) or one.result.modality
 
 
 def _fitting(found: Sequence[SummaryLine]) -> Sequence[SummaryLine]:

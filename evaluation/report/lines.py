@@ -91,10 +91,19 @@ def line(summary: Summary, result: Result, subset: str | None = None) -> Summary
 
 
 def line_name(one: SummaryLine, found: Sequence[SummaryLine]) -> str:
-    """Return the line's task, with its prompt and its kind of page if other lines of that task differ in those."""
-    kin = [other.result for other in found if other.task == one.task]
-    traits = (trait for trait in ("prompt", "shown_as") if len({getattr(other, trait) for other in kin}) > 1)
-    return f"{one.task} ({', '.join(getattr(one.result, trait) for trait in traits)})".removesuffix(" ()")
+    return f"{one.task} ({setting_name(one, found)})".removesuffix(" ()")
+
+
+def setting_name(one: SummaryLine, found: Sequence[SummaryLine]) -> str:
+    """Return the line's prompt, kind of page and ways of asking, without what all lines of its task share."""
+    own, kin = one.result, [other.result for other in found if other.task == one.task]
+
+    def unless_shared(trait: str) -> str:
+        return getattr(own, trait) if len({getattr(other, trait) for other in kin}) > 1 else ""
+
+    ways = (way for way in own.mode.split("+") if any(way not in other.mode.split("+") for other in kin))
+    page = "+".join([f"{unless_shared('style')} {own.modality}".lstrip(), *ways])
+    return ", ".join(filter(None, (unless_shared("prompt"), unless_shared("shown_as") and page)))
 
 
 def _score(result: Result, subset: str | None) -> Score:

@@ -1,10 +1,12 @@
 """Two kinds of plot, each as wide as one column of a paper. Shapes tell series apart, so they read in grey too."""
 
 import io
+import re
 import warnings
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any
 
 from ...tables import printable
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#777777")
 LINE = 0.14  # inches, of a line of type
 
+_MOST_LINES = 4  # of one name
 _MARKERS = "osD^vP<X>"
 _WIDTH, _PANEL, _MARGINS = 3.3, 1.15, 0.8  # inches
 # One font and no bold, since embedding a font in a PDF takes as long as all the drawing.
@@ -71,23 +74,25 @@ def dot_plot(groups: Mapping[str, Mapping[str, Sequence[Dot]]], label: str, lege
     listed: list[tuple[str, Sequence[Dot]]] = []
     for task, by_model in groups.items():
         if len(models) > 1:
-            listed += [(short(task, 40), ()), *((models[model], dots) for model, dots in by_model.items())]
+            listed += [(wrapped(task, 36), ()), *((wrapped(models[model], 24), by_model[model]) for model in by_model)]
         else:
-            listed += ((short(task, 30), dots) for dots in by_model.values())
+            listed += ((wrapped(task, 30), dots) for dots in by_model.values())
     every = [dot for _, dots in listed for dot in dots]
-    figure = _figure(LINE * len(listed) * (1 + max(dot.place for dot in every)), legend, every)
+    edges = [0, *accumulate(name.count("\n") + 1 for name, _ in listed)]
+    placed = {(top + bottom) / 2: entry for (top, bottom), entry in zip(pairwise(edges), listed, strict=True)}
+    figure = _figure(LINE * edges[-1] * (1 + max(dot.place for dot in every)), legend, every)
     axes = figure.subplots()
     heading: Look = {"va": "center", "bbox": {"facecolor": "#e6e6e6", "linewidth": 0, "pad": 1}}
-    for line, (name, dots) in enumerate(listed):
+    for line, (name, dots) in placed.items():
         if not dots:
             axes.text(0.01, line + 0.1, name, transform=axes.get_yaxis_transform(), **heading)
         for dot in dots:
             if dot.interval:
                 axes.plot([100 * end for end in dot.interval], [line + dot.place] * 2, color=dot.look["color"])
             axes.plot(100 * dot.value, line + dot.place, **dot.look)
-    ticks = {line: name for line, (name, dots) in enumerate(listed) if dots}
+    ticks = {line: name for line, (name, dots) in placed.items() if dots}
     axes.set_yticks([*ticks], [*ticks.values()])
-    axes.set_ylim(len(listed) - 0.4, -0.6)
+    axes.set_ylim(edges[-1] + 0.1, -0.1)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
     axes.spines["left"].set_visible(False)
@@ -103,10 +108,12 @@ def panel_plot(
     columns = min(2, len(panels))
     rows = -(-len(panels) // columns)
     every = [dot for own in panels.values() for series in own for dot in series]
-    figure = _figure(_PANEL * (rows if columns > 1 else 1.5), legend, every)
-    for number, (title, own) in enumerate(panels.items(), 1):
+    titles = [wrapped(title, 46 // columns) for title in panels]
+    panel = _PANEL + LINE * max(title.count("\n") for title in titles)
+    figure = _figure(panel * (rows if columns > 1 else 1.5), legend, every)
+    for number, (title, own) in enumerate(zip(titles, panels.values(), strict=True), 1):
         axes = figure.add_subplot(rows, columns, number)
-        axes.set_title(short(title, 50 // columns))
+        axes.set_title(title)
         axes.grid(axis="y")
         axes.locator_params(nbins=4)
         if number > len(panels) - columns:
@@ -148,10 +155,22 @@ def short(text: str, width: int = 24) -> str:
     return text if len(text) <= width else f"…{text[1 - width :]}"
 
 
+def wrapped(name: str, width: int) -> str:
+    """Return a name in lines that fit, broken between its parts. One that is still too long loses its middle."""
+    lines = [""]
+    for part in re.findall(rf"\+?[^ +_/-]{{1,{width - 2}}}[ _/-]?|.", " ".join(printable(name).split())):
+        if len((lines[-1] + part).rstrip()) > width:
+            lines.append("")
+        lines[-1] += part
+    if len(lines) > _MOST_LINES:
+        lines[1 : 2 - _MOST_LINES] = ["…"]
+    return "\n".join(line.strip() for line in lines)
+
+
 def short_names(names: Collection[str]) -> dict[str, str]:
-    """Return each name without its maker and cut to fit, unless that makes two alike."""
-    bare = {name: short(name.rstrip("/").rpartition("/")[2]) for name in names}
-    return bare if len(set(bare.values())) == len(bare) else {name: short(name, 40) for name in names}
+    """Return each name without its maker or its folder, unless that makes two alike."""
+    bare = {name: name.rstrip("/").rpartition("/")[2] for name in names}
+    return bare if len(set(bare.values())) == len(bare) else {name: name for name in names}
 
 
 def _figure(height: float, legend: Mapping[str, Look], dots: Sequence[Dot]) -> "Figure":
@@ -162,9 +181,10 @@ def _figure(height: float, legend: Mapping[str, Look], dots: Sequence[Dot]) -> "
     markers = {dot.look["marker"] for dot in dots}
     names = short_names([name for name, look in legend.items() if look["marker"] in markers])
     columns = max(1, min(len(names), 60 // (max(map(len, names.values())) + 5)))
-    height += _MARGINS + LINE * ((len(names) - 1) // columns)
+    labels = [wrapped(name, 52) for name in names.values()]
+    height += _MARGINS + LINE * ("\n".join(labels).count("\n") // columns)
     figure = Figure(figsize=(_WIDTH, height), layout="constrained")
     handles = [Line2D([], [], linestyle="none", **legend[name]) for name in names]
     spacing: Look = {"ncols": columns, "handletextpad": 0.1, "columnspacing": 0.8}
-    figure.legend(handles, names.values(), loc="outside upper center", **spacing)
+    figure.legend(handles, labels, loc="outside upper center", **spacing)
     return figure

@@ -9,6 +9,7 @@ import pytest
 
 import pixelworld
 from pixelworld.evaluation.report.figures import ReportFigure
+from pixelworld.evaluation.report.plots import wrapped
 from support import written_runs
 from support.written_runs import PEAP, TEXT, WRONG, losing
 
@@ -40,6 +41,28 @@ def test_several_runs_give_every_figure_and_stale_ones_go(write, tmp_path):
     assert {"Small-500M", "$\\frac{$ <b>", "quiz (cot)"} <= words
     pixelworld.report(write(TEXT), out=tmp_path / "both")
     assert sorted(path.name for path in figures.iterdir()) == ["scores.pdf", "scores.svg"]
+
+
+def test_long_names_stay_whole_in_every_figure_without_what_all_lines_of_a_task_share(write, tmp_path):
+    def reply(condition, n):
+        return losing(4)(condition, n) | {"prompt_tokens": 50}
+
+    task, model = "reading_comprehension_in_tables", "Qwen2.5-VL-7B-Instruct-tuned-on-pages"
+    text, pages = both(task=task, dtype="float32")
+    conditions = [text, pages, replace(pages, fast=True, fast_encoder=True)]
+    runs = [write(*conditions, reply=reply, model=f"{model}-{size}", name=f"m{size}") for size in (1, 2)]
+    for count in (1, 2):
+        figures = pixelworld.report(*runs[:count], out=tmp_path / f"of{count}").out / "figures"
+        for name in ("scores", "gaps", "tokens"):
+            drawn = "".join("".join(ElementTree.parse(figures / f"{name}.svg").getroot().itertext()).split())
+            assert task in drawn and "peap+fast-encoder" in drawn and "float32" not in drawn and "…" not in drawn
+            assert count == 1 or (f"{model}-1" in drawn and f"{model}-2" in drawn)
+
+
+def test_a_name_of_any_length_fits_and_keeps_both_its_ends():
+    lines = wrapped("start" + "x" * 500 + "+end", 24).splitlines()
+    assert len(lines) == 4 and max(map(len, lines)) <= 24
+    assert lines[0].startswith("start") and lines[1] == "…" and lines[-1].endswith("+end")
 
 
 def test_figures_are_drawn_again_only_if_they_changed_or_are_gone(write, monkeypatch):
