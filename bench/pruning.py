@@ -1,15 +1,18 @@
 """Why PEAP-Fast costs SmolVLM points on SST-2: each half of the pruning alone, and three ways to mend it.
 
-Takes the SST-2 release that `make findings` builds.
+Takes the SST-2 rows that `make findings` builds. Each row's result is kept, so that a killed run goes on.
 """
 
+import json
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 import torch
+import xxhash
 from PIL import Image
 from scipy.stats import binomtest
 from sklearn.metrics import roc_auc_score
@@ -20,6 +23,7 @@ from pixelworld.evaluation.backends.local import LocalBackend
 from pixelworld.evaluation.pruning.family import Inputs, embedded
 from pixelworld.evaluation.pruning.sequence import tokens_to_keep
 from pixelworld.evaluation.pruning.smolvlm import SmolVLM
+from pixelworld.files import write_file
 from pixelworld.release.reader import Release
 from pixelworld.tables import Table
 
@@ -28,6 +32,7 @@ PREFILL = "The sentiment of the sentence is"
 SIDE = 8  # tokens along the one tile
 EVERY = torch.ones(SIDE * SIDE, dtype=torch.bool)
 FAMILY = SmolVLM()
+KEPT = Path("runs/findings-pruning")
 
 
 def leanings(backend: LocalBackend, row: dict[str, Any], blank: Tensor) -> Iterator[tuple[str, float]]:
@@ -71,14 +76,18 @@ def figures(odds: list[float], golds: list[bool]) -> list[str]:
 
 
 @torch.inference_mode()
-def main(release: str, dtype: str) -> None:
-    backend = LocalBackend(MODEL, processor_options=["size.longest_edge=512"], dtype=dtype, device="cpu")
+def main(release: str = "runs/findings/release") -> None:
+    backend = LocalBackend(MODEL, processor_options=["size.longest_edge=512"], dtype="float32", device="cpu")
     white = backend.processor.image_processor([[Image.new("RGB", (512, 512), "white")]], return_tensors="pt")
     blank = FAMILY.encode(backend.model, white, EVERY)
+    KEPT.mkdir(parents=True, exist_ok=True)
     golds, odds = [], defaultdict(list)
     for row in Release.open(release).rows("glue_sst2_plain_card_semi", "test", ["prompt", "images", "answer"]):
         golds.append(row["answer"] == "positive")
-        for way, one in leanings(backend, row, blank):
+        kept = KEPT / f"{xxhash.xxh3_64_hexdigest(row['images'][0]['bytes'] + row['prompt'].encode())}.json"
+        if not kept.exists():
+            write_file(kept, json.dumps({"format_version": 1, "odds": dict(leanings(backend, row, blank))}))
+        for way, one in json.loads(kept.read_bytes())["odds"].items():
             odds[way].append(one)
     header = ["What is pruned", "Score", 'Says "positive"', "Mean log odds", "AUC"]
     rows = [[way, *figures(odds[way], golds)] for way in odds]
