@@ -13,6 +13,7 @@ from .runs.settings import Prices
 from .runs.suitability import with_processor
 
 _ASSUMED_FAMILY = "qwen2.5-vl"
+_SUMMED = ("requests", "text_tokens", "image_tokens", "prompt_cost", "reply_tokens", "reply_cost")
 
 
 @dataclass(frozen=True)
@@ -67,14 +68,12 @@ def estimate(plan: RunPlan, prices: Prices) -> Estimate:
 
 def describe(estimates: Sequence[Estimate]) -> str:
     """Return a table of the costs, and one of the gaps that so many rows can detect."""
+    models = dict.fromkeys(one.model for one in estimates)
     costs = Table(
-        ["Model", "Requests", "Text tokens", "Image tokens", "Prompt cost", "Reply tokens", "Reply cost"],
+        ["Model", *(name.replace("_", " ").capitalize() for name in _SUMMED)],
         [
-            [
-                *(one.model, f"{one.requests:,}", f"{one.text_tokens:,}", f"{one.image_tokens:,}"),
-                *(_money(one.prompt_cost), f"{one.reply_tokens:,}", _money(one.reply_cost)),
-            ]
-            for one in estimates
+            [model, *(_total([one for one in estimates if one.model == model], name) for name in _SUMMED)]
+            for model in models
         ],
         title="Dry run: nothing was sent",
         legend="Prompt tokens are estimates. Replies are counted as if each ran to its token limit once.",
@@ -84,11 +83,17 @@ def describe(estimates: Sequence[Estimate]) -> str:
         ["Task", "Rows", "Points"],
         [[task, f"{rows:,}", f"{100 * gap:.1f}" if (gap := detectable_gap(rows)) else "none"] for task, rows in sizes],
         title="The smallest gap that these rows can detect",
-        legend="Four times in five at p < 0.05, if text and pixels get different verdicts on a fifth of the rows.",
+        legend="Four times in five at p < 0.05, if text and pixels get different verdicts on a fifth of the rows, "
+        "or on as many as a larger gap takes.",
     )
-    notes = [f"Note: {one.model}: {note}." for one in estimates for note in one.notes]
+    notes = dict.fromkeys(f"Note: {one.model}: {note}." for one in estimates for note in one.notes)
     return "\n\n".join([str(costs.without_empty(["Prompt cost", "Reply cost"])), str(gaps), *notes])
 
 
-def _money(amount: float | None) -> str:
-    return NOTHING if amount is None else f"{amount:,.2f}" if amount >= 0.1 else f"{amount:.4f}"
+def _total(ways: Sequence[Estimate], name: str) -> str:
+    """Return a count or a cost, over all the ways in which a model is asked."""
+    amounts = [getattr(one, name) for one in ways]
+    if None in amounts:
+        return NOTHING
+    total = sum(amounts)
+    return f"{total:,}" if not name.endswith("cost") else f"{total:,.2f}" if total >= 0.1 else f"{total:.4f}"

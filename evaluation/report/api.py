@@ -100,7 +100,7 @@ def report(settings: ReportSettings) -> Report:
     return write_report([Run.open(path) for path in settings.runs], settings)
 
 
-def write_report(runs: Sequence[Run], settings: ReportSettings) -> Report:
+def write_report(runs: Sequence[Run], settings: ReportSettings, notes: Sequence[str] = ()) -> Report:
     """Report the conditions and subsets that `runs` list, which may be fewer than their folders hold."""
     if settings.release:
         root = Release.open(settings.release).root
@@ -113,7 +113,7 @@ def write_report(runs: Sequence[Run], settings: ReportSettings) -> Report:
         log.warning(unconfined[0])
     graded = grade_runs(runs, settings)
     summary = summarise(graded, settings.metric_name)
-    summary.notes.extend(unconfined)
+    summary.notes.extend([*notes, *unconfined])
     with outputs.rewriting():
         figures = _figures(summary, outputs.folder)
         files = [outputs.write(name, content) for name, content in _files(summary, graded, figures)]

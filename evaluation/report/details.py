@@ -1,7 +1,6 @@
 """The report's details, as tables. Each appears if the runs hold what it needs."""
 
 import json
-import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -43,7 +42,7 @@ _FIGURES = {
 def details(summary: Summary) -> list[Table]:
     """Return every table that has rows, in the order in which a reader needs them."""
     found = [_scores(summary, model) for model in summary.models]
-    found += [_ranking(ranking, summary) for ranking in summary.rankings]
+    found += [_ranking(ranking) for ranking in summary.rankings]
     found += [_comparisons(summary, kind) for kind in KINDS]
     found += [
         make(summary) for make in (readings, _costs, _tokens, _type_sizes, _tools, _figures, _replies, _rules, _asked)
@@ -101,25 +100,22 @@ def _score_cells(score: Score) -> dict[str, str]:
     }
 
 
-def _ranking(ranking: Ranking, summary: Summary) -> Table:
-    results = {(result.model, result.config): result for result in summary.results}
+def _ranking(ranking: Ranking) -> Table:
     rows = []
     for standing in ranking.standings:
         scores = ["missing" if score is None else points(score) for score in standing.scores.values()]
-        keys = {task: (standing.model, f"{task}_{ranking.setting}{standing.mode}") for task in standing.scores}
-        caveats = _caveats({task: results[key] for task, key in keys.items() if key in results})
-        rows.append([standing.model + standing.mode, *scores, points(standing.average), caveats])
+        rows.append([standing.model + standing.mode, *scores, points(standing.average), _caveats(standing.caveats)])
     averaged = ", ".join(ranking.averaged) or "none"
     legend = f"The average is over the benchmarks that every scored model has, with the same subsets: {averaged}."
     header = ["Model", *ranking.standings[0].scores, "Average", "Note"]
     return Table(header, rows, f"Side by side: {ranking.setting}", legend, (0, -1)).without_empty(["Note"])
 
 
-def _caveats(results: Mapping[str, Result]) -> str:
+def _caveats(results: Mapping[str, Sequence[str]]) -> str:
     """Return the caveats of a line's results. One that does not hold for all names those for which it does."""
     holders = defaultdict(list)
-    for name, result in results.items():
-        for caveat in result.caveats:
+    for name, caveats in results.items():
+        for caveat in caveats:
             holders[caveat].append(name)
     said = (name if len(own) == len(results) else f"{name} ({', '.join(own)})" for name, own in holders.items())
     return ", ".join(said)
@@ -294,6 +290,6 @@ def _flags(result: Result) -> Iterator[str]:
         elif isinstance(value, list):
             yield from (f"{flag(name)} {option}" for option in value)
         elif isinstance(value, str):
-            yield f'{flag(name)} "{textwrap.shorten(value, 80, placeholder="...")}"'
+            yield f"{flag(name)} {json.dumps(value if len(value) <= 80 else f'{value[:77]}...', ensure_ascii=False)}"
         elif value is not None:
             yield f"{flag(name)} {value}"

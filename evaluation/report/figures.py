@@ -9,8 +9,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .comparisons import Difference
-from .lines import SummaryLine, line_name, lines, setting_name
-from .plots import COLOURS, LINE, Dot, Look, dot_plot, lay_out, panel_plot, plot_style, saved, series_look
+from .lines import SummaryLine, line_name, lines, setting
+from .plots import (
+    COLOURS,
+    LINE,
+    Dot,
+    Look,
+    dot_plot,
+    lay_out,
+    panel_plot,
+    plot_style,
+    saved,
+    series_look,
+    short,
+    short_names,
+)
 from .results import LOST_PROMPTS, UNCHECKED
 from .summary import Summary
 
@@ -26,7 +39,7 @@ CAPTIONS = {
 }
 SUFFIXES = ("pdf", "svg")
 
-_MOST_LINES = 60  # that fit a page; past this, a figure shows each task's first prompt and style
+_MOST_LINES = 60  # past this, a figure shows each task's first prompt and style
 _FOOTNOTES = {
     "sample data": "sample data",
     "partial": "some rows have no reply",
@@ -70,12 +83,20 @@ def stored_figures(folder: Path) -> list[ReportFigure]:
 
 
 def draw_figures(summary: Summary) -> list[ReportFigure]:
-    found = [one for one in lines(summary) if one.rows]
-    note = textwrap.wrap(footnote(caveat for one in found for caveat in one.caveats), 70)
+    tasks = [one.task for one in summary.results]
+    found = sorted((one for one in lines(summary) if one.rows), key=lambda one: tasks.index(one.result.task))
+    limits = [footnote(caveat for one in found for caveat in one.caveats)]
+    if any(one.whole.interval is None for one in found):
+        limits.append("Where the rows are too few, no interval is drawn.")
+    unsized = [name for model, name in short_names(summary.models).items() if model not in summary.parameters]
+    left_out = (
+        {"gap_by_size": f"Left out, since no size is known: {', '.join(map(short, unsized))}."} if unsized else {}
+    )
     drawings = []
     with plot_style():
         figures = (_scores(found), _gaps(found), _gap_by_size(found, summary), _prompts(summary), _tokens(found))
         for name, figure in zip(CAPTIONS, figures, strict=True):
+            note = textwrap.wrap(" ".join(filter(None, (*limits, left_out.get(name)))), 64)
             if figure and note:
                 figure.supxlabel("\n".join(note), x=0.01, ha="left", fontsize="small", color="#555555")
                 figure.set_figheight(figure.get_figheight() + LINE * len(note))
@@ -128,16 +149,21 @@ def _gap_by_size(found: Sequence[SummaryLine], summary: Summary) -> "Figure | No
     sized = [(one, one.difference) for one in found if one.difference and one.result.model in billions]
     if len(sizes := sorted({billions[one.result.model] for one, _ in sized})) < 2:
         return None
+    span = 1.3**2 * sizes[-1] / sizes[0]  # of the axis, which is logarithmic
     settings = list(dict.fromkeys(_setting(one, found) for one, _ in sized))
     groups: Groups = defaultdict(lambda: defaultdict(list))
     for one, gap in sized:
-        number = settings.index(setting := _setting(one, found))
-        place = billions[one.result.model] * 1.07 ** (number - (len(settings) - 1) / 2)  # a little apart
-        series = f"withheld {one.result.model} {number}" if gap.withheld else setting  # no line leads there
+        own = _setting(one, found)
+        beside = list(dict.fromkeys(_setting(other, found) for other, _ in sized if other.task == one.task))
+        number, apart = settings.index(own), beside.index(own) - (len(beside) - 1) / 2
+        place = billions[one.result.model] * span ** (0.03 * apart)  # so that the intervals do not hide each other
+        series = f"withheld {one.result.model} {number}" if gap.withheld else own  # no line leads there
         groups[one.task][series].append(replace(_gap_dot(gap, series_look(number)), place=place))
     legend = {name: series_look(number) for number, name in enumerate(settings)} | {"interval withheld": _WITHHELD}
     figure = panel_plot({task: [*own.values()] for task, own in groups.items()}, "Billions of parameters", _GAP, legend)
-    ticks = [size for place, size in enumerate(sizes) if not place or size > 1.6 * sizes[place - 1]]
+    ticks = sizes[:1]
+    for size in sizes:
+        ticks += [size] if size > ticks[-1] * span**0.2 else []  # or their numbers would overlap
     for axes in figure.axes:
         axes.axhline(0, color="black", linewidth=0.6)
         axes.set(xscale="log", xlim=(sizes[0] / 1.3, sizes[-1] * 1.3))
@@ -171,7 +197,7 @@ def _gap_dot(gap: Difference, look: Look) -> Dot:
 
 
 def _setting(one: SummaryLine, found: Sequence[SummaryLine]) -> str:
-    return setting_name(one, found) or one.result.modality
+    return ", ".join(filter(None, setting(one, found)))
 
 
 def _fitting(found: Sequence[SummaryLine]) -> Sequence[SummaryLine]:

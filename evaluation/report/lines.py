@@ -91,19 +91,19 @@ def line(summary: Summary, result: Result, subset: str | None = None) -> Summary
 
 
 def line_name(one: SummaryLine, found: Sequence[SummaryLine]) -> str:
-    return f"{one.task} ({setting_name(one, found)})".removesuffix(" ()")
+    """Return the line's task, with as much of its setting as tells it from the other lines of that task."""
+    prompt, page = setting(one, found)
+    several = len({other.result.shown_as for other in found if other.task == one.task}) > 1
+    return f"{one.task} ({', '.join(filter(None, (prompt, page if several else '')))})".removesuffix(" ()")
 
 
-def setting_name(one: SummaryLine, found: Sequence[SummaryLine]) -> str:
-    """Return the line's prompt, kind of page and ways of asking, without what all lines of its task share."""
+def setting(one: SummaryLine, found: Sequence[SummaryLine]) -> tuple[str, str]:
+    """Return the line's prompt, if any task has several, and its page, without what all lines of its task share."""
     own, kin = one.result, [other.result for other in found if other.task == one.task]
-
-    def unless_shared(trait: str) -> str:
-        return getattr(own, trait) if len({getattr(other, trait) for other in kin}) > 1 else ""
-
+    prompts = len({(other.task, other.result.prompt) for other in found}) > len({other.task for other in found})
+    style = own.style if any(other.style != own.style for other in kin) else ""
     ways = (way for way in own.mode.split("+") if any(way not in other.mode.split("+") for other in kin))
-    page = "+".join([f"{unless_shared('style')} {own.modality}".lstrip(), *ways])
-    return ", ".join(filter(None, (unless_shared("prompt"), unless_shared("shown_as") and page)))
+    return own.prompt if prompts else "", "+".join([f"{style} {own.modality}".lstrip(), *ways])
 
 
 def _score(result: Result, subset: str | None) -> Score:

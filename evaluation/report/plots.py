@@ -1,4 +1,4 @@
-"""Two kinds of plot, each as wide as one column of a paper. Shapes tell series apart, so they read in grey too."""
+"""Two kinds of plot, made for one column of a paper. Shapes tell series apart, so they read in grey too."""
 
 import io
 import re
@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import TYPE_CHECKING, Any
 
 from ...tables import printable
@@ -23,6 +23,7 @@ LINE = 0.14  # inches, of a line of type
 _MOST_LINES = 4  # of one name
 _MARKERS = "osD^vP<X>"
 _WIDTH, _PANEL, _MARGINS = 3.3, 1.15, 0.8  # inches
+_TALLEST, _TIGHTEST = 7.6, 0.1  # inches: of a plot that leaves its page room for a caption, and of a line in it
 # One font and no bold, since embedding a font in a PDF takes as long as all the drawing.
 _STYLE = {
     "font.size": 7,
@@ -54,6 +55,9 @@ class Dot:
     place: float = 0.0  # along the other axis; in a dot plot, how far it is moved off its line
 
 
+_Listed = list[tuple[str, Sequence[Dot]]]  # names with their dots; one without any is a heading
+
+
 @contextmanager
 def plot_style(changes: Mapping[str, Any] | None = None) -> Iterator[None]:
     """Draw in our style, whatever the user's own matplotlib settings are."""
@@ -69,36 +73,53 @@ def series_look(number: int) -> Look:
 
 
 def dot_plot(groups: Mapping[str, Mapping[str, Sequence[Dot]]], label: str, legend: Mapping[str, Look]) -> "Figure":
-    """Return a line of dots for each task and model. With several models, they are listed under each task."""
+    """Return a line of dots for each task and model. With several models, they are listed under each task.
+
+    What is too tall for a page is set in two columns.
+    """
     models = short_names({model for by_model in groups.values() for model in by_model})
-    listed: list[tuple[str, Sequence[Dot]]] = []
-    for task, by_model in groups.items():
-        if len(models) > 1:
-            listed += [(wrapped(task, 36), ()), *((wrapped(models[model], 24), by_model[model]) for model in by_model)]
-        else:
-            listed += ((wrapped(task, 30), dots) for dots in by_model.values())
-    every = [dot for _, dots in listed for dot in dots]
-    edges = [0, *accumulate(name.count("\n") + 1 for name, _ in listed)]
-    placed = {(top + bottom) / 2: entry for (top, bottom), entry in zip(pairwise(edges), listed, strict=True)}
-    figure = _figure(LINE * edges[-1] * (1 + max(dot.place for dot in every)), legend, every)
-    axes = figure.subplots()
+    blocks: list[_Listed] = [
+        [(wrapped(task, 36), ()), *((wrapped(models[model], 24), dots) for model, dots in by_model.items())]
+        if len(models) > 1
+        else [(wrapped(task, 30), dots) for dots in by_model.values()]
+        for task, by_model in groups.items()
+    ]
+    columns = [list(chain(*blocks))]
+    every = [dot for _, dots in columns[0] for dot in dots]
+    line = LINE * (1 + max(dot.place for dot in every))
+    if len(blocks) > 1 and line * _edges(columns[0])[-1] > _TALLEST:
+        half = (len(blocks) + 1) // 2
+        columns = [list(chain(*blocks[:half])), list(chain(*blocks[half:]))]
+    lines = max(_edges(column)[-1] for column in columns)
+    figure = _figure(max(min(line * lines, _TALLEST), _TIGHTEST * lines), legend, every, len(columns))
+    for axes, column in zip(figure.subplots(1, len(columns), sharex=True, squeeze=False)[0], columns, strict=True):
+        _draw_lines(axes, column)
+        axes.set_ylim(lines + 0.1, -0.1)
+        axes.set_xlabel(label, loc="right")
+    return figure
+
+
+def _edges(listed: _Listed) -> list[int]:
+    """Return the line of type on which each name begins, and then the number of them all."""
+    return [0, *accumulate(name.count("\n") + 1 for name, _ in listed)]
+
+
+def _draw_lines(axes: "Axes", listed: _Listed) -> None:
+    placed = {(top + bottom) / 2: entry for (top, bottom), entry in zip(pairwise(_edges(listed)), listed, strict=True)}
     heading: Look = {"va": "center", "bbox": {"facecolor": "#e6e6e6", "linewidth": 0, "pad": 1}}
     for line, (name, dots) in placed.items():
         if not dots:
-            axes.text(0.01, line + 0.1, name, transform=axes.get_yaxis_transform(), **heading)
+            axes.text(0.01, line, name, transform=axes.get_yaxis_transform(), **heading)
         for dot in dots:
             if dot.interval:
                 axes.plot([100 * end for end in dot.interval], [line + dot.place] * 2, color=dot.look["color"])
             axes.plot(100 * dot.value, line + dot.place, **dot.look)
     ticks = {line: name for line, (name, dots) in placed.items() if dots}
     axes.set_yticks([*ticks], [*ticks.values()])
-    axes.set_ylim(edges[-1] + 0.1, -0.1)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
     axes.spines["left"].set_visible(False)
     axes.axvline(0, color="black", linewidth=0.6)
-    axes.set_xlabel(label, loc="right")
-    return figure
 
 
 def panel_plot(
@@ -109,7 +130,8 @@ def panel_plot(
     rows = -(-len(panels) // columns)
     every = [dot for own in panels.values() for series in own for dot in series]
     titles = [wrapped(title, 46 // columns) for title in panels]
-    panel = _PANEL + LINE * max(title.count("\n") for title in titles)
+    headroom = LINE * max(title.count("\n") for title in titles)
+    panel = max(min(_PANEL + headroom, _TALLEST / rows), 0.8 + headroom)
     figure = _figure(panel * (rows if columns > 1 else 1.5), legend, every)
     for number, (title, own) in enumerate(zip(titles, panels.values(), strict=True), 1):
         axes = figure.add_subplot(rows, columns, number)
@@ -173,7 +195,7 @@ def short_names(names: Collection[str]) -> dict[str, str]:
     return bare if len(set(bare.values())) == len(bare) else {name: name for name in names}
 
 
-def _figure(height: float, legend: Mapping[str, Look], dots: Sequence[Dot]) -> "Figure":
+def _figure(height: float, legend: Mapping[str, Look], dots: Sequence[Dot], wide: int = 1) -> "Figure":
     """Return an empty figure, with the legend of those markers that the dots use."""
     from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
@@ -183,7 +205,7 @@ def _figure(height: float, legend: Mapping[str, Look], dots: Sequence[Dot]) -> "
     columns = max(1, min(len(names), 60 // (max(map(len, names.values())) + 5)))
     labels = [wrapped(name, 52) for name in names.values()]
     height += _MARGINS + LINE * ("\n".join(labels).count("\n") // columns)
-    figure = Figure(figsize=(_WIDTH, height), layout="constrained")
+    figure = Figure(figsize=(_WIDTH * wide, height), layout="constrained")
     handles = [Line2D([], [], linestyle="none", **legend[name]) for name in names]
     spacing: Look = {"ncols": columns, "handletextpad": 0.1, "columnspacing": 0.8}
     figure.legend(handles, labels, loc="outside upper center", **spacing)

@@ -14,10 +14,10 @@ from .comparisons import Comparison, Side, compare, corrected
 from .graded import Graded
 from .notes import notes
 from .pairs import pairs
-from .results import Result, result
+from .results import Result, caveats, result
 from .statistics import scores
 
-_SIZE_IN_NAME = re.compile(r"(?<![a-z\d.])(\d+(?:\.\d+)?)([bm])(?![a-z\d])")
+_SIZE_IN_NAME = re.compile(r"(?<![a-z\d.])(\d+(?:\.\d+)?)([bm])(?![a-z\d]|-\d+e\b)")  # 17B-128E is not the total
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +45,7 @@ class Standing:
     mode: str
     scores: dict[str, float | None]  # by task; None if missing
     average: float | None
+    caveats: dict[str, list[str]]  # by task
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -141,8 +142,14 @@ def _reading(read: Graded, gaps: Sequence[tuple[Graded, Graded, Comparison]]) ->
 def _rankings(graded: Sequence[Graded]) -> Iterator[Ranking]:
     models = list(dict.fromkeys(one.model for one in graded))
     settings: dict[str, dict[tuple[str, str], dict[str, Graded]]] = defaultdict(lambda: defaultdict(dict))
+    # A config's name leaves out its task's usual prompt, which differs from task to task.
+    by_prompt = len({one.condition.task for one in graded}) < len(
+        {(one.condition.task, one.condition.prompt) for one in graded}
+    )
     for one in graded:
-        setting = one.condition.config.removeprefix(f"{one.condition.task}_")
+        own = one.condition
+        spelt_out = "_".join(filter(None, (own.prompt, own.style, own.modality)))
+        setting = spelt_out if by_prompt else own.config.removeprefix(f"{own.task}_")
         settings[setting][one.model, one.condition.mode][one.condition.task] = one
     for setting, entrants in settings.items():
         tasks = list(dict.fromkeys(task for entered in entrants.values() for task in entered))
@@ -152,9 +159,10 @@ def _rankings(graded: Sequence[Graded]) -> Iterator[Ranking]:
         absent = [model for model in models if all(model != entrant for entrant, _ in entrants)]
         standings = []
         for (model, mode), entered in [*entrants.items(), *(((model, ""), {}) for model in absent)]:
-            own = {task: entered[task].sheet.score() if task in entered else None for task in tasks}
-            average = fmean(own[task] or 0.0 for task in averaged) if averaged and entered else None
-            standings.append(Standing(model=model, mode=mode, scores=own, average=average))
+            scored = {task: entered[task].sheet.score() if task in entered else None for task in tasks}
+            average = fmean(scored[task] or 0.0 for task in averaged) if averaged and entered else None
+            marks = {task: caveats(one) for task, one in entered.items()}
+            standings.append(Standing(model=model, mode=mode, scores=scored, average=average, caveats=marks))
         yield Ranking(setting=setting, averaged=averaged, standings=standings)
 
 

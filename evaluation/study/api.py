@@ -27,6 +27,9 @@ from .file import StudyFile
 STUDY_FILE = "study.json"
 FORMAT = {"format": "pixelworld-study", "format_version": 1}
 
+_WAYS = ("split", "prefill_text", "shots", "likelihood", "dtype", "transcribe")
+_WAYS_OF_IMAGES = ("fast", "prune_random", "fast_encoder", "tools", "transcribe_first", "image_prompt")
+
 Asked = dict[str, list[Config]]  # by condition, the configs of the calls that named it
 
 
@@ -75,9 +78,11 @@ def study(settings: StudySettings) -> Study:
     with claim(out, "study", STUDY_FILE):
         report_outputs(out)
         write_file(out / STUDY_FILE, json.dumps(FORMAT))
-        configs, failures = _render(planned, settings)
+        configs, unbuilt = _render(planned, settings)
+        failures = list(unbuilt.items())
         shared = {"cache": ModelCache(), "dry_run": settings.dry_run, "progress": settings.progress}
         chosen = [_chosen(configs, model, all_built=not failures) for model in planned.models]
+        _check_limits(planned.models, chosen)
         estimates = []
         asked: dict[Path, Asked] = {model.out: defaultdict(list) for model in planned.models}
         for model, own in zip(planned.models, chosen, strict=True):
@@ -91,18 +96,21 @@ def study(settings: StudySettings) -> Study:
                 estimates += [done.outcome] if isinstance(done.outcome, Estimate) else []
                 done.check()
             except PixelWorldError as error:
-                failures.append(f"{model.name}: {error}")
+                failures.append((str(model.name), str(error)))
                 log.warning(f"{model.name} is not finished, and the study goes on without it.")
+        causes = [f"{name}: {cause.removeprefix(f'{name}: ')}" for name, cause in failures]
         runs = [] if settings.dry_run else _runs_with_replies(asked)
         if not runs:
-            return Study(out, None, estimates, failures)
+            return Study(out, None, estimates, causes)
         if not failures:  # or what could not be asked today would be taken for what the file no longer names
             runs = [_narrowed(run, asked[run.root]) for run in runs]
         reporting = {"runs": [run.root for run in runs], "out": out} | planned.models[0].keywords(Grading)
-        return Study(out, write_report(runs, ReportSettings.from_keywords(reporting)), estimates, failures)
+        lacking = ", ".join(dict(failures))
+        notes = [f"The study is not whole: {lacking} could not be built or asked in full."] if failures else []
+        return Study(out, write_report(runs, ReportSettings.from_keywords(reporting), notes), estimates, causes)
 
 
-def _render(planned: StudyFile, settings: StudySettings) -> tuple[list[Config], list[str]]:
+def _render(planned: StudyFile, settings: StudySettings) -> tuple[list[Config], dict[str, str]]:
     """Return the configs to ask, and the causes of the tasks that could not be built."""
     configs: list[Config] = []
     failures: dict[str, str] = {}
@@ -114,7 +122,7 @@ def _render(planned: StudyFile, settings: StudySettings) -> tuple[list[Config], 
             subsets = built.plan.options.subsets.get(config.task)
             parts = [config.only(subset) for subset in subsets if subset in config.subsets] if subsets else [config]
             configs += parts if config.modality in step.modalities else []
-    return configs, [f"{task}: {cause}" for task, cause in failures.items()]
+    return configs, failures
 
 
 def _chosen(configs: list[Config], model: EvaluateSettings, all_built: bool) -> list[Config]:
@@ -127,6 +135,21 @@ def _chosen(configs: list[Config], model: EvaluateSettings, all_built: bool) -> 
             raise UsageError(f"{model.name}: configs names {pattern!r}, which is none of the study's: {names}.")
         chosen += [one for one in matching if model.split in one.splits] or matching
     return chosen
+
+
+def _check_limits(models: list[EvaluateSettings], chosen: list[list[Config]]) -> None:
+    """Refuse two tables whose replies would be stored as one, but under different token limits."""
+    first: dict[object, tuple[int, int | None]] = {}
+    for number, (model, configs) in enumerate(zip(models, chosen, strict=True), 1):
+        for config in configs:
+            ways = _WAYS if config.modality == "text" else (*_WAYS, *_WAYS_OF_IMAGES)
+            asking = (model.out, config.name, *(getattr(model, way) for way in ways))
+            earlier, limit = first.setdefault(asking, (number, model.max_tokens))
+            if limit != model.max_tokens:
+                raise UsageError(
+                    f"models {earlier} and {number} both ask {model.name} {config.name} in the same way, with "
+                    "different max_tokens. Give them the same, or let their configs name different tasks."
+                )
 
 
 def _matches(config: Config, pattern: str) -> bool:

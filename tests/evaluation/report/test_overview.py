@@ -11,7 +11,7 @@ import pixelworld
 from pixelworld.evaluation.report.figures import ReportFigure
 from pixelworld.evaluation.report.plots import wrapped
 from support import written_runs
-from support.written_runs import PEAP, TEXT, WRONG, losing
+from support.written_runs import PEAP, SEMI, TEXT, WRONG, losing
 
 write, no_figures = written_runs.write, written_runs.no_figures
 
@@ -57,6 +57,23 @@ def test_long_names_stay_whole_in_every_figure_without_what_all_lines_of_a_task_
             drawn = "".join("".join(ElementTree.parse(figures / f"{name}.svg").getroot().itertext()).split())
             assert task in drawn and "peap+fast-encoder" in drawn and "float32" not in drawn and "…" not in drawn
             assert count == 1 or (f"{model}-1" in drawn and f"{model}-2" in drawn)
+
+
+def test_the_figures_of_a_large_study_fit_a_page_and_name_each_series_once(write, tmp_path):
+    def asked(task):
+        return [replace(one, task=task) for one in ((TEXT, SEMI, PEAP) if task == "task0" else (TEXT, PEAP))]
+
+    direct = [condition for task in range(7) for condition in asked(f"task{task}")]
+    conditions = [*direct, *(replace(one, prompt="cot", variant="cot") for one in direct)]
+    names = ("a-17B", "b-24B", "c-17B-128E")
+    runs = [write(*conditions, rows=1, name=name, model=name) for name in names]
+    figures = pixelworld.report(runs, out=tmp_path / "all").out / "figures"
+    for path in figures.glob("*.svg"):
+        assert float(ElementTree.parse(path).getroot().get("height").removesuffix("pt")) <= 9 * 72, path.name
+    words = [part.text or "" for part in ElementTree.parse(figures / "gap_by_size.svg").iter()]
+    series = {f"{prompt}, {page}" for prompt in ("direct", "cot") for page in ("semi", "peap")}
+    assert {word for word in words if word.startswith(("direct", "cot"))} == series and {"17", "24"} <= set(words)
+    assert "no interval is drawn" in (said := " ".join(" ".join(words).split())) and "known: c-17B-128E" in said
 
 
 def test_a_name_of_any_length_fits_and_keeps_both_its_ends():
@@ -109,6 +126,21 @@ class TestWithoutFigures:
         halves = both(subsets=dict.fromkeys("ab", TEXT.subsets["main"]), all_subsets=["a", "b"])
         run = write(*halves, reply=lambda condition, n: WRONG if n % 2 and condition.modality == "peap" else {})
         assert re.search(r"\n +a +4 .* 100.0 +100.0 .*\n +b +4 .* 100.0 +0.0 ", str(pixelworld.report(run)))
+
+    def test_models_stand_side_by_side_under_one_prompt_whatever_is_usual_for_a_task(self, write):
+        usually_direct = [replace(TEXT, task="a"), replace(TEXT, task="a", prompt="cot", variant="cot")]
+        usually_cot = [replace(TEXT, task="b", variant="direct"), replace(TEXT, task="b", prompt="cot")]
+
+        def reply(condition, n):
+            return WRONG if condition.prompt == "direct" else {}
+
+        runs = [write(*usually_direct, *usually_cot, reply=reply, name=name, model=name) for name in "xy"]
+        scores = {one.setting: one.standings[0].scores for one in pixelworld.report(runs).summary.rankings}
+        assert scores == {"direct_text": {"a": 0, "b": 0}, "cot_text": {"a": 1, "b": 1}}
+
+    def test_the_words_of_a_prefill_are_quoted_exactly(self, write):
+        report = pixelworld.report(write(*both(prefill=" Answer:")))
+        assert '--prefill " Answer:"' in (report.out / "report.md").read_text()
 
     def test_a_large_study_still_fits_one_table_of_a_paper(self, write, tmp_path):
         conditions = [condition for task in range(12) for condition in both(task=f"task{task}")]

@@ -76,6 +76,26 @@ def test_a_server_that_is_down_is_named_and_the_others_go_on(study, server, tmp_
     done = study(TOP + model(down, "absent") + model(server))
     assert done.returncode == 1 and "org/absent: cannot reach the server" in done.stderr
     assert {name for name, _ in reported(tmp_path)} == {"org/small"}
+    assert "not whole: org/absent" in (tmp_path / "out" / "summary.tex").read_text()
+
+
+def test_a_task_that_cannot_be_built_is_named_once_and_in_the_report(study, server, tmp_path):
+    (tmp_path / "copies").mkdir()
+    done = study(TOP.replace('"gsm8k"', '"gsm8k", "lookup_small"').replace("sample", "copies") + model(server))
+    assert done.returncode == 1 and "\n  gsm8k: " in done.stderr and "gsm8k: gsm8k" not in done.stderr
+    assert "not whole: gsm8k" in (tmp_path / "out" / "report.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("other", "status"), [("", 2), ("transcribe_first = true", 2), ("prefill = true", 0), ("configs = 'arc'", 0)]
+)
+def test_one_question_cannot_have_two_token_limits(study, server, other, status):
+    first = model(server, more="max_tokens = 16\nconfigs = 'gsm8k'")
+    text = TOP.replace('"gsm8k"', '"gsm8k", "arc_easy"') + first + model(server, more=f"max_tokens = 32\n{other}")
+    done = study(text, "--dry-run")
+    assert done.returncode == status and ("models 1 and 2" in done.stderr) == bool(status)
+    requests = [line.split()[1] for line in done.stdout.splitlines() if line.startswith("  org/small")]
+    assert requests == ([] if status else ["12" if "prefill" in other else "8"])
 
 
 def test_one_model_asked_in_two_ways_has_one_run(study, server, tmp_path, monkeypatch):
