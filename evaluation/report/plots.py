@@ -23,7 +23,7 @@ LINE = 0.14  # inches, of a line of type
 _MOST_LINES = 4  # of one name
 _MARKERS = "osD^vP<X>"
 _WIDTH, _PANEL, _MARGINS = 3.3, 1.15, 0.8  # inches
-_TALLEST, _TIGHTEST = 7.6, 0.1  # inches: of a plot that leaves its page room for a caption, and of a line in it
+_TALLEST, _TIGHTEST = 7.3, 0.1  # inches: of a plot that leaves its page room for a caption, and of a line in it
 # One font and no bold, since embedding a font in a PDF takes as long as all the drawing.
 _STYLE = {
     "font.size": 7,
