@@ -95,13 +95,12 @@ study: .venv-all/.installed
 	.venv-all/bin/pixelworld study docs/examples/studies/small.toml --out runs/study
 
 SWEEP := .venv-all/bin/pixelworld sweep lookup_small --modality semi --style docs/examples/findings/card.toml --limit 100 \
-	--model HuggingFaceTB/SmolVLM-500M-Instruct --processor size.longest_edge=512 --dtype bfloat16 --prefill --max-tokens 12
+	--model HuggingFaceTB/SmolVLM-500M-Instruct --processor size.longest_edge=512 --dtype float32 --prefill --max-tokens 12
 
 findings: .venv-all/.installed
 	.venv-all/bin/pixelworld study docs/examples/findings/study.toml --source "$(SOURCE)" --out runs/findings
 	$(SWEEP) --vary font_size=6,10,16,28 --out runs/findings-size
 	$(SWEEP) --set font_size=16 --set noises=grain --vary grain_sigma=0,20,60,100 --out runs/findings-noise
-	.venv-all/bin/python -m bench.pruning runs/findings/release bfloat16
 
 fine-tune: .venv-all/.installed
 	.venv-all/bin/python docs/examples/fine_tune.py runs/fine-tune --source "$(SOURCE)" $(ARGS)
