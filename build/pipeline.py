@@ -330,9 +330,4 @@ def _surprises(config: Config) -> Iterator[str]:
             f"{config.task} is built without {counted(damaged, 'row')} whose picture or video is absent or "
             "damaged. --strict stops at the first, and names it."
         )
-    for section in config.sections:
-        if section.miscounted:
-            yield (
-                f"{config.task}/{section.subset}/{section.split} has {section.source_rows:,} rows; "
-                f"{section.expected_rows:,} were expected."
-            )
+    yield from (f"{miscount}." for miscount in config.miscounts())

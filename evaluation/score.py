@@ -176,7 +176,7 @@ def caveats(config: Config, sample: bool) -> list[str]:
         notes.append(f"Absent from the release, and so from the score: {', '.join(absent)}.")
     if damaged := config.damaged(SPLIT):
         notes.append(f"Rows left out of the release because a picture or video is absent or damaged: {damaged:,}.")
-    return notes
+    return notes + [f"{miscount}, so its score is not that of the benchmark." for miscount in config.miscounts(SPLIT)]
 
 
 def read_replies(path: Path, known: Container[str]) -> ReplyFile:

@@ -92,10 +92,6 @@ class Section:
     def damaged(self) -> int:
         return sum(shard.damaged for shard in self.shards)
 
-    @property
-    def miscounted(self) -> bool:
-        return None not in (self.source_rows, self.expected_rows) and self.source_rows != self.expected_rows
-
 
 @dataclass(frozen=True, kw_only=True)
 class Config:
@@ -171,6 +167,15 @@ class Config:
     def damaged(self, split: str = "test") -> int:
         """Return the rows left out because their picture or video is absent or damaged."""
         return sum(section.damaged for section in self.sections_of(split))
+
+    def miscounts(self, split: str | None = None) -> list[str]:
+        """Describe each section, of one split or of all, whose source had more or fewer rows than the benchmark."""
+        return [
+            f"{self.task}/{part.subset}/{part.split} has {counted(part.source_rows, 'row')} in the source, "
+            f"where {part.expected_rows:,} were expected"
+            for part in (self.sections_of(split) if split else self.sections)
+            if part.source_rows is not None and part.expected_rows not in (None, part.source_rows)
+        ]
 
     def changes(self) -> Changes:
         return Changes(*(sum(getattr(shard, name) for shard in self.all_shards) for name in Changes._fields))
@@ -250,12 +255,7 @@ class Manifest:
                     )
                 if section.limit is not None:
                     gaps.append(f"{config.task} {section.split} is limited to {counted(section.limit, 'row')} a subset")
-                if section.miscounted:
-                    gaps.append(
-                        f"{config.task}/{section.subset}/{section.split} has "
-                        f"{counted(section.source_rows or 0, 'row')} in the source, "
-                        f"where {section.expected_rows:,} were expected"
-                    )
+            gaps += config.miscounts()
         return list(dict.fromkeys(gaps))
 
     def to_json(self) -> str:

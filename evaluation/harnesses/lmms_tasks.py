@@ -92,6 +92,7 @@ def _task(release: Release, config: Config, rows: Sequence[Row], run_code: bool)
     figures = totals((graded(row, "", run_code=False) for row in rows), config.average)
     flags = ["sample"] * release.sample + [f"without {subset}" for subset in config.absent_subsets(SPLIT)]
     flags += ["limited"] * bool(config.limit(SPLIT))
+    flags += ["unexpected row count"] * bool(config.miscounts(SPLIT))
     if left_out := config.damaged(SPLIT):
         flags.append(f"{counted(left_out, 'row')} left out")
     return {

@@ -57,6 +57,7 @@ def _on_rows(graded: Graded, name: str) -> Iterator[str]:
             yield f"Limited: a sample drawn with --limit {subset.limit} (rows a subset) and --seed {subset.seed}."
         if subset.release_limit:
             yield f"Limited: the release was built with --limit {subset.release_limit} (rows a subset)."
+        yield from (f"{miscount}, so its score is not that of the benchmark." for miscount in subset.miscounts)
     if left_out := sum(subset.left_out for subset in subsets):
         yield (
             f"{graded.condition.task}: the release, and so the score, leaves out {counted(left_out, 'row')} "

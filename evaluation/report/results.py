@@ -201,6 +201,7 @@ def caveats(graded: Graded) -> list[str]:
         f"{len(subsets)} of {len(condition.all_subsets)} subsets": len(subsets) < len(condition.all_subsets),
         f"without {', '.join(absent) if len(absent) <= 3 else f'{len(absent)} subsets'}": absent,
         f"{counted(left_out, 'row')} left out": left_out,
+        "unexpected row count": any(subset.miscounts for subset in subsets),
         f"{len(graded.cut_off):,} cut off": graded.cut_off,
         "code not run": sheet.unscored,
         "code judged by an older scorer": graded.old_verdicts and not sheet.unscored,

@@ -18,6 +18,7 @@ class Subset:
     seed: int
     release_limit: int | None  # the release's own `--limit`, if it left rows out
     left_out: int = 0  # rows that the release lacks, because their picture or video was absent or damaged
+    miscounts: list[str] = field(default_factory=list)  # says so if the source had more or fewer rows than expected
     examples: list[str] = field(default_factory=list)  # the ids of the train rows that --shots shows
 
 

@@ -201,6 +201,7 @@ def _subsets(release: Release, config: Config, settings: RunSettings, rows: Sequ
             seed=settings.seed,
             release_limit=part.limit(settings.split),
             left_out=part.damaged(settings.split),
+            miscounts=part.miscounts(settings.split),
             examples=choose_examples(release, config, name, shots, settings.seed, asked) if shots else [],
         )
     return subsets

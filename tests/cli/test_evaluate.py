@@ -249,12 +249,20 @@ def test_code_that_lacked_a_package_is_noted_and_run_again(evaluate, cli, sample
         assert read_report(run)["results"][0]["overall"]["score"] == score
 
 
-def test_an_absent_subset_is_stated_beside_the_score(evaluate, quiz, find, tmp_path):
+def test_an_absent_subset_and_a_short_source_are_stated_beside_the_score(evaluate, cli, quiz, find, tmp_path):
     path = shutil.copytree(quiz, tmp_path / "release") / "manifest.json"
     manifest = json.loads(path.read_text())
     manifest["configs"]["sums_text"]["absent"] = ["prime/test"]
+    for section in manifest["configs"]["sums_text"]["sections"]:
+        section.update(source_rows=12, expected_rows=1730)
     path.write_text(json.dumps(manifest))
-    assert "without prime" in evaluate(adder(find), "sums_text", release=path.parent).stdout
+    said = evaluate(adder(find), "sums_text", release=path.parent).stdout
+    short = "/test has 12 rows in the source, where 1,730 were expected"
+    assert all(text in said for text in ("without prime", "unexpected row count", short)) and "/train" not in said
+    row = next(Release.open(path.parent).rows("sums_text"))
+    (tmp_path / "replies.jsonl").write_text(json.dumps({"id": row["id"], "response": "1"}))
+    scored = cli("score", path.parent, "sums_text", tmp_path / "replies.jsonl")
+    assert short in scored.stdout + scored.stderr
 
 
 def test_rows_without_gold_can_only_be_transcribed(evaluate, cli, tmp_path):

@@ -34,7 +34,7 @@ def test_the_summary_counts_rows_surprises_and_substitutions(cli, toy):
     line = next(line for line in done.stdout.splitlines() if line.startswith("toy_peap"))
     assert line.split()[1:3] == ["5", "4"]
     assert "1 unlabelled left out; 1 test question left out of train; 2 substitutions in 1 row" in line
-    assert done.stderr == "pixelworld: toy/red/test has 2 rows; 4 were expected.\n"
+    assert done.stderr == "pixelworld: toy/red/test has 2 rows in the source, where 4 were expected.\n"
 
 
 @pytest.mark.parametrize("terminal", [True, False])
