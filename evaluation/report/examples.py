@@ -103,14 +103,14 @@ def galleries(summary: Summary, graded: Sequence[Graded]) -> list[Gallery]:
         others[f"Rows with tool calls of {one.model}, {one.condition.name}"] = [
             ShownRow("tools", (Answer(one, i),)) for i in called
         ]
-    first = [*_galleries({f"{task}: right as text, wrong as pixels": in_turn(own) for task, own in losses.items()})]
+    first = [*_galleries({f"{task}: right as text, wrong as pixels": _once(own) for task, own in losses.items()})]
     shown = {example for gallery in first for example in gallery.examples}
     rest = _galleries({title: [one for one in own if one not in shown] for title, own in others.items()})
     # Where there are too many, those with tool calls stay.
     return first + sorted(rest, key=lambda one: one.examples[0].verdict != "tools")[:MAX_OTHER_GALLERIES]
 
 
-def in_turn(groups: Iterable[Sequence[Item]]) -> list[Item]:
+def in_turn(groups: Iterable[Iterable[Item]]) -> list[Item]:
     """Return the first item of each group, then the second of each, and so on."""
     return [item for turn in zip_longest(*groups) for item in turn if item is not None]
 
@@ -120,6 +120,19 @@ def clipped(text: str) -> str:
     if (extra := len(text) - MAX_CHARACTERS) < 100:
         return text
     return f"{text[: MAX_CHARACTERS // 2]}\n[{extra:,} characters are not shown]\n{text[-MAX_CHARACTERS // 2 :]}"
+
+
+def _once(groups: Sequence[Sequence[ShownRow]]) -> list[ShownRow]:
+    """Take from the groups in turn, passing over a row that another model or way of asking has shown."""
+    taken = set()
+
+    def fresh(group: Sequence[ShownRow]) -> Iterator[ShownRow]:
+        for one in group:
+            if one.row["id"] not in taken:
+                taken.add(one.row["id"])
+                yield one
+
+    return in_turn(map(fresh, groups))
 
 
 def _galleries(examples: dict[str, list[ShownRow]]) -> Iterator[Gallery]:

@@ -178,3 +178,9 @@ class TestWithoutFigures:
         conditions = [condition for task in range(22) for condition in both(task=f"task{task}")]
         page = (pixelworld.report(write(*conditions, rows=2, reply=losing(1))).out / "report.html").read_text()
         assert page.count("right as text, wrong as pixels (1 of 1)") == page.count("Answer: D") == 22
+
+    def test_a_row_that_several_ways_lost_is_shown_and_counted_once(self, write):
+        report = pixelworld.report(write(TEXT, SEMI, PEAP, reply=losing(5)))
+        gallery = (report.out / "report.md").read_text().split("wrong as pixels (4 of 5)")[1].split("\n## ")[0]
+        assert re.findall(r"### (\d): lost", gallery) == list("0123")
+        assert gallery.count("quiz_semi") == gallery.count("quiz_peap") == 2
