@@ -44,8 +44,9 @@ demo: install
 render-all: install
 	$(BIN)/pixelworld render --source "$(SOURCE)" --tasks "$(TASKS)" --out "$(OUT)" --seed "$(SEED)" $(ARGS)
 
+# The tests fill every core, and OpenBLAS's idle threads would spin beside them.
 test: .venv/.dev
-	$(BIN)/pytest $(CORE_TESTS) -m "not real_data"
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest $(CORE_TESTS) -m "not real_data"
 
 test-real: .venv/.dev
 	$(BIN)/pytest $(CORE_TESTS) -m real_data

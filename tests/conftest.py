@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -16,6 +17,12 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "shared_data" in item.fixturenames:
             item.add_marker("real_data")
+
+
+def pytest_collection_finish():
+    # Otherwise each full collection of garbage walks every imported library and thousands of tests.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session", autouse=True)
