@@ -59,13 +59,14 @@ def pick_rows(
         first = heapq.nsmallest(count, ids, key=lambda row_id: sample_rank(row_id, 0))
         return [(config.name, section.split, row_id) for row_id in first]
 
-    by_config = (_in_turn(of_section(config, section) for section in config.sections) for config in configs)
-    picked = _in_turn(by_config)[:count]
+    by_config = (in_turn(of_section(config, section) for section in config.sections) for config in configs)
+    picked = in_turn(by_config)[:count]
     for config in configs:
         for split in config.splits:
             if ids := {row_id for *place, row_id in picked if place == [config.name, split]}:
                 yield from ((config, row) for row in release.rows(config.name, split, ids=ids))
 
 
-def _in_turn(groups: Iterable[Sequence[Item]]) -> list[Item]:
+def in_turn(groups: Iterable[Iterable[Item]]) -> list[Item]:
+    """Return the first item of each group, then the second of each, and so on."""
     return [item for turn in itertools.zip_longest(*groups) for item in turn if item is not None]

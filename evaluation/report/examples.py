@@ -2,11 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
-from typing import TypeVar
 
+from ...release.sampling import in_turn
 from ...tables import markdown, printable
 from ..runs.journal import Record
 from .comparisons import Side
@@ -17,8 +16,6 @@ from .summary import Summary
 SHOWN = 4  # rows of each gallery; report.json names them all
 MAX_OTHER_GALLERIES = 18  # beside the one of each task
 MAX_CHARACTERS = 4000  # of one prompt or reply
-
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -108,11 +105,6 @@ def galleries(summary: Summary, graded: Sequence[Graded]) -> list[Gallery]:
     rest = _galleries({title: [one for one in own if one not in shown] for title, own in others.items()})
     # Where there are too many, those with tool calls stay.
     return first + sorted(rest, key=lambda one: one.examples[0].verdict != "tools")[:MAX_OTHER_GALLERIES]
-
-
-def in_turn(groups: Iterable[Iterable[Item]]) -> list[Item]:
-    """Return the first item of each group, then the second of each, and so on."""
-    return [item for turn in zip_longest(*groups) for item in turn if item is not None]
 
 
 def clipped(text: str) -> str:

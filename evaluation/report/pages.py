@@ -12,8 +12,9 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ...errors import PixelWorldError
 from ...release.reader import Release
+from ...release.sampling import in_turn
 from ...vision.pictures import data_uri
-from .examples import Answer, Gallery, in_turn
+from .examples import Answer, Gallery
 from .graded import Graded
 
 PAGE_SIZE, FRAME_SIZE = (1024, 2048), (192, 192)
